@@ -1,0 +1,36 @@
+import { CommanderError } from "commander";
+import { AssayError, ExitCode, messageOf } from "../errors.js";
+
+export interface DescribedFailure {
+  exitCode: ExitCode;
+  text: string;
+  json: { error: { message: string; remedy: string; facts: Record<string, string> } };
+}
+
+const systemRemedies: Record<string, string> = {
+  ENOSPC: "The disk is full. Free some space, for example with `assay clean`, and try again.",
+  EDQUOT: "The disk quota is used up. Free some space, for example with `assay clean`, and try again.",
+  EROFS: "That place is read-only. Work in a writable folder, or point ASSAY_CACHE at one.",
+  EACCES: "You may not use that path. Mend its permissions, or point ASSAY_CACHE at a folder of your own.",
+};
+
+/** Words an error for the user. A foreseen error shows no stack; a bug does. */
+export function describeFailure(error: unknown): DescribedFailure {
+  const { message, remedy, facts, exitCode } = classify(error);
+  const rows = Object.entries(facts).map(([name, value]) => `  ${name.padEnd(9)} ${value}\n`);
+  const text = `assay: ${message}\n${rows.join("")}${remedy}\n`;
+  return { exitCode, text, json: { error: { message, remedy, facts } } };
+}
+
+function classify(error: unknown): AssayError {
+  if (error instanceof AssayError) return error;
+  if (error instanceof CommanderError) {
+    return new AssayError(error.message, { exitCode: ExitCode.usage, remedy: "See `assay --help`." });
+  }
+  const remedy = systemRemedies[(error as NodeJS.ErrnoException | undefined)?.code ?? ""];
+  if (remedy) return new AssayError(messageOf(error), { exitCode: ExitCode.undecided, remedy });
+  return new AssayError(error instanceof Error && error.stack ? error.stack : String(error), {
+    exitCode: ExitCode.undecided,
+    remedy: "This is a bug in assay. Please report it with the text above.",
+  });
+}

@@ -1,0 +1,31 @@
+import { readdirSync } from "node:fs";
+import { Command, CommanderError } from "commander";
+import { ExitCode } from "../errors.js";
+import { packageVersion } from "../package.js";
+import { describeFailure } from "./failure.js";
+import type { Register } from "./register.js";
+
+const program = new Command("assay")
+  .description("Does this OpenCode plugin work on that exact host, and where is the proof?")
+  .version(packageVersion)
+  .showHelpAfterError("Add --help to see the options and an example.")
+  .exitOverride();
+
+try {
+  // Only the named command is loaded, so that each starts without paying for the others.
+  const files = readdirSync(new URL("commands/", import.meta.url)).filter((file) => file.endsWith(".js"));
+  const named = files.filter((file) => file === `${process.argv[2]}.js`);
+  for (const file of named.length > 0 ? named : files) {
+    const { register }: { register: Register } = await import(`./commands/${file}`);
+    register(program, (code) => {
+      process.exitCode = code;
+    });
+  }
+  await program.parseAsync();
+} catch (error) {
+  const failure = describeFailure(error);
+  const helped = error instanceof CommanderError && error.exitCode === 0;
+  if (!(error instanceof CommanderError)) process.stderr.write(failure.text);
+  if (!helped && process.argv.includes("--json")) process.stdout.write(`${JSON.stringify(failure.json)}\n`);
+  process.exitCode = helped ? ExitCode.qualified : failure.exitCode;
+}

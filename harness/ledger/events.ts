@@ -1,0 +1,68 @@
+import { z } from "zod";
+import { blobRef, dialect, text } from "./values.js";
+
+const kind = <Kind extends string, Shape extends z.ZodRawShape>(name: Kind, shape: Shape) =>
+  z.object({ kind: z.literal(name), ...shape });
+
+const session = z.string().nullable();
+const callStatus = z.enum(["completed", "denied", "declined", "aborted", "error"]);
+
+/** Something that happened during a case. */
+export const caseEvent = z.discriminatedUnion("kind", [
+  /** An action of the case or the harness, such as "open a project" or "stop". */
+  kind("action", { title: z.string(), detail: text.optional() }),
+  kind("prompt", { session, text }),
+  /** `text` is the request in one layout for every dialect, tools included; `raw` is the body as it was sent. */
+  kind("request", {
+    index: z.number(),
+    session,
+    purpose: z.enum(["turn", "title", "compaction"]),
+    dialect,
+    model: z.string(),
+    text,
+    raw: text,
+  }),
+  kind("reply", { index: z.number(), step: z.string(), status: z.number(), raw: text, live: z.boolean().optional() }),
+  kind("host-event", { name: z.string(), data: text }),
+  kind("permission", { session, tool: z.string(), resources: z.array(z.string()), save: z.array(z.string()) }),
+  kind("answer", { session, decision: z.string(), feedback: z.string().optional(), accepted: z.boolean() }),
+  /** `input` is JSON. `calls` are the inner calls of code mode. */
+  kind("call", {
+    session,
+    tool: z.string(),
+    input: text,
+    output: text,
+    status: callStatus,
+    exit: z.number().nullable().optional(),
+    calls: z.array(z.object({ tool: z.string(), status: callStatus })).optional(),
+  }),
+  /** `shim` says why a shim, and not only the real bd, shaped this call. */
+  kind("bd", {
+    by: z.enum(["case", "host"]),
+    argv: z.array(text),
+    cwd: z.string(),
+    stdout: text,
+    stderr: text,
+    exit: z.number().nullable(),
+    shim: z.string().optional(),
+  }),
+  kind("changes", {
+    changes: z.array(z.object({ path: z.string(), change: z.enum(["added", "modified", "deleted"]) })),
+  }),
+  kind("log", { source: z.string(), text }),
+  kind("screenshot", { title: z.string(), image: blobRef }),
+  kind("assertion", { matcher: z.string(), name: z.string().optional(), held: z.boolean() }),
+  /** The case expects something that a guard would otherwise fail it for. */
+  kind("declared", { what: z.string() }),
+  kind("settle", { quietMs: z.number() }),
+  /** A measurement, with the same one taken without the subject where there is one. */
+  kind("figure", {
+    name: z.string(),
+    value: z.union([z.number(), z.string()]),
+    baseline: z.number().optional(),
+    unit: z.string().optional(),
+  }),
+  /** The command lines of processes that outlived the case, and were ended. */
+  kind("cleanup", { leftovers: z.array(z.string()) }),
+]);
+export type CaseEvent = z.infer<typeof caseEvent>;

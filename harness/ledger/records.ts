@@ -1,0 +1,159 @@
+import { z } from "zod";
+import { caseEvent } from "./events.js";
+import { blobRef, cell, knownFailure, outcome, policy, sha256, text } from "./values.js";
+
+export const FORMAT = 1;
+
+const record = <Type extends string, Shape extends z.ZodRawShape>(name: Type, shape: Shape) =>
+  z.object({ seq: z.number(), type: z.literal(name), prev: sha256.nullable(), ...shape });
+
+/** Both are null outside a git checkout. */
+const checkout = { commit: z.string().nullable(), clean: z.boolean().nullable() };
+
+/** A suite as declared: every file and cell, however far the run was narrowed. */
+const suite = z.object({
+  name: z.string(),
+  files: z.array(z.string()),
+  cells: z.array(cell),
+  optional: z.boolean(),
+  live: z.boolean(),
+  /** The subject's own options, and the values that the suite hands to its cases. */
+  options: z.json().optional(),
+  params: z.json().optional(),
+});
+
+const run = record("run", {
+  format: z.literal(FORMAT),
+  command: z.enum(["run", "check", "replay", "merge"]),
+  startedAt: z.string(),
+  harness: z.object({ version: z.string(), ...checkout }),
+  project: z.object(checkout),
+  platform: z.string(),
+  node: z.string(),
+  isolation: z.enum(["namespace", "process"]),
+  /** The digest of the lock that applied. */
+  lock: sha256,
+  suites: z.array(suite),
+  requirements: z.array(z.object({ id: z.string(), text: z.string(), optional: z.boolean() })),
+  /** Binary versions whose cells may be blocked. */
+  optional: z.object({ hosts: z.array(z.string()), bd: z.array(z.string()) }),
+  knownFailures: z.array(knownFailure),
+  policy,
+  /** What narrowed the run. Empty lists narrow nothing. */
+  selection: z.object({
+    files: z.array(z.string()),
+    name: z.string().nullable(),
+    shard: z.string().nullable(),
+    hosts: z.array(z.string()),
+    bd: z.array(z.string()),
+  }),
+  /** The head of the ledger that this one replays. */
+  replayOf: sha256.optional(),
+});
+
+const binary = record("binary", {
+  name: z.enum(["opencode", "bd"]),
+  version: z.string(),
+  origin: z.enum(["registry", "archive", "module", "local"]),
+  pinned: z.boolean(),
+  /** Of the executable, taken before launch. */
+  sha256,
+  /** Of what it came from: an archive's SRI, or a Go module's hash. */
+  integrity: z.string().nullable(),
+});
+
+const subject = record("subject", {
+  suites: z.array(z.string()),
+  name: z.string(),
+  version: z.string(),
+  archive: blobRef,
+  /** The npm lock of its installed dependencies, without addresses. Null when it has none. */
+  dependencies: blobRef.nullable(),
+});
+
+/** A case file, or a file that one imported or used. `usedBy` names those case files. */
+const source = record("source", {
+  path: z.string(),
+  content: blobRef,
+  executable: z.boolean().optional(),
+  usedBy: z.array(z.string()),
+});
+
+/**
+ * Every case that one file declares on one cell, whether or not it was selected. A case with `needsHost: false` runs
+ * once for all hosts and dialects of a bd version, and its result has `host: null`.
+ */
+const plan = record("plan", {
+  suite: z.string(),
+  file: z.string(),
+  ...cell.shape,
+  cases: z.array(z.object({ case: z.string(), proves: z.array(z.string()), needsHost: z.boolean() })),
+});
+
+/** `id` joins a case's events, which come first and together, to its result. `ms` counts from the attempt's start. */
+const event = record("event", { id: z.string(), attempt: z.number(), ms: z.number(), event: caseEvent });
+
+const failure = z.object({
+  message: z.string(),
+  expected: text.optional(),
+  observed: text.optional(),
+  /** `file:line` */
+  at: z.string().optional(),
+  /** The guard that tripped, when no assertion failed first. */
+  guard: z.string().optional(),
+});
+export type Failure = z.infer<typeof failure>;
+
+const result = record("result", {
+  id: z.string(),
+  suite: z.string(),
+  file: z.string(),
+  case: z.string(),
+  ...cell.shape,
+  outcome,
+  reason: z.string().nullable(),
+  proves: z.array(z.string()),
+  durationMs: z.number(),
+  failure: failure.optional(),
+  knownFailures: z.array(knownFailure).optional(),
+  /** Present when the case ran more than once: retries, or the trials of a live case. */
+  attempts: z.array(z.object({ outcome, reason: z.string().nullable() })).optional(),
+  /** Why a shim stood in for a reply of bd. Such a pass is listed as simulated. */
+  simulated: z.array(z.string()).optional(),
+  /** The head of the ledger in which this result was earned. */
+  reusedFrom: sha256.optional(),
+});
+
+/** In a merged ledger: one shard's own `ledger.jsonl`, kept whole, and its head. */
+const shard = record("shard", { head: sha256, ledger: blobRef });
+
+/** Something outside any case that keeps the run from qualifying. */
+const problem = record("problem", { cause: z.enum(["interrupted", "error"]), message: z.string() });
+
+/** `stragglers` were ended by force at the end of the run; `survivors` could not be. */
+const cleanup = record("cleanup", {
+  hostsStarted: z.number(),
+  stragglers: z.array(z.string()),
+  survivors: z.array(z.string()),
+});
+
+const seal = record("seal", { endedAt: z.string() });
+
+export const ledgerRecord = z.discriminatedUnion("type", [
+  run,
+  binary,
+  subject,
+  source,
+  plan,
+  event,
+  result,
+  shard,
+  problem,
+  cleanup,
+  seal,
+]);
+export type LedgerRecord = z.infer<typeof ledgerRecord>;
+export type RecordOf<Type extends LedgerRecord["type"]> = Extract<LedgerRecord, { type: Type }>;
+
+/** A record before it has its place in the chain. */
+export type Draft<Record = LedgerRecord> = Record extends unknown ? Omit<Record, "seq" | "prev"> : never;

@@ -1,0 +1,59 @@
+import { z } from "zod";
+
+export const sha256 = z.string().regex(/^[0-9a-f]{64}$/);
+
+/** A file kept whole as `blobs/<blob>`. */
+export const blobRef = z.object({ blob: sha256, bytes: z.number() });
+export type BlobRef = z.infer<typeof blobRef>;
+
+/**
+ * Text, inline when short. Long text is the concatenation of `blobs`, cut where its content says, so that the system
+ * prompt and tool list that every request repeats are stored once.
+ */
+export const text = z.union([z.string(), z.object({ blobs: z.array(sha256), bytes: z.number() })]);
+export type Text = z.infer<typeof text>;
+
+export const dialect = z.enum(["chat", "responses", "messages"]);
+
+/** One point of the matrix. `host` and `bd` are versions, or null where none is used. */
+export const cell = z.object({ host: z.string().nullable(), bd: z.string().nullable(), dialect });
+export type Cell = z.infer<typeof cell>;
+
+export const outcome = z.enum([
+  "passed",
+  "failed",
+  "known-failure",
+  "unexpected-pass",
+  "flaky",
+  "not-applicable",
+  "blocked",
+  "error",
+]);
+export type Outcome = z.infer<typeof outcome>;
+
+export const knownFailure = z.object({
+  case: z.string(),
+  file: z.string().optional(),
+  /** Version ranges. An absent one matches every cell. */
+  hosts: z.string().optional(),
+  bd: z.string().optional(),
+  /** The name given as the second argument of `expect`. */
+  assertion: z.string(),
+  reason: z.string(),
+  acceptedBy: z.string(),
+  /** The last day, as YYYY-MM-DD, on which the gate accepts it. */
+  expires: z.string().optional(),
+});
+export type KnownFailure = z.infer<typeof knownFailure>;
+
+/** What a gate demands beyond the outcomes. */
+export const policy = z.object({
+  cleanCommit: z.boolean().optional(),
+  optionalCells: z.boolean().optional(),
+  pinnedBinaries: z.boolean().optional(),
+  namespaceIsolation: z.boolean().optional(),
+  noReuse: z.boolean().optional(),
+  /** Lines in OpenSSH's allowed-signers format. One of these reviewers must have accepted the ledger. */
+  reviewers: z.array(z.string()).optional(),
+});
+export type Policy = z.infer<typeof policy>;

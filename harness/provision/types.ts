@@ -1,0 +1,40 @@
+/** A verified executable, ready to launch. */
+export interface Binary {
+  name: "opencode" | "bd";
+  version: string;
+  path: string;
+  /** Of the executable, taken by this run. */
+  sha256: string;
+  origin: "registry" | "archive" | "module" | "local";
+  pinned: boolean;
+  /** Of what it came from: an archive's SRI, or a Go module's hash. */
+  integrity: string | null;
+}
+
+/** A binary that could not be had. The cases that need it are blocked, with this reason. */
+export interface Unavailable {
+  name: "opencode" | "bd";
+  version: string;
+  /** The cause and the remedies. It names no address and no path of the machine. */
+  unavailable: string;
+}
+
+/** A plugin, packed as for publishing and installed away from its checkout. */
+export interface Subject {
+  name: string;
+  version: string;
+  /** The path of the packed `.tgz`, and its digest. */
+  archive: string;
+  sha256: string;
+  /** The path of a `node_modules` that holds the package and its dependencies. Nothing may write to it. */
+  modules: string;
+  /** The path of the npm lock of those dependencies, without addresses. Null when it has none. */
+  dependencies: string | null;
+  manifest: Record<string, unknown>;
+}
+
+/** Reports a long step. A terminal shows it live, and a log gets one plain line. */
+export interface Progress {
+  step(title: string): { update(detail: string): void; done(): void };
+  note(message: string): void;
+}

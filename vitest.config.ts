@@ -1,0 +1,12 @@
+import { defineConfig } from "vitest/config";
+
+// The project's own tests. Qualification cases (`*.case.ts`) run through `assay run` instead.
+export default defineConfig({
+  test: {
+    include: ["test/**/*.test.ts", "plugin/test/**/*.test.ts"],
+    env: { ASSAY_BD_RELEASES: "off" },
+    allowOnly: false,
+    testTimeout: 300_000,
+    hookTimeout: 900_000,
+  },
+});
