@@ -65,3 +65,9 @@ export interface Vocabulary {
   identify(headers: Record<string, string>, conversation: Conversation, body: Record<string, unknown>): Origin;
   spell(call: ToolCall): ToolCall;
 }
+
+/** Something that makes a case fail, whatever it asserts. */
+export interface Problem {
+  guard: "unused-step" | "unscripted-request" | "refused-request" | "reached-step";
+  message: string;
+}

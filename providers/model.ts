@@ -1,0 +1,98 @@
+import { type Answer, type Refusal, refusal } from "./answers.js";
+import { objection } from "./rules.js";
+import { Script } from "./script.js";
+import type { Scene, Step } from "./step.js";
+import { say, summary } from "./steps.js";
+import type { ModelRequest, Problem, Vocabulary } from "./types.js";
+
+/** A host can ask in a loop, with no delay, for as long as it is answered. */
+export const MOST_REQUESTS = 200;
+
+export interface Decision {
+  label: string;
+  /** Absent where the host hung up first. */
+  answer?: Answer;
+}
+
+/** Decides the answer to each request, and remembers what did not go as the script says. */
+export class ScriptedModel {
+  readonly script = new Script();
+  tolerant = false;
+  readonly #vocabulary: Vocabulary;
+  readonly #problems: Problem[] = [];
+  #calls = 0;
+
+  constructor(vocabulary: Vocabulary) {
+    this.#vocabulary = vocabulary;
+  }
+
+  async decide(request: ModelRequest, hangUp: AbortSignal): Promise<Decision> {
+    const reason = objection(request, request.dialect);
+    if (reason) return this.refuse(`request ${request.index}`, refusal("invalid", reason));
+    if (request.purpose === "title")
+      return { ...(await this.#play(say("A title"), request, hangUp)), label: "a title" };
+    const step = this.script.take(request) ?? (this.tolerant ? fallback(request) : undefined);
+    if (!step) return this.#unscripted(request);
+    if (step.need === "forbidden") {
+      this.#report("reached-step", `request ${request.index} reached ${step.label}, which had to stay unreached`);
+    }
+    return this.#play(step, request, hangUp);
+  }
+
+  refuse(what: string, answer: Refusal): Decision {
+    const message = `${what} was refused: ${answer.message}`;
+    this.#report("refused-request", message);
+    return { label: "a refusal", answer: { ...answer, message } };
+  }
+
+  problems(): Problem[] {
+    const unused = this.script.unused().map(
+      (step): Problem => ({
+        guard: "unused-step",
+        message: `no request took ${step.label}`,
+      }),
+    );
+    return [...this.#problems, ...unused];
+  }
+
+  async #play(step: Step, request: ModelRequest, hangUp: AbortSignal): Promise<Decision> {
+    let { label } = step;
+    const scene: Scene = {
+      request,
+      hangUp,
+      utter: (call) => {
+        const { tool, input } = this.#vocabulary.spell(call);
+        return { id: `call_${++this.#calls}`, name: tool, arguments: JSON.stringify(input) };
+      },
+      expectChild: (prompt, steps) => this.script.expectChild(request.session, prompt, steps),
+      relabel: (better) => {
+        label = better;
+      },
+    };
+    try {
+      const answer = await step.answer(scene);
+      return { label, answer };
+    } catch (error) {
+      if (error === hangUp.reason) return { label };
+      const cause = error instanceof Error ? error.message : String(error);
+      const message = `${label} could not answer request ${request.index}: ${cause}`;
+      this.#report("unscripted-request", message);
+      return { label, answer: refusal("invalid", message) };
+    }
+  }
+
+  #unscripted({ index, purpose, session, parent }: ModelRequest): Decision {
+    const next = this.script.next(session);
+    const what = `${purpose === "compaction" ? "a compaction" : "a turn"}${parent ? " of a child session" : ""}`;
+    const why = next ? `the next step is ${next.label}` : "its script was used up";
+    const message = `no step answers request ${index}, for ${what}: ${why}`;
+    this.#report("unscripted-request", message);
+    return { label: "no step", answer: refusal("invalid", message) };
+  }
+
+  #report(guard: Problem["guard"], message: string): void {
+    if (!this.#problems.some((problem) => problem.message === message)) this.#problems.push({ guard, message });
+  }
+}
+
+const fallback = ({ purpose }: ModelRequest): Step => (purpose === "compaction" ? summary() : say("Done."));

@@ -1,0 +1,104 @@
+import { randomBytes } from "node:crypto";
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { refusal } from "./answers.js";
+import { CODECS, dialectAt } from "./dialects/index.js";
+import { type Decision, MOST_REQUESTS, ScriptedModel } from "./model.js";
+import { readBody, tooLarge, understand } from "./receive.js";
+import { send } from "./send.js";
+import type { Step } from "./step.js";
+import type { Dialect, ModelRequest, Problem, Reply, Vocabulary } from "./types.js";
+
+export interface ProviderOptions {
+  vocabulary: Vocabulary;
+  onRequest(request: ModelRequest): void;
+  onReply(reply: Reply): void;
+}
+
+export interface Provider {
+  /** The base URL for all three dialects. */
+  url: string;
+  requests: ModelRequest[];
+  /** Appends to a session's steps. `null` stands for the first unknown top-level session that asks. */
+  script(session: string | null, steps: Step[]): void;
+  /** Ends a session's turn, so that steps which it left cannot answer the next. */
+  finish(session: string | null): void;
+  /** From now on a request that no step answers gets a plain answer, and is no problem. */
+  tolerate(): void;
+  problems(): Problem[];
+  declarations(): string[];
+  close(): Promise<void>;
+}
+
+/** Serves the scripted model on loopback. The token in its URL keeps out a straggler that was meant for another. */
+export async function startProvider(options: ProviderOptions): Promise<Provider> {
+  const model = new ScriptedModel(options.vocabulary);
+  const endpoint: Endpoint = { ...options, model, base: `/${randomBytes(8).toString("hex")}/v1`, requests: [] };
+  const serving = new Set<Promise<unknown>>();
+  const server = createServer({ keepAliveTimeout: 0 }, (incoming, response) => {
+    const served = serve(endpoint, incoming, response).catch((error) => {
+      if (!incoming.errored) model.refuse("a request", refusal("server", String(error)));
+      response.destroy();
+    });
+    serving.add(served);
+    void served.then(() => serving.delete(served));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${endpoint.base}`,
+    requests: endpoint.requests,
+    script: (session, steps) => model.script.add(session, steps),
+    finish: (session) => model.script.finish(session),
+    tolerate() {
+      if (!model.tolerant) model.script.declarations.push("requests that no step answers are expected");
+      model.tolerant = true;
+    },
+    problems: () => model.problems(),
+    declarations: () => [...model.script.declarations],
+    async close() {
+      server.close();
+      server.closeAllConnections();
+      await Promise.all(serving);
+    },
+  };
+}
+
+interface Endpoint extends ProviderOptions {
+  model: ScriptedModel;
+  base: string;
+  requests: ModelRequest[];
+}
+
+async function serve(endpoint: Endpoint, incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+  const [path = ""] = (incoming.url ?? "").split("?");
+  const dialect = path.startsWith(endpoint.base) ? dialectAt(path.slice(endpoint.base.length)) : undefined;
+  if (!dialect || incoming.method !== "POST") return void response.writeHead(404).end();
+
+  const hangUp = new AbortController();
+  response.once("close", () => response.writableEnded || hangUp.abort());
+  const request = admit(endpoint, dialect, incoming, await readBody(incoming));
+  const admitted = "index" in request ? request : undefined;
+  const decided = "index" in request ? endpoint.model.decide(request, hangUp.signal) : request;
+  const { label, answer } = await decided;
+  const live = answer?.kind === "relayed" ? { live: true } : {};
+  const record = (status: number, raw: string) =>
+    admitted && endpoint.onReply({ index: admitted.index, step: label, status, raw, ...live });
+  if (!answer) return void record(0, "");
+  const names = { id: String(admitted?.index), model: admitted?.model ?? "" };
+  await send(answer, { response, codec: CODECS[dialect], hangUp: hangUp.signal, record }, names);
+}
+
+function admit(endpoint: Endpoint, dialect: Dialect, incoming: IncomingMessage, raw?: Buffer): ModelRequest | Decision {
+  const { model, requests } = endpoint;
+  if (!raw) return model.refuse("a request", tooLarge());
+  if (requests.length >= MOST_REQUESTS) {
+    return model.refuse("a request", refusal("invalid", `one project may send ${MOST_REQUESTS} requests, and no more`));
+  }
+  const headers = Object.fromEntries(Object.entries(incoming.headers).map(([name, value]) => [name, String(value)]));
+  const request = understand({ index: requests.length + 1, dialect, headers, raw }, endpoint.vocabulary);
+  if ("kind" in request) return model.refuse("a request", request);
+  requests.push(request);
+  endpoint.onRequest(request);
+  return request;
+}
