@@ -137,7 +137,10 @@ const cleanup = record("cleanup", {
   survivors: z.array(z.string()),
 });
 
-const seal = record("seal", { endedAt: z.string() });
+const end = record("end", { endedAt: z.string() });
+
+/** No later line vouches for the seal, so it holds nothing that could be changed unseen. */
+const seal = record("seal", {});
 
 export const ledgerRecord = z.discriminatedUnion("type", [
   run,
@@ -150,10 +153,13 @@ export const ledgerRecord = z.discriminatedUnion("type", [
   shard,
   problem,
   cleanup,
+  end,
   seal,
 ]);
 export type LedgerRecord = z.infer<typeof ledgerRecord>;
 export type RecordOf<Type extends LedgerRecord["type"]> = Extract<LedgerRecord, { type: Type }>;
+
+export type Result = RecordOf<"result">;
 
 /** A record before it has its place in the chain. */
 export type Draft<Record = LedgerRecord> = Record extends unknown ? Omit<Record, "seq" | "prev"> : never;

@@ -1,0 +1,51 @@
+import { isAbsolute, relative } from "node:path";
+import type { ExitCode } from "../errors.js";
+import { type Judgement, judgeRun } from "../gate/verdict.js";
+import { type Ledger, readEvents, withLedger } from "../ledger/read.js";
+import { type Summary, summarize } from "../ledger/summary.js";
+import { verdictDocument } from "../report/json.js";
+import { failureBlock, needsAttention, paragraphs, resultLine, verdictBlock } from "../report/terminal.js";
+
+export interface ConcludeOptions {
+  json: boolean;
+  /** More fields for the JSON document. */
+  extra?: object;
+  /** Also print a line for each result, where they were not printed as they came. */
+  listResults?: boolean;
+}
+
+/** The common ending of the commands that run cases: judges what ran, and prints it. */
+export function conclude(path: string, options: ConcludeOptions): Promise<ExitCode> {
+  return withLedger(nearby(path), async (ledger) => {
+    const summary = await summarize(ledger);
+    const judgement = judgeRun(summary);
+    printJudgement(ledger, summary, judgement, options);
+    return judgement.exitCode;
+  });
+}
+
+export function printJudgement(ledger: Ledger, summary: Summary, judgement: Judgement, options: ConcludeOptions): void {
+  if (options.json) {
+    printJson({ ...verdictDocument(ledger, summary, judgement), ...options.extra });
+    return;
+  }
+  const failures = summary.results.filter(needsAttention);
+  const events = readEvents(
+    ledger,
+    failures.map(({ id }) => id),
+  );
+  const text = paragraphs([
+    options.listResults ? summary.results.map(resultLine) : [],
+    ...failures.map((result) => [failureBlock(ledger, result, events.get(result.id) ?? [])]),
+    [verdictBlock(judgement, ledger.path, summary.head)],
+  ]);
+  console.log(options.listResults || judgement.scope === "gate" ? text : `\n${text}`);
+}
+
+export const printJson = (document: object): void => console.log(JSON.stringify(document, null, 2));
+
+/** A path as short as it can be pasted from the working directory. */
+function nearby(path: string): string {
+  const short = relative(process.cwd(), path);
+  return isAbsolute(path) && short && !short.startsWith("..") ? short : path;
+}

@@ -1,0 +1,99 @@
+import { type CaseOnCell, caseKey, cellName, groupBy } from "../ledger/cells.js";
+import type { RecordOf, Result } from "../ledger/records.js";
+import type { Summary } from "../ledger/summary.js";
+import type { KnownFailure, Outcome } from "../ledger/values.js";
+import { caseName, count, some } from "./words.js";
+
+/** What a verdict rests on, as sentences. A fault is the subject's; a gap is something that could not be judged. */
+export interface Findings {
+  faults?: string[];
+  gaps?: string[];
+  /** What an optional mark excused. */
+  unproven?: string[];
+  /** What qualifies, but less directly than a reader would assume. */
+  notes?: string[];
+}
+
+/** A known failure that applied, with the results that it applied to. */
+export interface Limitation extends KnownFailure {
+  cells: string[];
+  ids: string[];
+}
+
+export const isFault = (outcome: Outcome): boolean => ["failed", "flaky", "unexpected-pass"].includes(outcome);
+export const holds = (outcome: Outcome): boolean => outcome === "passed" || outcome === "known-failure";
+
+/** Judges the results that are there, and how the run ended. */
+export function checkOutcomes({ run, results }: Summary, today: string): Findings {
+  const blocked = groupBy(
+    results.filter(({ outcome }) => outcome === "blocked"),
+    (result) => optionalMark(run, result),
+  );
+  const stopped = [...(blocked.get(undefined) ?? []), ...results.filter(({ outcome }) => outcome === "error")];
+  const unbacked = results.filter(
+    ({ outcome, knownFailures }) => outcome === "known-failure" && !knownFailures?.length,
+  );
+  const simulated = results.filter((result) => holds(result.outcome) && result.simulated?.length);
+  const reused = results.filter((result) => result.reusedFrom);
+  return {
+    faults: [
+      ...results.filter(({ outcome }) => isFault(outcome)).map((result) => `${caseName(result)}: ${result.outcome}.`),
+      ...unbacked.map((result) => `${caseName(result)} is a known failure that nobody accepted.`),
+      ...limitationsOf(results)
+        .filter(({ expires }) => expires !== undefined && !(/^\d{4}-\d\d-\d\d$/.test(expires) && today <= expires))
+        .map((known) => `The known failure of "${known.case}" (${known.assertion}) expired on ${known.expires}.`),
+    ],
+    gaps: [
+      ...[...groupBy(stopped, ({ outcome, reason }) => `${outcome}: ${reason ?? "no reason given"}`)].map(
+        ([why, group]) => `${some(group.map(caseName), 2)}: ${why}`,
+      ),
+      ...[...groupBy(results, caseKey).values()]
+        .filter((group) => group.length > 1)
+        .map((group) => `${caseName(group[0])} has ${group.length} results, where one is expected.`),
+      ...(results.some(({ outcome }) => holds(outcome) || isFault(outcome)) ? [] : ["Nothing passed or failed."]),
+    ],
+    unproven: [...blocked].flatMap(([mark, group]) =>
+      mark ? [`${mark}: ${count(group.length, "result")} blocked.`] : [],
+    ),
+    notes: [
+      ...[...groupBy(simulated, (result) => result.case)].map(
+        ([title, group]) => `Simulated: "${title}" (${some(group.flatMap((result) => result.simulated ?? []))}).`,
+      ),
+      ...(reused.length > 0 ? [`Reused: ${count(reused.length, "result")} earned earlier on the same inputs.`] : []),
+    ],
+  };
+}
+
+export function checkEnding({ sealed, problems, cleanup }: Summary): Findings {
+  const { survivors = [], stragglers = [] } = cleanup ?? {};
+  return {
+    gaps: [
+      ...(sealed ? [] : ["The ledger has no seal: the run was killed, is still going, or its end was cut off."]),
+      ...problems.map(({ cause, message }) => `The run ${cause === "error" ? "broke" : "was interrupted"}: ${message}`),
+      ...(cleanup || !sealed ? [] : ["The ledger does not record that the run's processes ended."]),
+      ...(survivors.length > 0 ? [`Processes outlived the run: ${some(survivors)}.`] : []),
+    ],
+    notes: stragglers.length > 0 ? [`Ended by force after the run: ${some(stragglers)}.`] : [],
+  };
+}
+
+/** Names the mark in the config that lets this case be blocked, if there is one. */
+export function optionalMark(run: RecordOf<"run">, one: CaseOnCell & { proves: string[] }): string | undefined {
+  if (run.suites.some(({ name, optional }) => optional && name === one.suite)) return `The suite "${one.suite}"`;
+  if (one.bd && run.optional.bd.includes(one.bd)) return `bd ${one.bd}`;
+  if (one.host && run.optional.hosts.includes(one.host)) return `opencode ${one.host}`;
+  const isOptional = (id: string) =>
+    run.requirements.some((requirement) => requirement.id === id && requirement.optional);
+  return one.proves.length > 0 && one.proves.every(isOptional) ? `Requirement ${one.proves.join(", ")}` : undefined;
+}
+
+export function limitationsOf(results: Result[]): Limitation[] {
+  const applied = results
+    .filter(({ outcome }) => outcome === "known-failure")
+    .flatMap((result) => (result.knownFailures ?? []).map((known) => ({ known, result })));
+  return [...groupBy(applied, ({ known }) => JSON.stringify(known)).values()].map((group) => ({
+    ...group[0].known,
+    cells: [...new Set(group.map(({ result }) => cellName(result)))].sort(),
+    ids: group.map(({ result }) => result.id),
+  }));
+}

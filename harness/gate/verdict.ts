@@ -1,0 +1,57 @@
+import { ExitCode } from "../errors.js";
+import type { Summary } from "../ledger/summary.js";
+import { type Outcome, outcome } from "../ledger/values.js";
+import { checkPlans } from "./coverage.js";
+import { checkEnding, checkOutcomes, type Findings, type Limitation, limitationsOf } from "./outcomes.js";
+
+export type Verdict = "qualified" | "not-qualified" | "undecided";
+
+export interface Judgement extends Required<Findings> {
+  /** Whether the whole declared matrix was judged, or only what ran. */
+  scope: "run" | "gate";
+  verdict: Verdict;
+  exitCode: ExitCode;
+  /** The faults, then the gaps. Empty exactly when the verdict is `qualified`. */
+  reasons: string[];
+  limitations: Limitation[];
+  counts: Partial<Record<Outcome, number>>;
+}
+
+/** Judges what ran. `today` is the day, in UTC, against which known failures expire. */
+export function judgeRun(summary: Summary, today = currentDay()): Judgement {
+  const { name, shard } = summary.run.selection;
+  // A name or a shard leaves planned cases out on purpose. Anything else that does so lost them.
+  const whole = name === null && shard === null && summary.run.command !== "replay";
+  return decide("run", summary, [
+    checkOutcomes(summary, today),
+    checkEnding(summary),
+    whole ? checkPlans(summary) : {},
+  ]);
+}
+
+const currentDay = () => new Date().toISOString().slice(0, 10);
+
+const exitCodes = {
+  qualified: ExitCode.qualified,
+  "not-qualified": ExitCode.notQualified,
+  undecided: ExitCode.undecided,
+};
+
+function decide(scope: Judgement["scope"], { results }: Summary, findings: Findings[]): Judgement {
+  const all = (kind: keyof Findings) => findings.flatMap((found) => found[kind] ?? []);
+  const [faults, gaps] = [all("faults"), all("gaps")];
+  const verdict = faults.length > 0 ? "not-qualified" : gaps.length > 0 ? "undecided" : "qualified";
+  const counts = outcome.options.map((name) => [name, results.filter((one) => one.outcome === name).length] as const);
+  return {
+    scope,
+    verdict,
+    exitCode: exitCodes[verdict],
+    reasons: [...faults, ...gaps],
+    faults,
+    gaps,
+    unproven: all("unproven"),
+    notes: all("notes"),
+    limitations: limitationsOf(results),
+    counts: Object.fromEntries(counts.filter(([, number]) => number > 0)),
+  };
+}

@@ -1,0 +1,51 @@
+import { notALedger } from "./errors.js";
+import { type Ledger, readRecords } from "./read.js";
+import type { LedgerRecord, RecordOf, Result } from "./records.js";
+import { verifyLedger } from "./verify.js";
+
+/** A verified ledger without its events. */
+export interface Summary {
+  run: RecordOf<"run">;
+  /** Of a ledger with no seal, the digest of its last whole line. */
+  head: string;
+  sealed: boolean;
+  endedAt: string | undefined;
+  binaries: RecordOf<"binary">[];
+  subjects: RecordOf<"subject">[];
+  sources: RecordOf<"source">[];
+  plans: RecordOf<"plan">[];
+  results: Result[];
+  shards: RecordOf<"shard">[];
+  problems: RecordOf<"problem">[];
+  /** All clean-up records as one. */
+  cleanup: Pick<RecordOf<"cleanup">, "hostsStarted" | "stragglers" | "survivors"> | undefined;
+}
+
+/** Verifies a ledger, and reads everything in it but the events. */
+export async function summarize(ledger: Ledger): Promise<Summary> {
+  const { head, sealed } = verifyLedger(ledger);
+  const records = [...readRecords(ledger.folder, () => false)];
+  const all = <Type extends LedgerRecord["type"]>(type: Type) =>
+    records.filter((record): record is RecordOf<Type> => record.type === type);
+  const [run, ...otherRuns] = all("run");
+  if (run?.seq !== 0 || otherRuns.length > 0) throw notALedger(`${ledger.path} does not open with its one run record.`);
+  const cleanups = all("cleanup");
+  return {
+    run,
+    head,
+    sealed,
+    endedAt: all("end").at(-1)?.endedAt,
+    binaries: all("binary"),
+    subjects: all("subject"),
+    sources: all("source"),
+    plans: all("plan"),
+    results: all("result"),
+    shards: all("shard"),
+    problems: all("problem"),
+    cleanup: cleanups[0] && {
+      hostsStarted: cleanups.reduce((sum, { hostsStarted }) => sum + hostsStarted, 0),
+      stragglers: cleanups.flatMap(({ stragglers }) => stragglers),
+      survivors: cleanups.flatMap(({ survivors }) => survivors),
+    },
+  };
+}

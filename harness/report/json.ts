@@ -1,0 +1,29 @@
+import { resolve } from "node:path";
+import type { Judgement } from "../gate/verdict.js";
+import type { Ledger } from "../ledger/read.js";
+import type { Summary } from "../ledger/summary.js";
+
+/** The document that `--json` prints for a judged ledger. */
+export function verdictDocument(ledger: Ledger, summary: Summary, judgement: Judgement) {
+  const { verdict, reasons, unproven, notes, limitations, counts } = judgement;
+  return {
+    verdict,
+    ledger: ledger.archived ? resolve(ledger.path) : ledger.folder,
+    head: summary.head,
+    sealed: summary.sealed,
+    reasons,
+    unproven,
+    notes,
+    limitations,
+    counts,
+    subjects: summary.subjects.map(({ name, version, archive }) => ({ name, version, sha256: archive.blob })),
+    results: summary.results.map(({ seq: _seq, type: _type, prev: _prev, failure, ...result }) => ({
+      ...result,
+      failure: failure && {
+        ...failure,
+        expected: failure.expected && ledger.text(failure.expected),
+        observed: failure.observed && ledger.text(failure.observed),
+      },
+    })),
+  };
+}

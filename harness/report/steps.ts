@@ -1,0 +1,56 @@
+import type { CaseEvent } from "../ledger/events.js";
+import type { Text } from "../ledger/values.js";
+import { clip } from "./text.js";
+
+/** An event in a line, as every format words it. */
+export function describeEvent(event: CaseEvent, read: (value: Text) => string): string {
+  const brief = (value: Text) => clip(read(value).slice(0, 400).replace(/\s+/g, " ").trim(), 100);
+  switch (event.kind) {
+    case "action":
+      return event.title;
+    case "prompt":
+      return `prompt: ${brief(event.text)}`;
+    case "request":
+      return `request ${event.index} to ${event.model}${event.purpose === "turn" ? "" : `, for a ${event.purpose}`}`;
+    case "reply":
+      return `reply ${event.index}${event.status === 200 ? "" : ` (HTTP ${event.status})`}: ${brief(event.step)}`;
+    case "host-event":
+      return `host event ${event.name}`;
+    case "permission":
+      return `permission asked for ${event.tool}: ${brief(event.resources.join(", "))}`;
+    case "answer":
+      return `answered ${event.decision}${event.accepted ? "" : ", which the host refused"}`;
+    case "call":
+      return `${event.tool} ${brief(event.input)}: ${event.status}${event.exit ? `, exit ${event.exit}` : ""}`;
+    case "bd": {
+      const ending = event.exit === null ? "killed" : `exit ${event.exit}`;
+      return `bd ${brief(event.argv.map(read).join(" "))}: ${ending} (by the ${event.by}${event.shim ? ", simulated" : ""})`;
+    }
+    case "changes":
+      return `files: ${brief(event.changes.map(({ path, change }) => `${path} ${change}`).join(", ")) || "unchanged"}`;
+    case "log":
+      return `log of ${event.source}`;
+    case "screenshot":
+      return `screenshot: ${event.title}`;
+    case "assertion":
+      return `expect ${event.name ? `"${event.name}" ` : ""}${event.matcher}${event.held ? "" : " did not hold"}`;
+    case "declared":
+      return `declared: ${event.what}`;
+    case "settle":
+      return `quiet for ${event.quietMs} ms`;
+    case "figure": {
+      const baseline = event.baseline === undefined ? "" : ` (${event.baseline} without the subject)`;
+      return `${event.name}: ${event.value}${event.unit ? ` ${event.unit}` : ""}${baseline}`;
+    }
+    case "cleanup":
+      return `left running: ${brief(event.leftovers.join("; ")) || "nothing"}`;
+  }
+}
+
+/** Whether an event is something that went wrong. */
+export const isMarked = (event: CaseEvent): boolean =>
+  (event.kind === "assertion" && !event.held) || (event.kind === "cleanup" && event.leftovers.length > 0);
+
+/** What a short timeline leaves out. */
+export const isBackground = (event: CaseEvent): boolean =>
+  event.kind === "host-event" || event.kind === "log" || (event.kind === "cleanup" && !isMarked(event));
