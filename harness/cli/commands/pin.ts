@@ -1,0 +1,44 @@
+import { loadLock, newestOfEachLine, readPins } from "../../provision/lock.js";
+import type { Pinned } from "../../provision/pin.js";
+import { createProgress } from "../progress.js";
+import type { Register } from "../register.js";
+
+const repeat = (value: string, earlier: string[] = []) => [...earlier, value];
+
+export const register: Register = (program) => {
+  program
+    .command("pin")
+    .description("add versions of OpenCode and bd to assay.lock.json, with their digests for every platform")
+    .option("--host <version>", "an OpenCode release, or latest, latest-1 or latest-2 (repeats)", repeat)
+    .option("--bd <version>", "a bd release (repeats)", repeat)
+    .option("--json", "print one JSON document")
+    .addHelpText("after", "\nExample:\n  assay pin --host latest --bd 1.3.1")
+    .action(async (options: { host?: string[]; bd?: string[]; json?: boolean }) => {
+      const { pin } = await import("../../provision/pin.js");
+      const root = process.cwd();
+      const named = options.host || options.bd;
+      const wanted = named ? { hosts: options.host ?? [], bd: options.bd ?? [] } : await implied(root);
+      const pinned = await pin(root, wanted, createProgress());
+      const lines = [...pinned.map(describe), "Wrote assay.lock.json."];
+      process.stdout.write(
+        `${options.json ? JSON.stringify({ lock: "assay.lock.json", pinned }) : lines.join("\n")}\n`,
+      );
+    });
+};
+
+async function implied(root: string): Promise<{ hosts: string[]; bd: string[] }> {
+  const own = await readPins(root);
+  const hosts = Object.keys(own.opencode);
+  return { hosts: hosts.length > 0 ? hosts : newestOfEachLine(await loadLock(root)), bd: Object.keys(own.bd) };
+}
+
+function describe({ name, version, platforms, signed, module }: Pinned): string {
+  const facts = [`${platforms.length} platform${platforms.length === 1 ? "" : "s"}`];
+  if (module) facts.push("the Go module");
+  if (name === "opencode") {
+    facts.push(
+      signed.length > 0 ? `${signed.length} signatures verified` : "the registry offers no signature to check",
+    );
+  }
+  return `${name} ${version}: ${facts.join(", ")}`;
+}

@@ -1,0 +1,59 @@
+import { mkdtemp, realpath, rm, stat } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { usageError } from "../errors.js";
+import { hashFile } from "./digest.js";
+import type { Binary } from "./types.js";
+
+type Name = Binary["name"];
+
+const programs = {
+  opencode: { title: "OpenCode", args: ["--version"], reply: /^(?:opencode v?)?(\d+\.\d+\.\d+\S*)$/m },
+  bd: { title: "bd", args: ["version"], reply: /^bd version (\d+\.\d+\.\d+\S*)/m },
+};
+
+/** A binary that the user named by its path. It counts as pinned when it is the very executable of the lock. */
+export async function localBinary(name: Name, version: string, named: string, pinned?: string): Promise<Binary> {
+  const found = await stat(resolve(named)).catch(() => undefined);
+  if (!found?.isFile()) {
+    throw usageError(
+      `${resolve(named)}, named as ${name} ${version}, ${found ? "is not a file" : "does not exist"}.`,
+      `Give the path of the executable itself. PATH is never searched: \`${version}=$(command -v ${name})\` does that.`,
+    );
+  }
+  const path = await realpath(named);
+  const sha256 = await hashFile(path);
+  await requireIdentity(name, version, path, resolve(named));
+  return { name, version, path, sha256, origin: "local", pinned: sha256 === pinned, integrity: null };
+}
+
+/** Throws unless the executable says that it is this program, in this version. `label` names it to the user. */
+export async function requireIdentity(name: Name, version: string, path: string, label: string): Promise<void> {
+  const { title, args, reply } = programs[name];
+  const { stdout, stderr, failed, code, exitCode, timedOut } = await askApart(path, args);
+  const reported = failed ? undefined : reply.exec(stdout.trim())?.[1];
+  if (reported === version) return;
+  if (reported) {
+    throw usageError(
+      `${label} reports version ${reported}, not ${version}.`,
+      `Name a binary of ${title} ${version}, or ask for ${reported}.`,
+    );
+  }
+  const printed = JSON.stringify((stdout || stderr).trim().slice(0, 120));
+  const answer = timedOut ? "gave no answer" : code ? `could not be run (${code})` : `printed ${printed}`;
+  throw usageError(
+    `${label} is not ${title}: \`${args.join(" ")}\` ${answer}${exitCode ? ` and exited with ${exitCode}` : ""}.`,
+    `Name an executable of ${title} that is built for this machine.`,
+  );
+}
+
+// Even to print its version, OpenCode writes to HOME and TMPDIR.
+async function askApart(path: string, args: string[]) {
+  const { execa } = await import("execa");
+  const home = await mkdtemp(join(tmpdir(), "assay-identify-"));
+  const env = { HOME: home, TMPDIR: home, PATH: process.env.PATH, DO_NOT_TRACK: "1", BD_DISABLE_METRICS: "1" };
+  const limits = { timeout: 30_000, killSignal: "SIGKILL", maxBuffer: 65_536 } as const;
+  return execa(path, args, { cwd: home, env, extendEnv: false, stdin: "ignore", reject: false, ...limits }).finally(
+    () => rm(home, { recursive: true, force: true }),
+  );
+}

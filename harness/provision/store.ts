@@ -1,0 +1,62 @@
+import { existsSync } from "node:fs";
+import { chmod, readFile, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import { z } from "zod";
+import { AssayError, ExitCode } from "../errors.js";
+import { cachePath, publish } from "./cache.js";
+import { hashFile, hashText } from "./digest.js";
+import type { Binary } from "./types.js";
+
+/** What one origin gave: the executable under `binaries/<sha256>/`. */
+const receipt = z.object({
+  format: z.literal(1),
+  name: z.enum(["opencode", "bd"]),
+  version: z.string(),
+  origin: z.enum(["registry", "archive", "module"]),
+  integrity: z.string(),
+  sha256: z.string().regex(/^[0-9a-f]{64}$/),
+});
+type Receipt = z.infer<typeof receipt>;
+export type Stored = Omit<Binary, "pinned">;
+
+/** The executable that was kept under this key, hashed anew. A receipt that is unreadable counts as none. */
+export async function findStored(key: string): Promise<Stored | undefined> {
+  const found = await readFile(receiptPath(key), "utf8")
+    .then((text) => receipt.parse(JSON.parse(text)))
+    .catch(() => undefined);
+  if (!found || !existsSync(binaryPath(found))) return undefined;
+  const { format: _, ...stored } = found;
+  const path = binaryPath(found);
+  const observed = await hashFile(path);
+  if (observed === found.sha256) return { ...stored, path };
+  throw new AssayError(`The cached executable of ${found.name} ${found.version} does not match its digest.`, {
+    exitCode: ExitCode.digestMismatch,
+    facts: { expected: found.sha256, observed },
+    remedy: `It changed after it was verified. Delete ${dirname(path)}, and the next run fetches it again.`,
+  });
+}
+
+/** Moves a verified executable into the cache, to be found under each of the keys. */
+export async function store(file: string, facts: Omit<Receipt, "format">, keys: string[]): Promise<Stored> {
+  const path = binaryPath(facts);
+  await chmod(file, 0o755);
+  await publish(file, path);
+  for (const key of keys) {
+    await writeFile(file, JSON.stringify({ format: 1, ...facts }));
+    await publish(file, receiptPath(key));
+  }
+  return { ...facts, path };
+}
+
+/** Throws unless the executable is the one in the lock, where the lock knows it. */
+export function requireExecutable(title: string, observed: string, expected: string | undefined): void {
+  if (expected === undefined || observed === expected) return;
+  throw new AssayError(`The executable of ${title} does not match its digest in assay.lock.json.`, {
+    exitCode: ExitCode.digestMismatch,
+    facts: { expected, observed },
+    remedy: "Its archive matches, so the lock contradicts itself. Restore assay.lock.json from version control.",
+  });
+}
+
+const binaryPath = ({ sha256, name }: Pick<Receipt, "sha256" | "name">) => cachePath("binaries", sha256, name);
+const receiptPath = (key: string) => cachePath("receipts", `${hashText(key)}.json`);

@@ -1,0 +1,21 @@
+/** An origin did not deliver. The message is short and names no address, because it may go into a ledger. */
+export class Unreachable extends Error {
+  readonly status: number | undefined;
+
+  constructor(cause: string | { statusCode?: number; code?: string }) {
+    super(typeof cause === "string" ? cause : describe(cause), { cause });
+    this.status = typeof cause === "string" ? undefined : cause.statusCode;
+  }
+}
+
+/** For `catch`: hands an `Unreachable` on as a value, and throws anything else. */
+export function ifUnreachable(error: unknown): Unreachable {
+  if (error instanceof Unreachable) return error;
+  throw error;
+}
+
+function describe({ statusCode, code = "no answer" }: { statusCode?: number; code?: string }): string {
+  if (statusCode) return `HTTP ${statusCode}`;
+  if (code === "ENOTCACHED") return "npm is set to offline";
+  return code === "FETCH_ERROR" || code.endsWith("TIMEOUT") ? "no answer in time" : code;
+}
