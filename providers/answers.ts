@@ -44,7 +44,7 @@ export interface Refusal {
 export interface Relayed {
   kind: "relayed";
   status: number;
-  contentType: string;
+  headers: Record<string, string>;
   body: string;
 }
 

@@ -1,3 +1,6 @@
+export { type LiveModel, type RecordedReply, recordedModel, relayedModel } from "./relay/live.js";
+export { type Relay, type RelayOptions, startRelay } from "./relay/server.js";
+export type { Endpoint, Fatal } from "./relay/upstream.js";
 export { type Provider, type ProviderOptions, startProvider } from "./server.js";
 export type { Step } from "./step.js";
 export type * from "./types.js";

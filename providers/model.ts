@@ -1,4 +1,5 @@
 import { type Answer, type Refusal, refusal } from "./answers.js";
+import type { LiveModel } from "./relay/live.js";
 import { objection } from "./rules.js";
 import { Script } from "./script.js";
 import type { Scene, Step } from "./step.js";
@@ -20,9 +21,11 @@ export class ScriptedModel {
   tolerant = false;
   readonly #vocabulary: Vocabulary;
   readonly #problems: Problem[] = [];
+  readonly #live: LiveModel | undefined;
   #calls = 0;
 
-  constructor(vocabulary: Vocabulary) {
+  constructor(vocabulary: Vocabulary, live?: LiveModel) {
+    this.#live = live;
     this.#vocabulary = vocabulary;
   }
 
@@ -46,12 +49,8 @@ export class ScriptedModel {
   }
 
   problems(): Problem[] {
-    const unused = this.script.unused().map(
-      (step): Problem => ({
-        guard: "unused-step",
-        message: `no request took ${step.label}`,
-      }),
-    );
+    const left = [...this.script.unused().map((step) => step.label), ...(this.#live?.unused() ?? [])];
+    const unused = left.map((label): Problem => ({ guard: "unused-step", message: `no request took ${label}` }));
     return [...this.#problems, ...unused];
   }
 
@@ -65,6 +64,10 @@ export class ScriptedModel {
         return { id: `call_${++this.#calls}`, name: tool, arguments: JSON.stringify(input) };
       },
       expectChild: (prompt, steps) => this.script.expectChild(request.session, prompt, steps),
+      askLive: async () => {
+        if (!this.#live) throw new Error("this run has no live model, and no recording of one");
+        return this.#live.ask(request, hangUp);
+      },
       relabel: (better) => {
         label = better;
       },
@@ -73,7 +76,7 @@ export class ScriptedModel {
       const answer = await step.answer(scene);
       return { label, answer };
     } catch (error) {
-      if (error === hangUp.reason) return { label };
+      if (hangUp.aborted && (error as Error).name === "AbortError") return { label };
       const cause = error instanceof Error ? error.message : String(error);
       const message = `${label} could not answer request ${request.index}: ${cause}`;
       this.#report("unscripted-request", message);

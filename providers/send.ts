@@ -13,8 +13,7 @@ export interface Channel {
 
 export async function send(answer: Answer, channel: Channel, names: { id: string; model: string }): Promise<void> {
   if (answer.kind === "speech") return stream(answer, channel, names);
-  if (answer.kind === "relayed")
-    return whole(channel, answer.status, { "content-type": answer.contentType }, answer.body);
+  if (answer.kind === "relayed") return whole(channel, answer.status, answer.headers, answer.body);
   const headers = { "content-type": "application/json", ...answer.headers };
   whole(channel, STATUS[answer.cause], headers, JSON.stringify(channel.codec.errorBody(answer)));
 }

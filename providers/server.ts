@@ -6,12 +6,15 @@ import { refusal } from "./answers.js";
 import { CODECS, dialectAt } from "./dialects/index.js";
 import { type Decision, MOST_REQUESTS, ScriptedModel } from "./model.js";
 import { readBody, tooLarge, understand } from "./receive.js";
+import type { LiveModel } from "./relay/live.js";
 import { send } from "./send.js";
 import type { Step } from "./step.js";
 import type { Dialect, ModelRequest, Problem, Reply, Vocabulary } from "./types.js";
 
 export interface ProviderOptions {
   vocabulary: Vocabulary;
+  /** What answers a `live()` step. */
+  live?: LiveModel;
   onRequest(request: ModelRequest): void;
   onReply(reply: Reply): void;
 }
@@ -33,7 +36,7 @@ export interface Provider {
 
 /** Serves the scripted model on loopback. The token in its URL keeps out a straggler that was meant for another. */
 export async function startProvider(options: ProviderOptions): Promise<Provider> {
-  const model = new ScriptedModel(options.vocabulary);
+  const model = new ScriptedModel(options.vocabulary, options.live);
   const endpoint: Endpoint = { ...options, model, base: `/${randomBytes(8).toString("hex")}/v1`, requests: [] };
   const serving = new Set<Promise<unknown>>();
   const server = createServer({ keepAliveTimeout: 0 }, (incoming, response) => {

@@ -1,4 +1,4 @@
-import type { Answer, Speech, SpokenCall } from "./answers.js";
+import type { Answer, Relayed, Speech, SpokenCall } from "./answers.js";
 import type { ModelRequest, ToolCall } from "./types.js";
 
 /** One response of the model. Cases make steps with the functions of this package, and never look inside one. */
@@ -25,6 +25,8 @@ export interface Scene {
   utter(call: ToolCall): SpokenCall;
   /** Keeps a script for the child session that will be given this prompt. */
   expectChild(prompt: string, steps: Step[]): void;
+  /** Asks the live model, or the recording of one. */
+  askLive(): Promise<Relayed>;
   /** Names the step in the record of the reply, once more is known than its label says. */
   relabel(label: string): void;
 }

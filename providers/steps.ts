@@ -77,6 +77,9 @@ export const compute = (choose: (request: ModelRequest) => Step | Promise<Step>)
     "any",
   );
 
+/** A real model answers every request of the session and of its children, until the turn ends. */
+export const live = (): Step => ({ ...step("live()", (scene) => scene.askLive(), "any"), repeats: true });
+
 /** The case fails if a request takes this step, and not if none does. */
 export const unreached = (inner: Step): Step => ({ ...inner, need: "forbidden" });
 
