@@ -1,0 +1,56 @@
+import { InvalidArgumentError, Option } from "commander";
+import { type BuildOptions, buildComponents } from "../../components/build.js";
+import { findDrift } from "../../components/drift.js";
+import { findProject, planBuild } from "../../components/plan.js";
+import { type Printout, printBuild, printDrift } from "../../components/print.js";
+import { ExitCode } from "../../errors.js";
+import type { Register } from "../register.js";
+
+const FOLDER = "the project, which holds content/";
+const STRICT = "fail on a dead reference";
+const JSON_OUTPUT = "print one JSON document";
+
+export const register: Register = (program, exit) => {
+  const components = program
+    .command("components")
+    .description("build agents, commands and skills from one source each, and fail on drift")
+    .addHelpText("after", "\nExample:\n  assay components build && assay components check");
+
+  components
+    .command("build")
+    .description("build content/ into .opencode/, plugins/claude-code/ and registry.json")
+    .argument("[folder]", FOLDER, ".")
+    .option("--dry-run", "print the diff and its digest, and write nothing")
+    .addOption(
+      new Option("--approve <digest>", "apply exactly that dry run").argParser(parseDigest).conflicts("dryRun"),
+    )
+    .option("--strict", STRICT)
+    .option("--json", JSON_OUTPUT)
+    .addHelpText("after", "\nExample:\n  assay components build --dry-run")
+    .action(async (folder: string, options: BuildOptions & { json?: boolean }) => {
+      exit(print(printBuild(await buildComponents(folder, options), options), options));
+    });
+
+  components
+    .command("check")
+    .description("fail if an output, the registry or the manifest is edited, missing or stale")
+    .argument("[folder]", FOLDER, ".")
+    .option("--strict", STRICT)
+    .option("--json", JSON_OUTPUT)
+    .addHelpText("after", "\nExample:\n  assay components check --strict")
+    .action(async (folder: string, options: { strict?: boolean; json?: boolean }) => {
+      const plan = planBuild(findProject(folder), options);
+      exit(print(printDrift(plan, findDrift(plan)), options));
+    });
+};
+
+function print({ ok, notes, text, json }: Printout, options: { json?: boolean }): ExitCode {
+  process.stderr.write(notes);
+  process.stdout.write(options.json ? `${JSON.stringify(json)}\n` : text);
+  return ok ? ExitCode.qualified : ExitCode.notQualified;
+}
+
+function parseDigest(value: string): string {
+  if (/^[0-9a-f]{64}$/i.test(value)) return value.toLowerCase();
+  throw new InvalidArgumentError("Give the 64 hex digits that `--dry-run` printed.");
+}

@@ -1,0 +1,31 @@
+import { findNodeAtLocation, getNodeValue, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import { type Content, decode, textContent } from "./content.js";
+import type { Reporter } from "./problems.js";
+
+export interface JsonFile {
+  value: unknown;
+  /** The line of the value at this path, or of the nearest one above it. */
+  lineOf(...path: PropertyKey[]): number;
+}
+
+/** Reads JSON as people save it: with comments, trailing commas or a byte-order mark. */
+export function parseJson(content: Content, report: Reporter, remedy: string): JsonFile | undefined {
+  const text = decode(content, report)?.replace(/^\uFEFF/, "");
+  if (text === undefined) return undefined;
+  const lineAt = (offset: number) => text.slice(0, offset).split("\n").length;
+  const errors: ParseError[] = [];
+  const tree = parseTree(text, errors, { allowTrailingComma: true });
+  const [fault] = errors;
+  if (fault || !tree) {
+    const cause = fault ? printParseErrorCode(fault.error).replace(/\B(?=[A-Z])/g, " ") : "empty";
+    report.error(`This is not valid JSON (${cause.toLowerCase()}). ${remedy}`, lineAt(fault?.offset ?? 0));
+    return undefined;
+  }
+  const lineOf = (...path: PropertyKey[]): number => {
+    const node = findNodeAtLocation(tree, path as (string | number)[]);
+    return node ? lineAt(node.offset) : lineOf(...path.slice(0, -1));
+  };
+  return { value: getNodeValue(tree), lineOf };
+}
+
+export const jsonContent = (value: unknown): Content => textContent(`${JSON.stringify(value, null, 2)}\n`);

@@ -1,0 +1,53 @@
+import { portableNames } from "../permissions/lines.js";
+import { quote, type Reporter } from "../problems.js";
+import { type Definition, hostName, unknownKeys } from "./definition.js";
+import { nearest } from "./spelling.js";
+
+const builtInPermissions = [
+  ...["read", "edit", "glob", "grep", "list", "bash", "task", "skill", "lsp", "question", "execute"],
+  ...["webfetch", "websearch", "todowrite", "external_directory", "doom_loop"],
+];
+
+/** Warns where 1.x and 2.x read a file differently, or where both pass over something without a word. */
+export function warnOfSurprises(definition: Definition, report: Reporter): void {
+  if (definition.kind === "context") return;
+  const { data, lineOf } = definition.frontmatter;
+  warnOfNames(definition, report);
+  warnOfPermissions(definition, report);
+  for (const key of unknownKeys(definition)) {
+    const message = `OpenCode 1.x sends the unknown key \`${key}\` to the model's provider, and 2.x does not.`;
+    report.warn(`${message} Remove it, or put it under \`options:\` if the provider should get it.`, lineOf(key));
+  }
+  for (const key of ["permission", "permissions"].filter((name) => definition.kind !== "agent" && name in data)) {
+    report.warn(`OpenCode ignores \`${key}:\` in a ${definition.kind}. Give the rules to an agent.`, lineOf(key));
+  }
+}
+
+function warnOfNames(definition: Definition, report: Reporter): void {
+  const [first, second] = [hostName(definition, 1), hostName(definition, 2)];
+  const line = definition.frontmatter.lineOf("name");
+  if (first === undefined) {
+    report.warn(`Only OpenCode 2.x loads this skill. 1.x needs ${second}/SKILL.md, with \`name: ${second}\`.`, line);
+  } else if (first !== second) {
+    const remedy =
+      definition.kind === "skill" ? "Give the folder the same name." : "Remove `name`, or rename the file.";
+    report.warn(
+      `OpenCode 1.x goes by \`name\`, ${quote(first)}, and 2.x by the path, ${quote(second)}. ${remedy}`,
+      line,
+    );
+  }
+}
+
+function warnOfPermissions({ rules }: Definition, report: Reporter): void {
+  const firstLines = new Map(rules.toReversed().map(({ tool, line }) => [tool, line]));
+  for (const [tool, line] of [...firstLines].reverse()) {
+    const portable = portableNames.get(tool);
+    const meant = /[*?]/.test(tool) ? undefined : nearest(tool, builtInPermissions);
+    if (portable) {
+      report.warn(
+        `OpenCode 1.x ignores \`${tool}\`, and 2.x applies it. Write \`${portable}\`, which both apply.`,
+        line,
+      );
+    } else if (meant) report.warn(`No built-in tool asks for \`${tool}\`. Did you mean \`${meant}\`?`, line);
+  }
+}
