@@ -1,9 +1,18 @@
-import { findNodeAtLocation, getNodeValue, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import {
+  findNodeAtLocation,
+  getNodeValue,
+  type Node,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+  stripComments,
+} from "jsonc-parser";
 import { type Content, decode, textContent } from "./content.js";
-import type { Reporter } from "./problems.js";
+import { quote, type Reporter } from "./problems.js";
 
 export interface JsonFile {
   value: unknown;
+  hasComments: boolean;
   /** The line of the value at this path, or of the nearest one above it. */
   lineOf(...path: PropertyKey[]): number;
 }
@@ -21,11 +30,30 @@ export function parseJson(content: Content, report: Reporter, remedy: string): J
     report.error(`This is not valid JSON (${cause.toLowerCase()}). ${remedy}`, lineAt(fault?.offset ?? 0));
     return undefined;
   }
+  const duplicate = findDuplicateKey(tree);
+  if (duplicate) {
+    report.error(
+      `Duplicate key ${quote(duplicate.value)}: one value would be lost. Keep one.`,
+      lineAt(duplicate.offset),
+    );
+    return undefined;
+  }
   const lineOf = (...path: PropertyKey[]): number => {
     const node = findNodeAtLocation(tree, path as (string | number)[]);
     return node ? lineAt(node.offset) : lineOf(...path.slice(0, -1));
   };
-  return { value: getNodeValue(tree), lineOf };
+  return { value: getNodeValue(tree), hasComments: stripComments(text) !== text, lineOf };
 }
 
 export const jsonContent = (value: unknown): Content => textContent(`${JSON.stringify(value, null, 2)}\n`);
+
+function findDuplicateKey({ type, children = [] }: Node): Node | undefined {
+  const seen = new Set<string>();
+  for (const child of children) {
+    const key = type === "object" ? child.children?.[0] : undefined;
+    const duplicate = key && seen.has(key.value) ? key : findDuplicateKey(child);
+    if (duplicate) return duplicate;
+    seen.add(key?.value);
+  }
+  return undefined;
+}

@@ -3,6 +3,7 @@ import type { Content } from "../content.js";
 import { type JsonFile, parseJson } from "../json.js";
 import { compare } from "../paths.js";
 import type { Reporter } from "../problems.js";
+import { allKinds, kinds } from "../source/kinds.js";
 import type { Component } from "../source/load.js";
 import { validate } from "../source/schema.js";
 import type { Output } from "../targets/emit.js";
@@ -33,6 +34,7 @@ export function readRegistry(content: Content | undefined, report: Reporter): St
   const remedy = "Mend it, or delete it if it holds no entry or profile of your own.";
   const json = content && parseJson(content, report, remedy);
   if (json && validate(document, json.value, { lineOf: json.lineOf, report, remedy })) {
+    if (json.hasComments) report.warn("A build writes this file as plain JSON, without its comments.");
     // The file's own value, because the schema's copy has its keys in another order.
     return { registry: json.value as Registry, lineOf: json.lineOf };
   }
@@ -41,7 +43,10 @@ export function readRegistry(content: Content | undefined, report: Reporter): St
 
 /** The stored registry, with the sources' entries in place of those that `isOurs` claims as `type:id`. */
 export function deriveRegistry(stored: Registry, outputs: Output[], isOurs: (reference: string) => boolean): Registry {
-  const sections = new Map<string, Entry[]>();
+  // Every section is always there, so that the file shows no trace of what earlier builds held.
+  const sections = new Map<string, Entry[]>(
+    allKinds.flatMap((kind) => kinds[kind].types.map((type) => [`${type}s`, []])),
+  );
   for (const [section, entries] of Object.entries(stored.components ?? {})) {
     const carried = entries.filter(({ id }) => !isOurs(`${typeOfSection(section)}:${id}`));
     sections.set(section, carried);
@@ -49,9 +54,7 @@ export function deriveRegistry(stored: Registry, outputs: Output[], isOurs: (ref
   const paths = new Map<Component, string>();
   for (const { component, path } of outputs) if (!paths.has(component)) paths.set(component, path);
   for (const [component, path] of [...paths].sort(([a], [b]) => compare(referenceTo(a), referenceTo(b)))) {
-    const section = `${component.oac.type}s`;
-    if (!sections.has(section)) sections.set(section, []);
-    sections.get(section)?.push(entryOf(component, path));
+    sections.get(`${component.oac.type}s`)?.push(entryOf(component, path));
   }
   return { ...stored, components: Object.fromEntries(sections) };
 }

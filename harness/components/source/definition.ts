@@ -47,7 +47,7 @@ const fields = {
   context: z.object({}),
 };
 
-// Any of these makes 2.x read an agent in its own format, which has no `permission` and no `tools`.
+// Any of these makes 2.2 read an agent in its own format, which has no `permission` and no `tools`.
 const nativeKeys = ["system", "request", "disabled"];
 
 /** Checks the fields that the hosts read, and reads an agent's rules. */
@@ -63,7 +63,7 @@ export function readDefinition(kind: Kind, path: string, frontmatter: Frontmatte
         lineOf(key),
       );
     } else if (nativeKeys.includes(key) && rules.length > 0) {
-      report.error(`Beside \`${key}:\`, OpenCode 2.x ignores this agent's rules. Remove \`${key}:\`.`, lineOf(key));
+      report.error(`Beside \`${key}:\`, OpenCode 2.2 ignores this agent's rules. Remove \`${key}:\`.`, lineOf(key));
     }
   }
   return definition;

@@ -48,6 +48,10 @@ export function parseFrontmatter(text: string, report: Reporter): Frontmatter | 
 
 /** The index of the closing fence, or 0 without frontmatter. The hosts close at any line that starts with `---`. */
 function findEnd(lines: string[], report: Reporter): number | undefined {
+  if (/^\uFEFF?---\r(?!\n)/.test(lines[0] ?? "")) {
+    report.error("Lines end in a bare carriage return, which OpenCode cannot read. Save the file with LF or CRLF.", 1);
+    return undefined;
+  }
   const start = lines.findIndex((line) => line.trim() !== "");
   if (!/^---\s*(ya?ml)?$/.test(lines[start]?.trim() ?? "")) return 0;
   const end = lines.findIndex((line, index) => index > start && line.startsWith("---"));

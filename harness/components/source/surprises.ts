@@ -11,7 +11,15 @@ const builtInPermissions = [
 /** Warns where 1.x and 2.x read a file differently, or where both pass over something without a word. */
 export function warnOfSurprises(definition: Definition, report: Reporter): void {
   if (definition.kind === "context") return;
-  const { data, lineOf } = definition.frontmatter;
+  const { data, lineOf, repaired } = definition.frontmatter;
+  for (const line of repaired) {
+    const cause =
+      "OpenCode 1.x copes with this unquoted colon once, and loses all of the frontmatter on a second load.";
+    report.warn(`${cause} Quote the value.`, line);
+  }
+  if (definition.kind !== "skill" && typeof data.model === "string" && !data.model.includes("/")) {
+    report.warn("OpenCode 2.x can drop a file whose `model` names no provider. Write provider/model.", lineOf("model"));
+  }
   warnOfNames(definition, report);
   warnOfPermissions(definition, report);
   for (const key of unknownKeys(definition)) {

@@ -37,7 +37,10 @@ function tryParsing(text: string): Attempt {
   const [error] = document.errors;
   if (error && faults.length === 0) {
     const line = lineCounter.linePos(error.pos[0]).line;
-    faults.push({ line, message: `Invalid YAML: ${error.message}. Check the indentation and the quotes.` });
+    const remedy = text.split("\n")[line - 1]?.includes("\u00a0")
+      ? "This line has a no-break space: type a plain one in its place."
+      : "Check the indentation and the quotes.";
+    faults.push({ line, message: `Invalid YAML: ${error.message}. ${remedy}` });
   }
   return { document, lineAt, faults, repaired: [] };
 }
