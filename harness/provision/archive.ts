@@ -6,6 +6,8 @@ import { AssayError, messageOf, usageError } from "../errors.js";
 
 export const MAX_UNPACKED_BYTES = 2 ** 30;
 export const MAX_ENTRIES = 100_000;
+// A chunk is inflated whole, and can grow a thousandfold.
+const CHUNK_BYTES = 65_536;
 
 export const megabytes = (bytes: number): string => `${Math.ceil(bytes / 2 ** 20)} MB`;
 
@@ -32,6 +34,7 @@ export async function unpack(
     strip,
     strict: true,
     preserveOwner: false,
+    maxReadSize: CHUNK_BYTES,
     filter: (path, entry) => /File$/.test((entry as ReadEntry).type) && wanted(posix.normalize(path)),
     onReadEntry: (entry) => {
       entry.mode = (entry.mode ?? 0) & 0o111 ? 0o755 : 0o644;
@@ -42,7 +45,7 @@ export async function unpack(
 }
 
 function inspect(file: string, title: string): Promise<void> {
-  const source = createReadStream(file, { highWaterMark: 1 << 20 });
+  const source = createReadStream(file, { highWaterMark: CHUNK_BYTES });
   let bytes = 0;
   let entries = 0;
   return new Promise<void>((resolve, reject) => {

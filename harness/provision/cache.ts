@@ -7,6 +7,7 @@ import { AssayError, ExitCode } from "../errors.js";
 import { hashText } from "./digest.js";
 import type { Progress } from "./types.js";
 
+const PREFIX = "assay-work-";
 // A holder refreshes its lock every two seconds, so only a dead run's lock gets this old.
 const lockOptions = { realpath: false, stale: 12_000, update: 2_000 };
 
@@ -15,22 +16,22 @@ export const cacheFolder = (): string => resolve(process.env.ASSAY_CACHE || envP
 export const cachePath = (...parts: string[]): string => join(cacheFolder(), ...parts);
 
 /**
- * Does the work named by `key` in a scratch folder inside the cache, while no other run does the same work. The
- * folder is gone afterwards, however the work ends; what a run leaves by being killed outright, the next one removes.
+ * Does the work named by `key` in a scratch folder, while no other run does the same work. The folder is gone
+ * afterwards, however the work ends; what a run leaves by being killed outright, the next one removes.
  */
 export async function exclusively<Result>(
   key: string,
-  waiting: { title: string; progress: Progress },
+  { within = cachePath("work"), ...waiting }: { title: string; progress: Progress; within?: string },
   work: (scratch: string) => Promise<Result>,
 ): Promise<Result> {
   const { onExit } = await import("signal-exit");
-  const name = cachePath("work", hashText(key).slice(0, 16));
-  const release = await acquire(name, waiting).catch(explainUnwritable);
+  const name = join(within, `${PREFIX}${hashText(key).slice(0, 16)}`);
+  const release = await acquire(name, waiting).catch((cause) => explainUnwritable(within, cause));
   try {
     await sweep(name);
     const scratch = await mkdtemp(`${name}.`);
     const remove = () => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
-    const forget = onExit(remove);
+    const forget = onExit(remove, { alwaysLast: true });
     return await work(scratch).finally(() => {
       forget();
       remove();
@@ -74,16 +75,18 @@ async function sweep(own: string): Promise<void> {
   for (const entry of await readdir(dirname(own))) {
     const [key = "", suffix] = entry.split(".");
     const name = join(dirname(own), key);
-    if (suffix === "lock" || (name !== own && (await check(name, lockOptions)))) continue;
+    if (!key.startsWith(PREFIX) || suffix === "lock") continue;
+    if (name !== own && (await check(name, lockOptions))) continue;
     await rm(join(dirname(own), entry), { recursive: true, force: true }).catch(() => {});
   }
 }
 
-function explainUnwritable(cause: NodeJS.ErrnoException): never {
-  if (!["EACCES", "EPERM", "EROFS", "ENOTDIR", "EEXIST"].includes(cause.code ?? "")) throw cause;
-  throw new AssayError(`The cache at ${cacheFolder()} cannot be written to (${cause.code}).`, {
+function explainUnwritable(folder: string, cause: NodeJS.ErrnoException): never {
+  if (!["EACCES", "EPERM", "EROFS", "ENOTDIR", "EEXIST", "ENOENT"].includes(cause.code ?? "")) throw cause;
+  const inCache = dirname(folder) === cacheFolder();
+  throw new AssayError(`${inCache ? `The cache at ${cacheFolder()}` : folder} cannot be written to (${cause.code}).`, {
     cause,
     exitCode: ExitCode.usage,
-    remedy: "Point ASSAY_CACHE at a folder that you can write to.",
+    remedy: `Point ${inCache ? "ASSAY_CACHE" : "TMPDIR"} at a folder that you can write to.`,
   });
 }

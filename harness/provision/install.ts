@@ -22,13 +22,14 @@ const flags = [
 
 /**
  * Fills `folder` with `package.tgz`, a `node_modules` that holds the package and what it depends on, and, if it
- * depends on anything, `package-lock.json`. With `lock`, the dependencies are exactly those recorded there.
+ * depends on anything, `package-lock.json`. With `lock`, the dependencies are exactly those recorded there. Returns
+ * the package's name.
  */
 export async function install(
   archive: string,
   folder: string,
   { label, lock, progress }: { label: string; lock: string | undefined; progress: Progress },
-): Promise<void> {
+): Promise<string> {
   const unpacked = join(folder, "unpacked");
   await unpack(archive, unpacked, { title: label, strip: 1 });
   const manifest = await readManifest(unpacked, label);
@@ -38,7 +39,8 @@ export async function install(
   if (!hasDependencies(manifest)) {
     const place = join(folder, "node_modules", manifest.name);
     await mkdir(dirname(place), { recursive: true });
-    return rename(unpacked, place);
+    await rename(unpacked, place);
+    return manifest.name;
   }
   await rm(unpacked, { recursive: true });
   const lockFile = join(folder, "package-lock.json");
@@ -47,6 +49,7 @@ export async function install(
   const result = await npm([lock ? "ci" : "install", "--prefix", folder, ...flags], folder).finally(() => step.done());
   if (result.failed) throw notInstallable(manifest.name, result);
   await writeFile(lockFile, withoutAddresses(await readFile(lockFile, "utf8")));
+  return manifest.name;
 }
 
 /** Drops what npm writes into a lock besides names, versions and digests, and the addresses of registries with it. */

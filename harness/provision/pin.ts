@@ -13,6 +13,8 @@ import { ifUnreachable, Unreachable } from "./unreachable.js";
 
 export interface Pinned extends Pick<Binary, "name" | "version"> {
   platforms: string[];
+  /** The platforms that the release names, but that the registry does not serve and the lock does not have. */
+  missing: string[];
   /** The platforms whose package carries a registry signature, which held. */
   signed: string[];
   /** Whether the hash of bd's Go module is pinned. */
@@ -25,9 +27,16 @@ export async function pin(root: string, wanted: { hosts: string[]; bd: string[] 
   const added: Pins = { format: 1, opencode: {}, bd: {} };
   const pinned: Pinned[] = [];
   for (const version of (await resolveHostSpecs(wanted.hosts)).map((spec) => published("opencode", spec))) {
-    const { platforms, signed } = await pinHost(version, known.opencode[version] ?? {}, progress);
+    const { platforms, signed, missing } = await pinHost(version, known.opencode[version] ?? {}, progress);
     added.opencode[version] = platforms;
-    pinned.push({ name: "opencode", version, platforms: Object.keys(platforms).sort(), signed, module: false });
+    pinned.push({
+      name: "opencode",
+      version,
+      platforms: Object.keys(platforms).sort(),
+      missing,
+      signed,
+      module: false,
+    });
   }
   for (const version of wanted.bd.map((spec) => published("bd", spec))) {
     const found = await pinBd(version, known.bd[version], progress);
@@ -36,6 +45,7 @@ export async function pin(root: string, wanted: { hosts: string[]; bd: string[] 
       name: "bd",
       version,
       platforms: Object.keys(found.archives).sort(),
+      missing: [],
       signed: [],
       module: !!found.module,
     });
@@ -71,7 +81,7 @@ async function pinHost(version: string, known: Record<string, Pin>, progress: Pr
     if ("unavailable" in binary) throw undecided(binary.unavailable, "The lock is unchanged.");
     platforms[hostPlatform()] = { ...here, executable: binary.sha256 };
   }
-  return { platforms, signed: offered.signed };
+  return { platforms, signed: offered.signed, missing: offered.named.filter((name) => !platforms[name]) };
 }
 
 async function offeredPlatforms(version: string) {
@@ -89,7 +99,7 @@ async function offeredPlatforms(version: string) {
   };
   await Promise.all([...names].map(look));
   if (Object.keys(platforms).length === 0) throw unknownHost(version, listed.versions);
-  return { platforms, signed: signed.sort() };
+  return { platforms, signed: signed.sort(), named: [...names].map((name) => name.slice(prefix.length)).sort() };
 }
 
 async function pinBd(version: string, known: BdPin | undefined, progress: Progress): Promise<BdPin> {

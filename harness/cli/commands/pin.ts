@@ -32,7 +32,7 @@ async function implied(root: string): Promise<{ hosts: string[]; bd: string[] }>
   return { hosts: hosts.length > 0 ? hosts : newestOfEachLine(await loadLock(root)), bd: Object.keys(own.bd) };
 }
 
-function describe({ name, version, platforms, signed, module }: Pinned): string {
+function describe({ name, version, platforms, missing, signed, module }: Pinned): string {
   const facts = [`${platforms.length} platform${platforms.length === 1 ? "" : "s"}`];
   if (module) facts.push("the Go module");
   if (name === "opencode") {
@@ -40,5 +40,6 @@ function describe({ name, version, platforms, signed, module }: Pinned): string 
       signed.length > 0 ? `${signed.length} signatures verified` : "the registry offers no signature to check",
     );
   }
-  return `${name} ${version}: ${facts.join(", ")}`;
+  const gap = missing.length > 0 ? `\n  not served by this registry, so not pinned: ${missing.join(", ")}` : "";
+  return `${name} ${version}: ${facts.join(", ")}${gap}`;
 }
