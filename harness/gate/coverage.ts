@@ -1,27 +1,25 @@
 import { type CaseOnCell, caseKey, cellName, groupBy } from "../ledger/cells.js";
+import type { RecordOf } from "../ledger/records.js";
 import type { Summary } from "../ledger/summary.js";
-import type { Findings } from "./outcomes.js";
-import { count, some } from "./words.js";
+import { type Findings, holds } from "./outcomes.js";
+import { caseName, count, some } from "./words.js";
 
 export interface PlannedCase extends CaseOnCell {
   proves: string[];
 }
 
 /** The planned cases that have no result, each once. */
-export function missingCases({ plans, results }: Summary): PlannedCase[] {
-  const ran = new Set(results.map(caseKey));
-  const planned = plans.flatMap(({ suite, file, host, bd, dialect, cases }) =>
-    cases.map((one) => ({
-      suite,
-      file,
-      case: one.case,
-      proves: one.proves,
-      host: one.needsHost ? host : null,
-      bd,
-      dialect,
-    })),
+export function missingCases(summary: Summary): PlannedCase[] {
+  const ran = new Set(summary.results.map(caseKey));
+  return [...plannedCases(summary)].flatMap(([key, [one]]) => (ran.has(key) ? [] : [one]));
+}
+
+/** Whether the config's matrix has this file and cell. A case with no host belongs to every cell of its bd. */
+export function isDeclared({ suites }: RecordOf<"run">, one: CaseOnCell): boolean {
+  const suite = suites.find(({ name, files }) => name === one.suite && files.includes(one.file));
+  return (
+    suite?.cells.some((cell) => (one.host === null ? cell.bd === one.bd : cellName(cell) === cellName(one))) ?? false
   );
-  return [...groupBy(planned, caseKey)].flatMap(([key, [one]]) => (ran.has(key) ? [] : [one]));
 }
 
 /** Every case that a loaded file declares must have a result. */
@@ -41,4 +39,62 @@ export function checkPlans(summary: Summary): Findings {
       }),
     ],
   };
+}
+
+/** Every declared file must have been loaded on every declared cell, and every result be accounted for. */
+export function checkMatrix(summary: Summary): Findings {
+  const { run, plans, results, binaries } = summary;
+  const loaded = new Set(plans.map((plan) => caseKey({ ...plan, case: "" })));
+  const unloaded = run.suites
+    .flatMap(({ name, files, cells }) =>
+      cells.flatMap((cell) => files.map((file) => ({ suite: name, file, case: "", ...cell }))),
+    )
+    .filter((one) => !loaded.has(caseKey(one)));
+  const cellsOfFile = [...groupBy(unloaded, ({ file }) => file)].map(([file, all]) => ({
+    file,
+    cells: some(all.map(cellName)),
+  }));
+  const planned = plannedCases(summary);
+  const unplanned = results.filter((result) => !planned.has(caseKey(result)));
+  const undeclared = results.filter((result) => !isDeclared(run, result));
+  const recorded = new Set(binaries.map(({ name, version }) => `${name} ${version}`));
+  const unrecorded = results
+    .filter(({ outcome }) => holds(outcome))
+    .flatMap(({ host, bd }) => (host ? [`opencode ${host}`] : bd ? [`bd ${bd}`] : []))
+    .filter((name) => !recorded.has(name));
+  return {
+    gaps: [
+      ...run.suites
+        .filter(({ files, cells }) => files.length === 0 || cells.length === 0)
+        .map(({ name, files }) => `The suite "${name}" has no ${files.length === 0 ? "case file" : "cell"}.`),
+      ...[...groupBy(cellsOfFile, ({ cells }) => cells)].map(
+        ([cells, files]) => `${some(files.map(({ file }) => file))} did not run on ${cells}.`,
+      ),
+      ...(unplanned.length > 0 ? [`No plan has ${some(unplanned.map(caseName))}.`] : []),
+      ...(unrecorded.length > 0 ? [`The ledger has no digest of ${some(unrecorded)}.`] : []),
+    ],
+    notes:
+      undeclared.length > 0
+        ? [`Outside the declared matrix, where a pass proves nothing: ${some(undeclared.map(cellName))}.`]
+        : [],
+  };
+}
+
+/** A run that was split in n needs all n parts. */
+export function checkShards({ run, shards }: Summary): Findings {
+  const parts = [run.selection.shard, ...shards.map(({ part }) => part)].flatMap(
+    (part) => part?.match(/^\d+\/\d{1,4}$/) ?? [],
+  );
+  const totals = new Set(parts.map((part) => Number(part.split("/")[1])));
+  const missing = [...totals]
+    .flatMap((total) => Array.from({ length: total }, (_, index) => `${index + 1}/${total}`))
+    .filter((part) => !parts.includes(part));
+  return { gaps: missing.length > 0 ? [`Missing shard${missing.length > 1 ? "s" : ""}: ${some(missing, 8)}.`] : [] };
+}
+
+function plannedCases({ plans }: Summary): Map<string, [PlannedCase, ...PlannedCase[]]> {
+  const planned = plans.flatMap(({ suite, file, host, bd, dialect, cases }) =>
+    cases.map(({ needsHost, ...one }) => ({ suite, file, ...one, host: needsHost ? host : null, bd, dialect })),
+  );
+  return groupBy(planned, caseKey);
 }

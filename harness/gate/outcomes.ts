@@ -47,7 +47,8 @@ export function checkOutcomes({ run, results }: Summary, today: string): Finding
       ...[...groupBy(stopped, ({ outcome, reason }) => `${outcome}: ${reason ?? "no reason given"}`)].map(
         ([why, group]) => `${some(group.map(caseName), 2)}: ${why}`,
       ),
-      ...[...groupBy(results, caseKey).values()]
+      // Shards may overlap, as when each was given one host and a case needs none. All their results then count.
+      ...[...groupBy(results, (result) => `${result.shard} ${caseKey(result)}`).values()]
         .filter((group) => group.length > 1)
         .map((group) => `${caseName(group[0])} has ${group.length} results, where one is expected.`),
       ...(results.some(({ outcome }) => holds(outcome) || isFault(outcome)) ? [] : ["Nothing passed or failed."]),

@@ -1,8 +1,12 @@
 import { ExitCode } from "../errors.js";
 import type { Summary } from "../ledger/summary.js";
-import { type Outcome, outcome } from "../ledger/values.js";
-import { checkPlans } from "./coverage.js";
+import { type Outcome, outcome, type Policy } from "../ledger/values.js";
+import { checkMatrix, checkPlans, checkShards } from "./coverage.js";
+import { checkSubject } from "./evidence.js";
 import { checkEnding, checkOutcomes, type Findings, type Limitation, limitationsOf } from "./outcomes.js";
+import { checkPolicy, checkReviews } from "./policy.js";
+import { checkRequirements } from "./requirements.js";
+import type { Review } from "./reviews.js";
 
 export type Verdict = "qualified" | "not-qualified" | "undecided";
 
@@ -26,6 +30,35 @@ export function judgeRun(summary: Summary, today = currentDay()): Judgement {
     checkOutcomes(summary, today),
     checkEnding(summary),
     whole ? checkPlans(summary) : {},
+    summary.run.command === "merge" ? checkShards(summary) : {},
+  ]);
+}
+
+export interface GateOptions {
+  reviews?: Review[];
+  /** Demands on top of the ledger's own policy, which they cannot loosen. */
+  policy?: Policy;
+  /** Leaves reviews and the demand for one out, to judge the evidence alone. */
+  evidenceOnly?: boolean;
+  /** The archive that is about to be published. */
+  subject?: string;
+  today?: string;
+}
+
+/** The gate: judges every declared case and requirement on every declared cell, and the policy. */
+export function judgeWhole(summary: Summary, options: GateOptions = {}): Judgement {
+  const { reviews = [], policy = {}, evidenceOnly = false, subject, today = currentDay() } = options;
+  const policies = [summary.run.policy, policy];
+  return decide("gate", summary, [
+    checkOutcomes(summary, today),
+    checkEnding(summary),
+    checkShards(summary),
+    checkMatrix(summary),
+    checkPlans(summary),
+    checkRequirements(summary),
+    checkPolicy(summary, policies),
+    subject === undefined ? {} : checkSubject(summary, subject),
+    evidenceOnly ? {} : checkReviews(reviews, policies),
   ]);
 }
 

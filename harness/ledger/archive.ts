@@ -1,24 +1,36 @@
-import { createReadStream, existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { createReadStream, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join, posix } from "node:path";
 import { create, type ReadEntry, UnpackSync } from "tar";
 import { damaged, LedgerError, notALedger } from "./errors.js";
-import { ACCEPTANCES, BLOBS, LEDGER_FILE, limits, MiB } from "./layout.js";
+import { LEDGER_FILE, limits, MiB } from "./layout.js";
 
 /**
- * Writes a run's folder as a `.tgz` with no times or owners in it. Neighbours in order of first use resemble each
- * other, so `blobs` in that order compress far better than in the order of their names.
+ * Writes a folder as a `.tgz` with no times or owners in it. Neighbours in order of first use resemble each other, so
+ * blobs in that order compress far better than in the order of their names.
  */
-export function packLedger(folder: string, blobs: Iterable<string>, file: string): void {
-  const accepted = existsSync(join(folder, ACCEPTANCES)) ? readdirSync(join(folder, ACCEPTANCES)).sort() : [];
-  const entries = [
-    ...[".gitattributes", LEDGER_FILE].filter((name) => existsSync(join(folder, name))),
-    ...accepted.map((name) => `${ACCEPTANCES}/${name}`),
-    ...[...blobs].map((blob) => `${BLOBS}/${blob}`),
-  ];
-  const prefix = basename(file).replace(/\.(tgz|tar\.gz)$/, "");
+export function packFolder(folder: string, firstUse: Map<string, number>, file: string, prefix?: string): void {
+  const order = new Map([...firstUse.keys()].map((blob, index) => [blob, index]));
+  const rank = (path: string) => order.get(basename(path)) ?? -1;
+  const entries = readdirSync(folder, { recursive: true, encoding: "utf8" })
+    .filter((path) => statSync(join(folder, path)).isFile())
+    .sort()
+    .sort((a, b) => rank(a) - rank(b));
+  const partial = `${file}.${process.pid}.partial`;
   mkdirSync(dirname(file), { recursive: true });
-  const options = { cwd: folder, prefix, portable: true, noMtime: true, gzip: { level: 9, memLevel: 9 } };
-  writeFileSync(file, create({ ...options, sync: true }, entries).read() as Buffer);
+  try {
+    const options = {
+      cwd: folder,
+      prefix,
+      portable: true,
+      noMtime: true,
+      follow: true,
+      gzip: { level: 9, memLevel: 9 },
+    };
+    create({ ...options, file: partial, sync: true }, entries);
+    renameSync(partial, file);
+  } finally {
+    rmSync(partial, { force: true });
+  }
 }
 
 /** Unpacks an archive into an empty folder, and returns the folder in it that holds the ledger. */

@@ -1,4 +1,4 @@
-export type LedgerErrorKind = "not-a-ledger" | "damaged" | "limit" | "secret";
+export type LedgerErrorKind = "not-a-ledger" | "damaged" | "limit" | "secret" | "mismatch";
 
 /** A foreseen failure to read or write a ledger. */
 export class LedgerError extends Error {

@@ -38,4 +38,6 @@ export function prepareFolder(folder: string): void {
   mkdirSync(join(folder, BLOBS), { recursive: true });
   // Git would otherwise rewrite line ends on Windows, and with them the digests of the blobs.
   writeFileSync(join(folder, ".gitattributes"), "* -text\n");
+  // A run made in a plugin's own folder must not be packed with the plugin.
+  writeFileSync(join(folder, ".npmignore"), "*\n");
 }

@@ -13,9 +13,9 @@ import type { Text } from "./values.js";
 export interface Ledger {
   /** As the user named it. */
   path: string;
-  /** For an archive, a temporary folder that `close` removes. */
   folder: string;
-  archived: boolean;
+  /** For an archive, the temporary folder that it was unpacked into, which `close` removes. */
+  unpacked?: string;
   records(): AsyncIterable<LedgerRecord>;
   text(value: Text): string;
   blobPath(sha256: string): string;
@@ -34,7 +34,7 @@ export async function openLedger(path: string): Promise<Ledger> {
   const close = () => rmSync(folder, { recursive: true, force: true });
   try {
     const { unpackLedger } = await import("./archive.js");
-    return { ...ledgerIn(await unpackLedger(path, folder), path), archived: true, close };
+    return { ...ledgerIn(await unpackLedger(path, folder), path), unpacked: folder, close };
   } catch (error) {
     close();
     throw error;
@@ -85,7 +85,6 @@ function ledgerIn(folder: string, path: string): Ledger {
   return {
     path,
     folder,
-    archived: false,
     async *records() {
       yield* readRecords(folder);
     },

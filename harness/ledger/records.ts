@@ -122,10 +122,12 @@ const result = record("result", {
   simulated: z.array(z.string()).optional(),
   /** The head of the ledger in which this result was earned. */
   reusedFrom: sha256.optional(),
+  /** In a merged ledger, the head of the shard that it came from. */
+  shard: sha256.optional(),
 });
 
-/** In a merged ledger: one shard's own `ledger.jsonl`, kept whole, and its head. */
-const shard = record("shard", { head: sha256, ledger: blobRef });
+/** In a merged ledger: one shard's own `ledger.jsonl`, kept whole, its head, and its `i/n` if it had one. */
+const shard = record("shard", { head: sha256, ledger: blobRef, part: z.string().nullable() });
 
 /** Something outside any case that keeps the run from qualifying. */
 const problem = record("problem", { cause: z.enum(["interrupted", "error"]), message: z.string() });

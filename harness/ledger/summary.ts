@@ -10,6 +10,8 @@ export interface Summary {
   head: string;
   sealed: boolean;
   endedAt: string | undefined;
+  /** Each blob, with the first record that names it, in that order. */
+  blobs: Map<string, number>;
   binaries: RecordOf<"binary">[];
   subjects: RecordOf<"subject">[];
   sources: RecordOf<"source">[];
@@ -23,7 +25,7 @@ export interface Summary {
 
 /** Verifies a ledger, and reads everything in it but the events. */
 export async function summarize(ledger: Ledger): Promise<Summary> {
-  const { head, sealed } = verifyLedger(ledger);
+  const { head, sealed, blobs } = verifyLedger(ledger);
   const records = [...readRecords(ledger.folder, () => false)];
   const all = <Type extends LedgerRecord["type"]>(type: Type) =>
     records.filter((record): record is RecordOf<Type> => record.type === type);
@@ -34,6 +36,7 @@ export async function summarize(ledger: Ledger): Promise<Summary> {
     run,
     head,
     sealed,
+    blobs,
     endedAt: all("end").at(-1)?.endedAt,
     binaries: all("binary"),
     subjects: all("subject"),

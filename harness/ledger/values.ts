@@ -50,6 +50,8 @@ export type KnownFailure = z.infer<typeof knownFailure>;
 export const policy = z.object({
   cleanCommit: z.boolean().optional(),
   optionalCells: z.boolean().optional(),
+  /** Versions of bd that must have run, although the config marks them optional. */
+  requiredBd: z.array(z.string()).optional(),
   pinnedBinaries: z.boolean().optional(),
   namespaceIsolation: z.boolean().optional(),
   noReuse: z.boolean().optional(),

@@ -8,7 +8,7 @@ export function verdictDocument(ledger: Ledger, summary: Summary, judgement: Jud
   const { verdict, reasons, unproven, notes, limitations, counts } = judgement;
   return {
     verdict,
-    ledger: ledger.archived ? resolve(ledger.path) : ledger.folder,
+    ledger: ledger.unpacked ? resolve(ledger.path) : ledger.folder,
     head: summary.head,
     sealed: summary.sealed,
     reasons,

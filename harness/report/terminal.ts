@@ -7,7 +7,7 @@ import type { Draft, Result } from "../ledger/records.js";
 import type { Outcome } from "../ledger/values.js";
 import { replayCommand, showCommand } from "./commands.js";
 import { describeEvent, isBackground, isMarked } from "./steps.js";
-import { clip, oneLine, seconds, visible } from "./text.js";
+import { clip, linesOf, oneLine, seconds } from "./text.js";
 
 type Colors = ReturnType<typeof colors.createColors>;
 
@@ -59,7 +59,7 @@ export function resultRows({ text }: Ledger, { failure, reason, attempts, knownF
     attempts: attempts?.map(({ outcome }) => outcome).join(", "),
     known: knownFailures.map((known) => `${known.assertion}: ${known.reason}`).join("\n") || undefined,
   };
-  return Object.entries(rows).flatMap(([name, value]) => (value === undefined ? [] : [block(name, text(value), 30)]));
+  return Object.entries(rows).flatMap(([name, value]) => (value === undefined ? [] : [block(name, text(value))]));
 }
 
 export function eventLine({ text }: Ledger, { event, ms }: EventRecord, pen = paint): string {
@@ -94,18 +94,18 @@ export const list = (title: string, items: string[]): string[] =>
 export const paragraphs = (groups: string[][]): string =>
   groups.flatMap((lines) => (lines.length > 0 ? [lines.join("\n")] : [])).join("\n\n");
 
-/** A named value of several lines. The bar keeps a line that starts with `::` from being a command to CI. */
-export function block(name: string, value: string, most = Number.POSITIVE_INFINITY): string {
-  const lines = visible(value).trimEnd().split("\n");
-  const shown = lines.slice(0, most).map((line) => oneLine(line.replaceAll("\t", "  ")));
-  if (lines.length > most) shown.push(`… and ${lines.length - most} more lines`);
-  return row(
-    name,
-    shown.map((line) => (Number.isFinite(most) ? clip(line, 1000) : line)).join(`\n${" ".repeat(10)}│ `),
-  );
-}
+export const row = (name: string, value: string): string => `  ${name.padEnd(9)} ${value}`;
 
-const row = (name: string, value: string) => `  ${name.padEnd(9)} ${value}`;
+export const paintPatch = (line: string): string =>
+  line.startsWith("+") ? paint.green(line) : line.startsWith("-") ? paint.red(line) : line;
+
+/** A named value of several lines. The bar keeps a line that starts with `::` from being a command to CI. */
+function block(name: string, value: string): string {
+  const lines = linesOf(value);
+  const shown = lines.slice(0, 30).map((line) => clip(line, 1000));
+  if (lines.length > shown.length) shown.push(`… and ${lines.length - shown.length} more lines`);
+  return row(name, shown.join(`\n${" ".repeat(10)}│ `));
+}
 
 function tint(outcome: Outcome, pen: Colors): (text: string) => string {
   if (outcome === "passed") return pen.green;

@@ -13,6 +13,9 @@ export const oneLine = (text: string): string =>
     .replace(/[\t\n]/g, marker)
     .replaceAll("##[", "##\\[");
 
+export const linesOf = (text: string): string[] =>
+  visible(text).trimEnd().replaceAll("\t", "  ").split("\n").map(oneLine);
+
 export const clip = (text: string, length: number): string =>
   text.length <= length ? text : `${text.slice(0, length - 1).replace(/\p{Cs}$/u, "")}…`;
 

@@ -1,0 +1,77 @@
+import { statSync } from "node:fs";
+import { AssayError, ExitCode, usageError } from "../errors.js";
+import { damaged, LedgerError } from "../ledger/errors.js";
+import { isDigest } from "../ledger/layout.js";
+import { type Ledger, withLedger } from "../ledger/read.js";
+import { type Summary, summarize } from "../ledger/summary.js";
+import { digestOfFile } from "../ledger/verify.js";
+import { type Findings, holds } from "./outcomes.js";
+import { type Review, readReviews } from "./reviews.js";
+
+/** A ledger whose chain, blobs and reviews have been checked. */
+export interface Evidence {
+  ledger: Ledger;
+  summary: Summary;
+  reviews: Review[];
+}
+
+export function withEvidence<Value>(path: string, use: (evidence: Evidence) => Promise<Value> | Value): Promise<Value> {
+  return withLedger(path, async (ledger) => use(await examine(ledger)));
+}
+
+/** Holds several ledgers open at once. An error says which of them is damaged. */
+export async function withEach<Value>(paths: string[], use: (all: Evidence[]) => Value): Promise<Value> {
+  const [path, ...rest] = paths;
+  if (path === undefined) return use([]);
+  return withLedger(path, async (ledger) => {
+    const first = await examine(ledger).catch((error) => {
+      throw error instanceof LedgerError
+        ? new LedgerError(error.kind, `${path}: ${error.message}`, error.remedy)
+        : error;
+    });
+    return withEach(rest, (others) => use([first, ...others]));
+  });
+}
+
+export function requireSeal({ sealed }: { sealed: boolean }): void {
+  if (!sealed) throw damaged("The ledger has no seal: the run was killed, is still going, or its end was cut off.");
+}
+
+export function requireHead({ head }: { head: string }, given: string | undefined): void {
+  if (given === undefined) return;
+  const expected = given.trim().toLowerCase();
+  if (!isDigest(expected))
+    throw usageError(`"${given}" is not a head.`, "Give all 64 hex digits that the run printed.");
+  if (expected === head) return;
+  throw new AssayError("The ledger's head is not the one given.", {
+    exitCode: ExitCode.digestMismatch,
+    facts: { expected, observed: head },
+    remedy: "This is another run, or its chain was written anew. Fetch the ledger that has that head.",
+  });
+}
+
+/** Throws unless an archive is, byte for byte, a subject of the ledger. */
+export function checkSubject({ subjects, results }: Summary, archive: string): Findings {
+  if (!statSync(archive, { throwIfNoEntry: false })?.isFile()) {
+    throw usageError(`${archive} is not a file.`, "Name the .tgz that is to be published, as `npm pack` wrote it.");
+  }
+  const digest = digestOfFile(archive);
+  const same = subjects.filter((subject) => subject.archive.blob === digest);
+  if (!same[0]) {
+    const tested = subjects.map(({ name, version, archive }) => `${archive.blob} (${name} ${version})`);
+    throw new AssayError(`${archive} is not the subject that was tested.`, {
+      exitCode: ExitCode.digestMismatch,
+      facts: { expected: tested.join(" or ") || "nothing: the ledger has no subject", observed: digest },
+      remedy: "Run the cases on this archive, or publish the tested one, which is in blobs/ under its digest.",
+    });
+  }
+  const name = `${same[0].name} ${same[0].version}`;
+  const suites = same.flatMap((subject) => subject.suites);
+  const ran = results.some(({ suite, outcome }) => suites.includes(suite) && holds(outcome));
+  return ran ? { notes: [`${archive} is the tested ${name}, ${digest}.`] } : { gaps: [`No case passed on ${name}.`] };
+}
+
+async function examine(ledger: Ledger): Promise<Evidence> {
+  const summary = await summarize(ledger);
+  return { ledger, summary, reviews: readReviews(ledger.folder, summary.head) };
+}

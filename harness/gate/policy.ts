@@ -1,0 +1,82 @@
+import type { Summary } from "../ledger/summary.js";
+import type { Policy } from "../ledger/values.js";
+import { type Findings, optionalMark } from "./outcomes.js";
+import type { Review } from "./reviews.js";
+import { listedAs } from "./signatures.js";
+import { count, some } from "./words.js";
+
+type Demand = Exclude<keyof Policy, "reviewers" | "requiredBd">;
+
+/** For each demand: its name, and what in a ledger falls short of it. */
+const demands: Record<Demand, [string, (summary: Summary) => string | false]> = {
+  cleanCommit: [
+    "a clean commit",
+    ({ run: { project } }) =>
+      project.commit === null ? "the run was not in a git checkout" : !project.clean && "the checkout had changes",
+  ],
+  optionalCells: [
+    "the optional cells too",
+    ({ run, results }) => {
+      const marks = results.flatMap((one) => (one.outcome === "blocked" && optionalMark(run, one)) || []);
+      return marks.length > 0 && `these are blocked: ${some(marks)}`;
+    },
+  ],
+  pinnedBinaries: [
+    "pinned binaries",
+    ({ binaries }) => {
+      const loose = binaries.filter(({ pinned }) => !pinned).map(({ name, version }) => `${name} ${version}`);
+      return loose.length > 0 && `these are not: ${some(loose)}`;
+    },
+  ],
+  namespaceIsolation: [
+    "namespace isolation",
+    ({ run }) => run.isolation !== "namespace" && "hosts ran as plain processes",
+  ],
+  noReuse: [
+    "fresh results",
+    ({ results }) => {
+      const reused = results.filter(({ reusedFrom }) => reusedFrom).length;
+      return reused > 0 && `the ledger has ${count(reused, "reused result")}`;
+    },
+  ],
+};
+
+/** An unmet demand says nothing against the subject, so it is a gap. */
+export function checkPolicy(summary: Summary, policies: Policy[]): Findings {
+  const gaps = Object.entries(demands).flatMap(([demand, [name, shortfall]]) => {
+    const found = policies.some((policy) => policy[demand as Demand]) && shortfall(summary);
+    return found ? [`The policy demands ${name}, but ${found}.`] : [];
+  });
+  const required = policies.flatMap((policy) => policy.requiredBd ?? []);
+  const unmet = required.filter((version) => {
+    const own = summary.results.filter(({ bd }) => bd === version);
+    return (
+      own.length === 0 ||
+      own.some((one) => one.outcome === "blocked" && optionalMark(summary.run, one) === `bd ${version}`)
+    );
+  });
+  return { gaps: [...gaps, ...unmet.map((version) => `The policy demands bd ${version}, but its cases did not run.`)] };
+}
+
+/**
+ * Each list of reviewers needs an acceptance from one of its own. A rejection stands for good: by a listed reviewer,
+ * or by anyone where there is no list.
+ */
+export function checkReviews(reviews: Review[], policies: Policy[]): Findings {
+  const lists = policies.flatMap(({ reviewers }) => (reviewers ? [reviewers] : []));
+  const findings = { faults: [] as string[], gaps: [] as string[], notes: [] as string[] };
+  const satisfied = new Set<number>();
+  for (const review of reviews) {
+    const names = lists.map((list) => listedAs(review, list));
+    const name = names.findLast(Boolean);
+    const trusted = name !== undefined || lists.length === 0;
+    const { decision, note, signedAt } = review.statement;
+    const who = name ? `${name} (${review.key})` : `${review.key}${trusted ? "" : ", who is not a listed reviewer,"}`;
+    const sentence = `${who} ${decision} it on ${signedAt.slice(0, 10)}${note ? `: ${note}` : "."}`;
+    findings[decision === "rejected" && trusted ? "faults" : "notes"].push(sentence);
+    for (const [index, listed] of names.entries()) if (listed && decision === "accepted") satisfied.add(index);
+  }
+  if (satisfied.size < lists.length)
+    findings.gaps.push("The policy demands a listed reviewer's acceptance, but there is none.");
+  return findings;
+}

@@ -1,0 +1,119 @@
+import type { Evidence } from "../gate/evidence.js";
+import { caseKey, cellName, groupBy } from "../ledger/cells.js";
+import { readRecords } from "../ledger/read.js";
+import type { Result } from "../ledger/records.js";
+import type { Outcome } from "../ledger/values.js";
+import { type ChangedInput, compareInputs } from "./inputs.js";
+import { type Observation, observationsOf, partings, partingTitle } from "./observations.js";
+
+export interface Differences {
+  inputs: ChangedInput[];
+  outcomes: {
+    file: string;
+    case: string;
+    cell: string;
+    before: Outcome | null;
+    after: Outcome | null;
+    reason: string | null;
+  }[];
+  /** Each distinct change in what the model was sent, and the cases that it shows in. */
+  requests: { request: string; patch: string[]; cases: { case: string; cell: string }[] }[];
+}
+
+export interface Pair {
+  before?: Result;
+  after?: Result;
+}
+
+type Side = Pick<Evidence, "ledger" | "summary">;
+
+export function compareLedgers(before: Side, after: Side): Differences {
+  const pairs = pairResults(before.summary.results, after.summary.results);
+  return {
+    inputs: compareInputs(before.summary, after.summary),
+    outcomes: compareOutcomes(pairs),
+    requests: compareRequests(before, after, pairs),
+  };
+}
+
+/** Pairs a case with itself on the same cell or, failing that, on the one other host or bd that is left over. */
+export function pairResults(before: Result[], after: Result[]): Pair[] {
+  const keys = [
+    caseKey,
+    (one: Result) => caseKey({ ...one, host: one.host?.split(".")[0] ?? null }),
+    (one: Result) => caseKey({ ...one, host: one.host && "any" }),
+    (one: Result) => caseKey({ ...one, host: one.host && "any", bd: null }),
+  ];
+  const partners = new Map<Result, Result>();
+  const free = new Set(after);
+  for (const key of keys) {
+    const others = groupBy(free, key);
+    for (const [name, ours] of groupBy(
+      before.filter((one) => !partners.has(one)),
+      key,
+    )) {
+      const theirs = others.get(name);
+      if (!theirs || (key !== caseKey && ours.length + theirs.length > 2)) continue;
+      for (const [index, other] of theirs.slice(0, ours.length).entries()) {
+        partners.set(ours[index] as Result, other);
+        free.delete(other);
+      }
+    }
+  }
+  const pairs: Pair[] = [
+    ...before.map((one) => ({ before: one, after: partners.get(one) })),
+    ...[...free].map((one) => ({ after: one })),
+  ];
+  return pairs.sort((a, b) => caseKey(either(a)).localeCompare(caseKey(either(b))));
+}
+
+export function compareOutcomes(pairs: Pair[]): Differences["outcomes"] {
+  return pairs
+    .filter(({ before, after }) => before?.outcome !== after?.outcome)
+    .map((pair) => ({
+      file: either(pair).file,
+      case: either(pair).case,
+      cell: cellsOf(pair),
+      before: pair.before?.outcome ?? null,
+      after: pair.after?.outcome ?? null,
+      reason: pair.after?.reason ?? null,
+    }));
+}
+
+export function compareRequests(before: Side, after: Side, pairs: Pair[]): Differences["requests"] {
+  const [left, right] = [requestsOf(before), requestsOf(after)];
+  const ran = (result: Result | undefined): result is Result =>
+    !!result && !["blocked", "not-applicable"].includes(result.outcome);
+  const changes = pairs.flatMap((pair) => {
+    if (!ran(pair.before) || !ran(pair.after)) return [];
+    // A request repeats the one before it, and with it every change that has been shown already.
+    const shown = new Set<string>();
+    return partings(left.get(pair.before.id) ?? [], right.get(pair.after.id) ?? []).flatMap((parting) => {
+      const request = partingTitle(parting);
+      const hunks = parting.patch
+        .join("\n")
+        .split("\n…\n")
+        .map((hunk) => ({ hunk, key: hunk.match(/^[+-].*/gm)?.join("\n") ?? request }));
+      const fresh = hunks.filter(({ key }) => !shown.has(key) && shown.add(key));
+      return fresh.map(({ hunk, key }) => ({ key, request, patch: hunk ? hunk.split("\n") : [], pair }));
+    });
+  });
+  return [...groupBy(changes, ({ key }) => key).values()].map((same) => ({
+    request: same[0].request,
+    patch: same[0].patch,
+    cases: same.map(({ pair }) => ({ case: either(pair).case, cell: cellsOf(pair) })),
+  }));
+}
+
+const either = ({ before, after }: Pair) => (before ?? after) as Result;
+
+const cellsOf = ({ before, after }: Pair) =>
+  [...new Set([before, after].flatMap((one) => (one ? cellName(one) : [])))].join(" → ");
+
+function requestsOf({ ledger }: Side): Map<string, Observation[]> {
+  const events = [];
+  for (const record of readRecords(ledger.folder)) {
+    if (record.type === "event" && record.event.kind === "request") events.push(record);
+  }
+  return new Map([...groupBy(events, ({ id }) => id)].map(([id, own]) => [id, observationsOf(ledger, own)]));
+}

@@ -1,0 +1,53 @@
+import { compareLoose, valid } from "semver";
+import { checkShards, missingCases } from "../gate/coverage.js";
+import type { Evidence } from "../gate/evidence.js";
+import { checkEnding, holds, isFault } from "../gate/outcomes.js";
+import { caseName, some } from "../gate/words.js";
+import { groupBy } from "../ledger/cells.js";
+import type { Summary } from "../ledger/summary.js";
+import { compareOutcomes, compareRequests, type Differences, pairResults } from "./differences.js";
+
+export type HostPair = [before: string, after: string];
+
+export interface News extends Differences {
+  hosts: HostPair[];
+  /** Why no difference would not mean that there is none. */
+  gaps: string[];
+}
+
+/** For each major version of which a ledger has two hosts or more: the second newest, and the newest. */
+export function newestHosts({ results }: Summary): HostPair[] {
+  const hosts = [...new Set(results.flatMap(({ host }) => (host && valid(host) ? host : [])))].sort(compareLoose);
+  return [...groupBy(hosts, (host) => host.split(".")[0]).values()].flatMap((line) =>
+    line.length > 1 ? [line.slice(-2) as HostPair] : [],
+  );
+}
+
+/** Compares hosts with each other inside one ledger. */
+export function compareHosts(evidence: Evidence, hosts: HostPair[]): News {
+  const { summary } = evidence;
+  const on = (host: string) => summary.results.filter((result) => result.host === host);
+  const all = hosts.flatMap(([before, after]) => pairResults(on(before), on(after)));
+  const pairs = all.filter(({ before, after }) => before && after);
+  const lost = [
+    ...missingCases(summary),
+    ...all.flatMap(({ before, after }) => (before && after ? [] : (before ?? after ?? []))),
+  ];
+  const judged = (host: string) => on(host).some(({ outcome }) => holds(outcome) || isFault(outcome));
+  const idle = [...new Set(summary.results.flatMap(({ host }) => host ?? []))].filter((host) => !judged(host));
+  return {
+    hosts,
+    inputs: [],
+    outcomes: compareOutcomes(pairs),
+    requests: compareRequests(evidence, evidence, pairs),
+    gaps: [
+      ...(checkEnding(summary).gaps ?? []),
+      ...(checkShards(summary).gaps ?? []),
+      ...(summary.results.some(({ host }) => host) ? [] : ["No case ran on a host."]),
+      ...idle.map((host) => `Nothing passed or failed on opencode ${host}.`),
+      ...(lost.length > 0 && !summary.run.selection.name
+        ? [`Not run on both hosts: ${some(lost.map(caseName))}.`]
+        : []),
+    ],
+  };
+}
