@@ -1,0 +1,19 @@
+export interface Command {
+  name: string;
+  description: string;
+  purpose: string;
+  /** The skill's page on the subject, relative to the skill's folder. */
+  page?: string;
+}
+
+interface Content {
+  version: string;
+  commands: Command[];
+  agent: { description: string; body: string };
+  skill: { description: string; pages: string[] };
+}
+
+// build.mjs defines this.
+declare const BUNDLED_CONTENT: Content;
+
+export const content: Content = BUNDLED_CONTENT;

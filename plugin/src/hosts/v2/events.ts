@@ -1,0 +1,60 @@
+import type { Session } from "../../context/sessions.js";
+import type { Core } from "../../core.js";
+import { createIdleSync } from "../../sync.js";
+import { offers } from "./api.js";
+import type { Activation } from "./setup.js";
+
+export async function followEvents(activation: Activation, onSkillsChanged: () => Promise<void>): Promise<void> {
+  const { ctx, core, keep } = activation;
+  // The child's own event reports a failed or background subagent. This hook is sure to precede the next request.
+  if (offers(ctx, "tool.hook")) {
+    await keep(
+      ctx.tool.hook("execute.after", ({ tool, status, input, sessionID }) => {
+        const returned = tool === "subagent" && status === "completed" && !input?.background;
+        if (returned) core.sessions.get(sessionID)?.refresh("subagent");
+      }),
+    );
+  }
+  if (!offers(ctx, "event.subscribe")) return;
+  core.features.events = "registered";
+  consume(activation, onSkillsChanged).catch(() => {
+    if (core.unloaded.aborted) return;
+    core.features.events = "failed";
+    core.log.once("events-failed", "The host's event stream broke. Context may be stale until the plugin reloads.");
+  });
+}
+
+async function consume({ ctx, core }: Activation, onSkillsChanged: () => Promise<void>): Promise<void> {
+  const onIdle = createIdleSync(core);
+  for await (const { type, data } of ctx.event.subscribe({ signal: core.unloaded })) {
+    if (type === "skill.updated") void onSkillsChanged();
+    // The stream carries every location's events, and only this one's sessions are known.
+    const session = core.sessions.get(data?.sessionID);
+    if (session) apply(core, session, type, onIdle);
+  }
+}
+
+function apply(core: Core, session: Session, type: string, onIdle: (session: Session) => void): void {
+  switch (type) {
+    case "session.compaction.ended":
+    case "session.model.selected":
+    case "session.agent.selected":
+      session.refresh("break");
+      break;
+    case "session.compaction.failed":
+      session.stop("compaction");
+      break;
+    case "session.execution.interrupted":
+    case "session.execution.failed":
+      session.stop("execution");
+      core.sessions.get(session.parent)?.refresh("subagent");
+      break;
+    case "session.execution.succeeded":
+      onIdle(session);
+      core.sessions.get(session.parent)?.refresh("subagent");
+      break;
+    case "session.deleted":
+    case "session.moved":
+      core.sessions.discard(session.id);
+  }
+}
