@@ -39,11 +39,13 @@ export async function serveModule(version, source = undefined) {
   for (const [name, value] of Object.entries({ ...settings, GOPRIVATE: "none", GONOPROXY: "none" })) {
     vi.stubEnv(name, value);
   }
-  const listing = Object.entries(files).map(([path, content]) => `${hex(content)}  ${top}/${path}\n`);
+  const listing = ["", "cmd/", "cmd/bd/", ...Object.keys(files)].map(
+    (path) => `${hex(files[path] ?? "")}  ${top}/${path}\n`,
+  );
   return { proxy, list, hash: `h1:${createHash("sha256").update(listing.join("")).digest("base64")}` };
 }
 
-// Git is at hand wherever assay runs, and Node cannot write a zip. Go ignores the entries for folders.
+// Git is at hand wherever assay runs, and Node cannot write a zip.
 function zip(files, top) {
   const git = execaSync({ cwd: folderWith(files), encoding: "buffer", stripFinalNewline: false });
   git`git init -q`;

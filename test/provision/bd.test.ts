@@ -49,7 +49,9 @@ describe("the release archive", () => {
     const { progress } = await setUp();
     vi.stubEnv("ASSAY_BD_RELEASES", "false");
 
-    expect((await failureOf(provideBd("9.0.0", withArchive("x"), progress))).message).toMatch('ASSAY_BD_RELEASES is "false"');
+    expect((await failureOf(provideBd("9.0.0", withArchive("x"), progress))).message).toMatch(
+      'ASSAY_BD_RELEASES is "false"',
+    );
   });
 });
 
