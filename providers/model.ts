@@ -19,6 +19,7 @@ export interface Decision {
 export class ScriptedModel {
   readonly script = new Script();
   tolerant = false;
+  lenient = false;
   readonly #vocabulary: Vocabulary;
   readonly #problems: Problem[] = [];
   readonly #live: LiveModel | undefined;
@@ -30,7 +31,7 @@ export class ScriptedModel {
   }
 
   async decide(request: ModelRequest, hangUp: AbortSignal): Promise<Decision> {
-    const reason = objection(request, request.dialect);
+    const reason = this.lenient ? undefined : objection(request, request.dialect);
     if (reason) return this.refuse(`request ${request.index}`, refusal("invalid", reason));
     if (request.purpose === "title")
       return { ...(await this.#play(say("A title"), request, hangUp)), label: "a title" };

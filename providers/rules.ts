@@ -9,8 +9,8 @@ export function objection({ tools, messages }: Conversation, dialect: Dialect): 
   return unpaired(messages);
 }
 
-// Every call is answered once, before anything else is said.
-function unpaired(messages: Message[]): string | undefined {
+/** Where a history breaks the rule that every call is answered once, before anything else is said. */
+export function unpaired(messages: Message[]): string | undefined {
   let open = new Map<string | undefined, string>();
   for (const message of messages) {
     if (message.role === "tool") {

@@ -27,8 +27,11 @@ export interface Provider {
   script(session: string | null, steps: Step[]): void;
   /** Ends a session's turn, so that steps which it left cannot answer the next. */
   finish(session: string | null): void;
-  /** From now on a request that no step answers gets a plain answer, and is no problem. */
-  tolerate(): void;
+  /**
+   * From now on a request that no step answers gets a plain answer, and is no problem. With `malformed`, one that a
+   * real service would refuse is answered too.
+   */
+  tolerate(options?: { malformed?: boolean }): void;
   problems(): Problem[];
   declarations(): string[];
   close(): Promise<void>;
@@ -53,7 +56,9 @@ export async function startProvider(options: ProviderOptions): Promise<Provider>
     requests: endpoint.requests,
     script: (session, steps) => model.script.add(session, steps),
     finish: (session) => model.script.finish(session),
-    tolerate() {
+    tolerate({ malformed = false } = {}) {
+      if (malformed && !model.lenient) model.script.declarations.push("malformed requests are answered");
+      model.lenient ||= malformed;
       if (!model.tolerant) model.script.declarations.push("requests that no step answers are expected");
       model.tolerant = true;
     },
