@@ -7,8 +7,9 @@ export function matches(pattern: string, text: string): boolean {
 /** Patterns that between them match exactly the texts that both of the given ones match. */
 export function intersect(one: string, other: string): string[] {
   const found = new Set(spellings(one).flatMap((a) => spellings(other).flatMap((b) => meet(a, b, new Map()))));
+  // `x` and `x *` together are the host's `x *`. Without `x`, a second star keeps the tail from being optional.
   return [...found]
-    .filter((pattern) => !found.has(`${pattern} *`))
+    .filter((pattern) => pattern.endsWith(" *") || !found.has(`${pattern} *`))
     .map((pattern) => (pattern.endsWith(" *") && !found.has(pattern.slice(0, -2)) ? `${pattern}*` : pattern));
 }
 

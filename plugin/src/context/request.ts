@@ -75,12 +75,18 @@ function observe(core: Core, session: Session, { agent, capability }: Request): 
 function render(prime: Prime | undefined, audience: Audience, request: Request): string[] {
   if (prime?.state === "withheld" || prime?.state === "failed") return [element("beads-notice", prime.notice)];
   if (prime?.state !== "ready") return [];
-  const actor = actorOf(request.session, request.agent);
   return [
     primeElement(prime.text, audience),
-    actor ? `Your Beads actor is \`${actor}\`.` : "You have no Beads actor in this request, so write nothing to Beads.",
+    actorSentence(audience, request),
     element("beads-guidance", guidance(audience, request.capability)),
   ];
+}
+
+// A task agent names its session in its report, so that the parent can continue it.
+function actorSentence(audience: Audience, { session, agent }: Request): string {
+  const actor = actorOf(session, agent);
+  if (!actor) return "You have no Beads actor in this request, so write nothing to Beads.";
+  return `Your Beads actor is \`${actor}\`${audience === "task-agent" ? `, in session ${session}` : ""}.`;
 }
 
 function withheld(core: Core, id: string): Addition | undefined {

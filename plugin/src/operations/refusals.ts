@@ -33,7 +33,7 @@ export function findRefusal(run: Run, given: string[]): Refusal | undefined {
   const errors = errorsOf(run);
   const isEcho = (words: string) => given.some((text) => text.includes(words));
   // A commit fails after the change, whatever its cause is said to be.
-  if (errors.some((error) => commitError.test(error) && !frame.test(error))) return undefined;
+  if (errors.some((error) => commitError.test(error))) return undefined;
 
   for (const error of errors) {
     const framed = frame.exec(error);
