@@ -11,7 +11,11 @@ export async function benchComponents() {
   await timeBuild(1000);
   const times = { 100: [], 1000: [] };
   for (let round = 0; round < ROUNDS; round += 1) {
-    for (const size of [100, 1000]) times[size].push(await timeBuild(size));
+    // Ten small builds against one large, so that both sides meet as much garbage collection and other load.
+    let small = 0;
+    for (let build = 0; build < 10; build += 1) small += await timeBuild(100);
+    times[100].push(small / 10);
+    times[1000].push(await timeBuild(1000));
   }
   const [hundredMs, thousandMs] = [median(times[100]), median(times[1000])];
   return { hundredMs, thousandMs, ratio: thousandMs / hundredMs };

@@ -56,9 +56,7 @@ export function readOac(kind: Kind, frontmatter: Frontmatter, report: Reporter):
       if (position !== "key" && scalar.value !== null && typeof scalar.value !== "string") scalar.value = scalar.source;
     },
   });
-  const copy = document.clone();
-  copy.set("oac", literal);
-  const oac = validate(block, copy.toJS().oac, { at: ["oac"], lineOf, report });
+  const oac = validate(block, literal.toJS(document), { at: ["oac"], lineOf, report });
   const types = z.enum(kinds[kind].types, `under ${kinds[kind].source}/ it is ${kinds[kind].types.join(" or ")}`);
   return oac && validate(types, oac.type, { at: ["oac", "type"], lineOf, report }) ? oac : undefined;
 }
