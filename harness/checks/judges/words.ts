@@ -1,0 +1,17 @@
+const LONGEST_QUOTE = 160;
+const MOST_LISTED = 8;
+
+/** Text from a plugin, on one line, short, and with its control characters escaped. */
+export const quote = (text: string): string =>
+  JSON.stringify(text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text);
+
+export function list(items: string[], separator = ", "): string {
+  const more = items.length - MOST_LISTED;
+  return [...items.slice(0, MOST_LISTED), ...(more > 0 ? [`and ${more} more`] : [])].join(separator);
+}
+
+/** The distinct items that the baseline does not have. */
+export function beyond(items: string[], baseline: string[]): string[] {
+  const known = new Set(baseline);
+  return [...new Set(items)].filter((item) => !known.has(item));
+}
