@@ -1,4 +1,5 @@
 import type { CaseEvent } from "../ledger/events.js";
+import type { Result } from "../ledger/records.js";
 import type { Text } from "../ledger/values.js";
 import { clip } from "./text.js";
 
@@ -54,3 +55,27 @@ export const isMarked = (event: CaseEvent): boolean =>
 /** What a short timeline leaves out. */
 export const isBackground = (event: CaseEvent): boolean =>
   event.kind === "host-event" || event.kind === "log" || (event.kind === "cleanup" && !isMarked(event));
+
+/** Why a case ended as it did, as names and values. */
+export function resultFacts({
+  failure,
+  reason,
+  attempts,
+  knownFailures,
+  simulated,
+  reusedFrom,
+}: Result): [string, Text][] {
+  const facts = {
+    why: failure?.message ?? reason ?? undefined,
+    guard: failure?.guard,
+    expected: failure?.expected,
+    observed: failure?.observed,
+    at: failure?.at,
+    attempts:
+      attempts?.map((attempt) => [attempt.outcome, attempt.reason].filter(Boolean).join(": ")).join("\n") || undefined,
+    known: knownFailures?.map((known) => `${known.assertion}: ${known.reason}`).join("\n") || undefined,
+    simulated: simulated?.join("\n") || undefined,
+    reused: reusedFrom && `from the ledger ${reusedFrom}`,
+  };
+  return Object.entries(facts).filter((fact): fact is [string, Text] => fact[1] !== undefined);
+}

@@ -6,7 +6,7 @@ import type { EventRecord, Ledger } from "../ledger/read.js";
 import type { Draft, Result } from "../ledger/records.js";
 import type { Outcome } from "../ledger/values.js";
 import { replayCommand, showCommand } from "./commands.js";
-import { describeEvent, isBackground, isMarked } from "./steps.js";
+import { describeEvent, isBackground, isMarked, resultFacts } from "./steps.js";
 import { clip, linesOf, oneLine, seconds } from "./text.js";
 
 type Colors = ReturnType<typeof colors.createColors>;
@@ -49,18 +49,8 @@ export function failureBlock(ledger: Ledger, result: Result, events: EventRecord
 export const caseHeading = (result: Result, pen = paint): string =>
   `${pen.bold(tint(result.outcome, pen)(result.outcome.toUpperCase()))}  ${oneLine(`${result.case}   (${cellName(result)})`)}`;
 
-export function resultRows({ text }: Ledger, { failure, reason, attempts, knownFailures = [] }: Result): string[] {
-  const rows = {
-    why: failure?.message ?? reason ?? undefined,
-    guard: failure?.guard,
-    expected: failure?.expected,
-    observed: failure?.observed,
-    at: failure?.at,
-    attempts: attempts?.map(({ outcome }) => outcome).join(", "),
-    known: knownFailures.map((known) => `${known.assertion}: ${known.reason}`).join("\n") || undefined,
-  };
-  return Object.entries(rows).flatMap(([name, value]) => (value === undefined ? [] : [block(name, text(value))]));
-}
+export const resultRows = ({ text }: Ledger, result: Result): string[] =>
+  resultFacts(result).map(([name, value]) => block(name, text(value)));
 
 export function eventLine({ text }: Ledger, { event, ms }: EventRecord, pen = paint): string {
   const line = `${seconds(ms).padStart(7)}  ${oneLine(describeEvent(event, text))}`;

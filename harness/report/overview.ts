@@ -1,0 +1,141 @@
+import { missingCases } from "../gate/coverage.js";
+import type { Evidence } from "../gate/evidence.js";
+import { requirementsOf } from "../gate/requirements.js";
+import { type Judgement, judgeRun, judgeWhole } from "../gate/verdict.js";
+import { type CaseOnCell, groupBy } from "../ledger/cells.js";
+import type { Summary } from "../ledger/summary.js";
+import type { Outcome } from "../ledger/values.js";
+
+/** What every report is made from. */
+export interface Overview extends Evidence {
+  /** The subjects, such as "oc-beads 1.0.0". */
+  title: string;
+  gate: Judgement;
+  /** The verdict on what ran, which for a narrowed run may be better than the gate's. */
+  ran: Judgement;
+  /** The columns of a grid. Null is for cases that need no host. */
+  hosts: (string | null)[];
+}
+
+/** An outcome, or the lack of one for a planned case. */
+export type Status = Outcome | "missing";
+
+/** The worst first. No two have one sign, so that colour is never the only difference. */
+export const signs: Record<Status, string> = {
+  failed: "✕",
+  flaky: "≈",
+  "unexpected-pass": "⇡",
+  error: "!",
+  missing: "?",
+  "known-failure": "▲",
+  blocked: "⊘",
+  passed: "✓",
+  "not-applicable": "–",
+};
+export const statuses = Object.keys(signs) as Status[];
+
+export interface GridRow {
+  /** A requirement's id. Absent in a row for a case. */
+  id?: string;
+  text: string;
+  optional?: boolean;
+  unproven?: boolean;
+  /** For each host, how often each status came, the worst first. */
+  cells: [Status, number][][];
+}
+
+type Entry = CaseOnCell & { outcome: Status; proves: string[] };
+
+export const byVersion = new Intl.Collator("en", { numeric: true }).compare;
+
+export function overviewOf(evidence: Evidence): Overview {
+  const { summary, reviews } = evidence;
+  const cells = [...summary.run.suites.flatMap((suite) => suite.cells), ...summary.results];
+  const hosts = [...new Set(cells.flatMap(({ host }) => host ?? []))].sort(byVersion);
+  return {
+    ...evidence,
+    title: [...new Set(summary.subjects.map(({ name, version }) => `${name} ${version}`))].join(", ") || "No subject",
+    gate: judgeWhole(summary, { reviews }),
+    ran: judgeRun(summary),
+    hosts: entriesOf(summary).some(({ host }) => host === null) ? [...hosts, null] : hosts,
+  };
+}
+
+/** Requirements by host, failures and limitations first. */
+export function requirementRows({ summary, hosts }: Overview): GridRow[] {
+  const missing = entriesOf(summary).filter(({ outcome }) => outcome === "missing");
+  return worstFirst(
+    requirementsOf(summary).map(({ id, text, optional, results, proofs }) => {
+      const entries = [...results, ...missing.filter(({ proves }) => proves.includes(id))];
+      return { id, text, optional, unproven: proofs.length === 0, cells: tally(entries, hosts) };
+    }),
+  );
+}
+
+/** Cases by host, failures and limitations first. */
+export function caseRows({ summary, hosts }: Overview): GridRow[] {
+  const cases = groupBy(entriesOf(summary), (one) => JSON.stringify([one.suite, one.file, one.case]));
+  return worstFirst([...cases.values()].map((entries) => ({ text: entries[0].case, cells: tally(entries, hosts) })));
+}
+
+/** Lower is worse. A blocked cell beside a pass is no worse than the pass: where it matters, it is a gap already. */
+export function severity(found: Status[]): number {
+  const ranked = found.includes("passed") ? found.filter((status) => status !== "blocked") : found;
+  return ranked.reduce((worst, status) => Math.min(worst, statuses.indexOf(status)), statuses.length);
+}
+
+/** How the run was made, as names and values. */
+export function provenance({
+  summary: { run, head, sealed, subjects, binaries, shards, cleanup },
+}: Overview): [string, string][] {
+  const checkout = ({ commit, clean }: typeof run.project) =>
+    commit ? `commit ${commit}, ${clean ? "clean" : "with changes"}` : "not in a git checkout";
+  const demands = Object.entries(run.policy).flatMap(([name, value]) => (value ? [name] : []));
+  const rows: [string, string][] = [
+    ["Head", sealed ? head : `${head} (no seal)`],
+    ...subjects.map(({ name, version, archive }): [string, string] => [`${name} ${version}`, archive.blob]),
+    ...binaries
+      .map(({ name, version, sha256, origin, pinned }): [string, string] => [
+        `${name} ${version}`,
+        `${sha256} (${origin}, ${pinned ? "pinned" : "not pinned"})`,
+      ])
+      .sort(([a], [b]) => byVersion(a, b)),
+    ["Project", checkout(run.project)],
+    ["Harness", `assay ${run.harness.version}${run.harness.commit ? `, ${checkout(run.harness)}` : ""}`],
+    ["Machine", `${run.platform}, Node ${run.node}, ${run.isolation} isolation`],
+    ["Started", run.startedAt],
+    ["Policy", demands.join(", ") || "no demands beyond the outcomes"],
+    [
+      "Clean-up",
+      cleanup ? `${cleanup.hostsStarted} hosts started, ${cleanup.survivors.length} processes left` : "not recorded",
+    ],
+    ...shards.map((shard): [string, string] => [`Shard ${shard.part ?? ""}`.trim(), shard.head]),
+  ];
+  return [...groupBy(rows, String).values()].map(([row]) => row);
+}
+
+const entriesOf = (summary: Summary): Entry[] => [
+  ...summary.results,
+  ...missingCases(summary).map((one) => ({ ...one, outcome: "missing" as const })),
+];
+
+function tally(entries: Entry[], hosts: Overview["hosts"]): GridRow["cells"] {
+  return hosts.map((host) => {
+    const found = groupBy(
+      entries.filter((entry) => entry.host === host),
+      ({ outcome }) => outcome,
+    );
+    return statuses.flatMap((status): [Status, number][] =>
+      found.has(status) ? [[status, found.get(status)?.length ?? 0]] : [],
+    );
+  });
+}
+
+function worstFirst(rows: GridRow[]): GridRow[] {
+  const rank = ({ cells, unproven, optional }: GridRow) =>
+    severity([...cells.flat().map(([status]) => status), ...(unproven && !optional ? (["missing"] as const) : [])]);
+  return rows
+    .map((row) => ({ row, rank: rank(row) }))
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ row }) => row);
+}

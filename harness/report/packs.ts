@@ -1,0 +1,95 @@
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { cellName } from "../ledger/cells.js";
+import { type EventRecord, type Ledger, readRecords } from "../ledger/read.js";
+import type { Result } from "../ledger/records.js";
+import type { Text } from "../ledger/values.js";
+import { replayCommand } from "./commands.js";
+import { withDetails } from "./details.js";
+import type { Pack, PackedCase, PackedText } from "./pack.js";
+import { describeEvent, isMarked, resultFacts } from "./steps.js";
+import { clip, oneLine, seconds, visible } from "./text.js";
+
+/** The page inflates one pack when a case is opened, so its size bounds that wait, and no pack delays the first screen. */
+const PACK_CHARACTERS = 2_000_000;
+const LONGEST_TEXT = 500_000;
+
+/** Every case's timeline, as gzipped JSON in base64, and for each result's id the pack that has it. */
+export function packTimelines(ledger: Ledger): { packs: string[]; packOf: Map<string, number> } {
+  const packs: string[] = [];
+  const packOf = new Map<string, number>();
+  const events = new Map<string, EventRecord[]>();
+  let packer = new Packer(ledger);
+  for (const record of readRecords(ledger.folder)) {
+    if (record.type === "event" && !events.get(record.id)?.push(record)) events.set(record.id, [record]);
+    if (record.type !== "result") continue;
+    if (packer.size > PACK_CHARACTERS) {
+      packs.push(packer.finish());
+      packer = new Packer(ledger);
+    }
+    packer.add(record, events.get(record.id) ?? []);
+    packOf.set(record.id, packs.length);
+    events.delete(record.id);
+  }
+  return { packs: [...packs, packer.finish()], packOf };
+}
+
+class Packer {
+  size = 0;
+  readonly #pack: Pack = { pieces: [], cases: [] };
+  readonly #known = new Map<string, number>();
+
+  constructor(readonly ledger: Ledger) {}
+
+  add(result: Result, events: EventRecord[]): void {
+    const { ledger } = this;
+    const packed: PackedCase = {
+      id: visible(result.id),
+      title: oneLine(result.case),
+      outcome: result.outcome,
+      facts: [result.file, cellName(result), seconds(result.durationMs), ...result.proves].map(oneLine),
+      rows: resultFacts(result).map(([name, value]) => [name, this.#text(value)]),
+      replay: replayCommand(ledger.path, result),
+      steps: withDetails(ledger, events).map(({ event, attempt, ms, details }) => ({
+        kind: event.kind,
+        attempt,
+        time: seconds(ms),
+        title: oneLine(describeEvent(event, ledger.text)),
+        marked: isMarked(event),
+        details: details.map((detail) => ({ ...detail, value: this.#text(detail.value) })),
+        image: event.kind === "screenshot" ? [this.#image(event.image.blob)] : undefined,
+      })),
+    };
+    this.#pack.cases.push(packed);
+    this.size += 200 * (packed.steps.length + 1);
+  }
+
+  finish(): string {
+    return gzipSync(JSON.stringify(this.#pack)).toString("base64");
+  }
+
+  #text(value: Text): PackedText {
+    if (typeof value === "string") return [this.#piece(`text ${value}`, () => visible(clip(value, LONGEST_TEXT)))];
+    if (value.bytes > LONGEST_TEXT) {
+      const note = `\n… The rest of these ${value.bytes} bytes is in the ledger: assay show --full prints it.`;
+      return this.#text(clip(this.ledger.text(value), LONGEST_TEXT - note.length) + note);
+    }
+    return value.blobs.map((blob) => this.#piece(blob, () => visible(this.ledger.text({ ...value, blobs: [blob] }))));
+  }
+
+  #image(blob: string): number {
+    return this.#piece(
+      `image ${blob}`,
+      () => `data:image/png;base64,${readFileSync(this.ledger.blobPath(blob), "base64")}`,
+    );
+  }
+
+  #piece(key: string, make: () => string): number {
+    const known = this.#known.get(key);
+    if (known !== undefined) return known;
+    const piece = make();
+    this.size += piece.length;
+    this.#known.set(key, this.#pack.pieces.length);
+    return this.#pack.pieces.push(piece) - 1;
+  }
+}

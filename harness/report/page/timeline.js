@@ -1,0 +1,169 @@
+// Opens the result that the address names. What a ledger holds goes into the page as text nodes, never as HTML.
+/** @import { Pack, PackedCase, PackedStep, PackedText } from "../pack.js" */
+/** @typedef {(text: PackedText) => string} Read */
+
+const dialog = /** @type {HTMLDialogElement} */ (document.getElementById("case"));
+const links = /** @type {HTMLAnchorElement[]} */ ([...document.querySelectorAll("#cases a")]);
+/** @type {Map<string, Promise<Pack>>} */
+const packs = new Map();
+const wantedId = () => new URLSearchParams(location.hash.slice(1)).get("case");
+
+addEventListener("hashchange", followAddress);
+dialog.addEventListener("close", () => {
+  if (!dialog.open && wantedId() === dialog.dataset.id) history.replaceState(null, "", "#");
+});
+dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
+dialog.addEventListener("keydown", (event) => {
+  const step = event.ctrlKey || event.metaKey || event.altKey ? 0 : { j: 1, k: -1 }[event.key];
+  const shown = links.filter((link) => !link.hidden);
+  const next = step && shown[shown.findIndex((link) => link.dataset.id === wantedId()) + step];
+  if (next) location.replace(next.hash);
+});
+await followAddress();
+
+async function followAddress() {
+  const id = wantedId();
+  const link = links.find((one) => one.dataset.id === id);
+  if (!link) return dialog.close();
+  const { pieces, cases } = await inflate(`pack-${link.dataset.pack}`);
+  const result = cases.find((one) => one.id === id);
+  if (!result || id !== wantedId()) return;
+  /** @type {Read} */
+  const read = (text) => text.map((index) => pieces[index]).join("");
+  const body = element(
+    "div",
+    { className: "body", tabIndex: 0 },
+    ...summaryOf(result, read),
+    ...timelineOf(result, read),
+  );
+  dialog.replaceChildren(headingOf(result, link), body);
+  dialog.dataset.id = result.id;
+  if (!dialog.open) dialog.showModal();
+  body.focus();
+}
+
+/** @param {string} id */
+function inflate(id) {
+  const load = () => {
+    const bytes = Uint8Array.from(atob(document.getElementById(id)?.textContent ?? ""), (sign) => sign.charCodeAt(0));
+    return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  };
+  const pack = packs.get(id) ?? load();
+  packs.set(id, pack);
+  return /** @type {Promise<Pack>} */ (pack);
+}
+
+/** @param {PackedCase} result @param {HTMLAnchorElement} link */
+function headingOf({ title, outcome, facts }, link) {
+  const cells = [...(link.parentElement?.querySelectorAll("a") ?? [])].map((other) =>
+    Object.assign(other.cloneNode(true), { hidden: false, ariaCurrent: `${other === link}` }),
+  );
+  return element(
+    "div",
+    { className: `heading ${outcome}` },
+    element("h2", { id: "case-title" }, element("strong", {}, outcome), " ", title),
+    element(
+      "button",
+      {
+        type: "button",
+        title: "Esc closes; j and k go to the next and the previous result",
+        onclick: () => dialog.close(),
+      },
+      "Close",
+    ),
+    element("small", {}, facts.join(" · ")),
+    element("p", { className: "marks" }, ...cells),
+  );
+}
+
+/** @param {PackedCase} result @param {Read} read */
+function summaryOf({ rows, replay, outcome }, read) {
+  const command = element("code", {}, replay);
+  const copy = element("button", { type: "button" }, "Copy");
+  copy.onclick = async () => {
+    getSelection()?.selectAllChildren(command);
+    copy.textContent =
+      (await navigator.clipboard?.writeText(replay).then(
+        () => "Copied",
+        () => "Selected",
+      )) ?? "Selected";
+  };
+  const facts = rows.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, read(value))]);
+  return [
+    ...(facts.length > 0 ? [element("dl", { className: `why ${outcome}` }, ...facts)] : []),
+    element("p", { className: "replay" }, command, copy),
+  ];
+}
+
+/** @param {PackedCase} result @param {Read} read */
+function timelineOf({ steps }, read) {
+  if (steps.length === 0) return [element("p", { className: "hint" }, "Nothing was recorded in this case.")];
+  const repeated = steps[0]?.attempt !== steps.at(-1)?.attempt;
+  const items = steps.flatMap((step, index) => [
+    ...(repeated && step.attempt !== steps[index - 1]?.attempt
+      ? [element("li", { className: "attempt" }, `Attempt ${step.attempt}`)]
+      : []),
+    stepOf(step, read),
+  ]);
+  const list = element("ol", { className: "timeline" }, ...items);
+  const events = steps.filter(({ kind }) => kind === "host-event").length;
+  const toggle = element("input", { type: "checkbox", onchange: () => list.classList.toggle("everything") });
+  const marked = list.querySelector(".marked");
+  const jump = element(
+    "button",
+    { type: "button", onclick: () => marked?.scrollIntoView({ block: "center" }) },
+    "Go to the failure",
+  );
+  const tools = [
+    ...(marked ? [jump] : []),
+    ...(events > 0 ? [element("label", {}, toggle, ` ${events} host events`)] : []),
+  ];
+  return [element("div", { className: "tools" }, element("h3", {}, "Timeline"), ...tools), list];
+}
+
+/** @param {PackedStep} step @param {Read} read */
+function stepOf({ kind, time, title, marked, details, image }, read) {
+  const line = [element("time", {}, time), element("span", { className: "kind" }, kind), element("span", {}, title)];
+  const item = element("li", { className: `is-${kind}${marked ? " marked" : ""}` });
+  const open = details.some(({ patch }) => patch);
+  const parts = () =>
+    details.flatMap(({ name, value, patch, extra }) => {
+      const text = () => [patch ? patchOf(read(value)) : element("pre", { tabIndex: 0 }, read(value))];
+      return extra && details.length > 1 ? [disclosure([name], text)] : [element("h4", {}, name), ...text()];
+    });
+  item.append(details.length > 0 ? disclosure(line, parts, open) : element("div", {}, ...line));
+  if (image) item.append(element("img", { src: read(image), alt: title }));
+  return item;
+}
+
+/** @param {string} text */
+function patchOf(text) {
+  const lines = text
+    .split("\n")
+    .map((line) => element(line[0] === "+" ? "ins" : line[0] === "-" ? "del" : "span", {}, line));
+  const patch = element("pre", { className: "patch", tabIndex: 0 });
+  for (const line of lines) patch.append(line);
+  return patch;
+}
+
+/**
+ * Makes its content when first opened, since a case may hold megabytes that nobody asks for.
+ * @param {(Node | string)[]} label @param {() => Node[]} content
+ */
+function disclosure(label, content, open = false) {
+  const details = element("details", { open }, element("summary", {}, ...label));
+  const fill = () => details.append(element("div", {}, ...content()));
+  if (open) fill();
+  else details.addEventListener("toggle", fill, { once: true });
+  return details;
+}
+
+/**
+ * @param {string} tag @param {object} properties @param {(Node | string)[]} children
+ * @returns {HTMLElement}
+ */
+function element(tag, properties, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
+}
