@@ -1,0 +1,181 @@
+import { randomBytes } from "node:crypto";
+import { setMaxListeners } from "node:events";
+import { rm } from "node:fs/promises";
+import { z } from "zod";
+import type { Binary } from "../provision/types.js";
+import { awaitGone, endAll, type Process, signal } from "../sandbox/processes.js";
+import { type Launched, Sandbox, type Site } from "../sandbox/sandbox.js";
+import { type Files, writeFiles } from "../sandbox/tree.js";
+import { Connection, DEADLINE_MS } from "./connection.js";
+import { HarnessError, HostError } from "./errors.js";
+import { lineOf } from "./features.js";
+import { Output } from "./output.js";
+import type { Driver } from "./types.js";
+import { v1 } from "./v1/driver.js";
+import { v2 } from "./v2/driver.js";
+
+export interface HostSetup {
+  env?: Record<string, string>;
+  args?: string[];
+  /** Files for the host's home. */
+  home?: Files;
+  /** Further keys of the global config, in the host's own spelling. */
+  config?: Record<string, unknown>;
+}
+
+/** How long a process gets to end by itself once its project is released. */
+const GRACE_MS = 2000;
+
+/** One OpenCode server in a sandbox of its own. It can be started again on the same data. */
+export class Host {
+  readonly driver: Driver;
+  readonly sandbox: Sandbox;
+  readonly output = new Output();
+  readonly password = randomBytes(12).toString("hex");
+  /** Read at each start. */
+  readonly env: Record<string, string>;
+  #running?: { launched: Launched; connection: Connection; own: number[]; ended: AbortSignal };
+  #launched?: Launched;
+
+  constructor(
+    readonly binary: Binary,
+    site: Site,
+    readable: string[],
+    private readonly setup: HostSetup = {},
+  ) {
+    this.driver = lineOf(binary.version) === 1 ? v1 : v2;
+    this.sandbox = new Sandbox(site, [binary.path, ...readable]);
+    const { root, home } = this.sandbox;
+    this.env = {
+      OPENCODE_DISABLE_MODELS_FETCH: "1",
+      OPENCODE_DISABLE_AUTOUPDATE: "1",
+      OPENCODE_MODELS_PATH: `${root}/models.json`,
+      npm_config_offline: "true",
+      BD_DISABLE_METRICS: "1",
+      BD_DISABLE_EVENT_FLUSH: "1",
+      ...this.driver.env(this.password, root),
+      ...setup.env,
+    };
+    const globalConfig = JSON.stringify({ ...this.driver.globalConfig, ...setup.config });
+    writeFiles(root, {
+      "models.json": "{}",
+      "home/.config/opencode/opencode.json": globalConfig,
+      ...this.driver.files,
+    });
+    writeFiles(home, setup.home ?? {});
+  }
+
+  get connection(): Connection {
+    if (!this.#running) throw new HostError("crashed", "The host is not running.");
+    return this.#running.connection;
+  }
+
+  get isAlive(): boolean {
+    return this.#running?.ended.aborted === false;
+  }
+
+  /** Whether it was started so that it loads no configured plugin. */
+  get isPure(): boolean {
+    return this.setup.args?.includes("--pure") ?? false;
+  }
+
+  /** Why the host is gone, if it ended without being asked to. */
+  get crash(): HostError | undefined {
+    return this.#running?.ended.reason;
+  }
+
+  async start(): Promise<void> {
+    const argv = [this.binary.path, ...this.driver.serveArgs, ...(this.setup.args ?? [])];
+    const launched = this.sandbox.launch(argv, { env: this.env });
+    this.#launched = launched;
+    const before = this.output.read("stdout");
+    this.output.clear("stdout");
+    for (const stream of ["stdout", "stderr"] as const) {
+      launched[stream].on("data", (chunk: string) => this.output.add(stream, chunk));
+    }
+    const ended = new AbortController();
+    setMaxListeners(0, ended.signal);
+    void launched.exited.then((code) => {
+      ended.abort(new HostError("crashed", `The host exited with code ${code}.${this.#lastWords()}`));
+    });
+    const connection = new Connection(await this.#awaitAddress(launched), this.password, ended.signal);
+    this.output.clear("stdout");
+    if (before) this.output.add("stdout", before);
+    this.#running = { launched, connection, own: launched.processes().map(({ pid }) => pid), ended: ended.signal };
+    await this.#confirm(connection);
+  }
+
+  /** Ends the server in order, or by a signal. What it leaves behind is then in `leftovers()`. */
+  async stop(by?: NodeJS.Signals): Promise<void> {
+    const running = this.#running;
+    if (!running) return;
+    const exit = running.connection.within("end", undefined, () => running.launched.exited).catch(() => {});
+    if (by) this.signal(by);
+    else await this.driver.quit(this);
+    await exit;
+    if (running.ended.aborted) this.#running = undefined;
+  }
+
+  signal(name: NodeJS.Signals): void {
+    for (const pid of this.#running?.own ?? []) signal(pid, name);
+  }
+
+  closeInput(): void {
+    this.#launched?.stdin.end();
+  }
+
+  /** Finds and ends the processes that the host or a plugin started and that do not end by themselves. */
+  async leftovers(): Promise<string[]> {
+    const own = this.#running?.own ?? [];
+    const find = (): Process[] => this.#launched?.processes().filter(({ pid }) => !own.includes(pid)) ?? [];
+    // The host's own git calls can lag behind on a busy machine.
+    await awaitGone(() => find().filter(({ command }) => /^(\S*\/)?git /.test(command)), 5 * GRACE_MS);
+    const found = await awaitGone(find, GRACE_MS);
+    await endAll(find);
+    return found.map(({ command }) => command);
+  }
+
+  /** Ends every process at once. The data stays. */
+  async kill(): Promise<void> {
+    this.#running = undefined;
+    await this.#launched?.end();
+  }
+
+  async destroy(): Promise<void> {
+    await this.kill();
+    await rm(this.sandbox.root, { recursive: true, force: true }).catch(() => {});
+  }
+
+  async #awaitAddress(launched: Launched): Promise<string> {
+    const over = new AbortController();
+    const outcome = await Promise.race([
+      this.output.find("stdout", this.driver.ready, over.signal),
+      launched.exited.then((code) => `exited with code ${code} before it was ready`),
+      new Promise<string>((resolve) => {
+        setTimeout(resolve, DEADLINE_MS, `did not become ready within ${DEADLINE_MS / 1000} s`).unref();
+      }),
+    ]);
+    over.abort();
+    if (typeof outcome !== "string") return outcome[1] ?? "";
+    await launched.end();
+    const remedy = "Check that this binary runs here. On a slow machine, raise ASSAY_HOST_DEADLINE (seconds).";
+    throw new HarnessError(`OpenCode ${this.binary.version} ${outcome}. ${remedy}${this.#lastWords()}`);
+  }
+
+  async #confirm(connection: Connection): Promise<void> {
+    const [{ version }] = await Promise.all([
+      connection.call(`GET ${this.driver.versionRoute}`, z.object({ version: z.string() })),
+      connection.subscribe(this.driver.eventRoute, this.driver.parseEvent),
+    ]).catch((error: Error) => {
+      throw new HarnessError(`OpenCode ${this.binary.version} did not become ready. ${error.message}`);
+    });
+    if (version !== this.binary.version) {
+      throw new HarnessError(`The host says that it is ${version}, but ${this.binary.version} was asked for.`);
+    }
+  }
+
+  #lastWords(): string {
+    const lines = `${this.output.read("stdout")}${this.output.read("stderr")}`.trim().split("\n").slice(-8);
+    return lines[0] ? ` Its last output:\n${lines.map((line) => line.slice(0, 400)).join("\n")}` : "";
+  }
+}

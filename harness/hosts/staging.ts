@@ -1,0 +1,53 @@
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { basename, dirname, extname, join } from "node:path";
+import type { Subject } from "../provision/types.js";
+import { writeFiles } from "../sandbox/tree.js";
+import type { Host } from "./host.js";
+import type { StagedPlugin } from "./types.js";
+
+/** In a staged spec. Hosts cache modules by path, so each case loads its plugins from a version of its own. */
+export const STAGING_MARK = /-assay\.\d+/g;
+let stagings = 0;
+
+/** Puts a copy of the subject where the host looks for a package from npm, with links to its dependencies. */
+export function stageSubject(host: Host, { name, version, modules }: Subject): StagedPlugin {
+  const { staged, folder } = reserve(host, name, version);
+  cpSync(join(modules, name), staged.directory, { recursive: true });
+  for (const dependency of listPackages(modules).filter((each) => each !== name)) {
+    mkdirSync(dirname(join(folder, dependency)), { recursive: true });
+    symlinkSync(join(modules, dependency), join(folder, dependency));
+  }
+  return staged;
+}
+
+/** Stages a plugin that has no dependencies: one file, or a package's folder. */
+export function stagePath(host: Host, path: string): StagedPlugin {
+  if (statSync(path).isFile()) return stageSource(host, basename(path), readFileSync(path, "utf8"));
+  const manifest = join(path, "package.json");
+  const name = existsSync(manifest) ? JSON.parse(readFileSync(manifest, "utf8")).name : undefined;
+  const { staged } = reserve(host, name ?? basename(path), "0.0.0");
+  cpSync(path, staged.directory, { recursive: true });
+  return staged;
+}
+
+export function stageSource(host: Host, file: string, source: string): StagedPlugin {
+  const name = basename(file, extname(file))
+    .toLowerCase()
+    .replace(/[^a-z0-9.-]+/g, "-");
+  const { staged } = reserve(host, name, "0.0.0");
+  const manifest = JSON.stringify({ name, version: "0.0.0", type: "module", main: file });
+  writeFiles(staged.directory, { "package.json": manifest, [file]: source });
+  return staged;
+}
+
+function reserve(host: Host, name: string, version: string): { staged: StagedPlugin; folder: string } {
+  const spec = `${name}@${version.replace(/\+.*/, "")}-assay.${++stagings}`;
+  const folder = join(host.sandbox.home, host.driver.packageFolder(spec));
+  return { staged: { name, spec, directory: join(folder, name) }, folder };
+}
+
+function listPackages(modules: string): string[] {
+  return readdirSync(modules).flatMap((entry) =>
+    entry.startsWith("@") ? readdirSync(join(modules, entry)).map((name) => `${entry}/${name}`) : [entry],
+  );
+}

@@ -1,0 +1,224 @@
+import type { Dialect, Vocabulary } from "../../providers/types.js";
+import type { Files } from "../sandbox/tree.js";
+import type { Host } from "./host.js";
+
+export type Effect = "allow" | "ask" | "deny";
+
+/** `tool` is `shell`, `edit`, `read`, `subagent`, `external_directory`, …, a plugin's own name, or `*`. */
+export interface Rule {
+  tool: string;
+  pattern: string;
+  effect: Effect;
+}
+
+export interface AgentConfig {
+  mode?: "primary" | "subagent" | "all";
+  description?: string;
+  prompt?: string;
+  model?: string;
+  steps?: number;
+  permissions?: Rule[];
+}
+
+export interface CommandConfig {
+  template: string;
+  description?: string;
+  agent?: string;
+}
+
+export interface ModelConfig {
+  context?: number;
+  output?: number;
+  nativeCompaction?: boolean;
+}
+
+export interface ProviderConfig {
+  url: string;
+  dialect: Dialect;
+  /** How long the host waits for the next chunk of a stream. */
+  chunkTimeoutMs?: number;
+  models: Record<string, ModelConfig>;
+}
+
+/** A package in the host's own cache, where the host would have put it after installing it from npm. */
+export interface StagedPlugin {
+  name: string;
+  spec: string;
+  directory: string;
+  options?: Record<string, unknown>;
+}
+
+/** A project's config in one spelling for both lines. A model is `provider/name`. */
+export interface ProjectConfig {
+  model: string;
+  providers: Record<string, ProviderConfig>;
+  permissions: Rule[];
+  agents: Record<string, AgentConfig>;
+  commands: Record<string, CommandConfig>;
+  plugins: StagedPlugin[];
+  /** Further keys, in the host's own spelling. */
+  raw: Record<string, unknown>;
+}
+
+export interface PluginState {
+  name: string;
+  /** `skipped`: the host passed over it without a word. */
+  status: "active" | "failed" | "skipped";
+  error?: string;
+}
+
+export type CallStatus = "completed" | "denied" | "declined" | "aborted" | "error";
+
+export interface Call {
+  id: string;
+  tool: string;
+  input: Record<string, unknown>;
+  output: string;
+  /** What really happened, which is not always the host's label. */
+  status: CallStatus;
+  /** Of a shell command. Null when it did not end by itself. */
+  exit?: number | null;
+  /** The inner calls of code mode. */
+  calls?: { tool: string; input: unknown; status: CallStatus }[];
+}
+
+export interface StoredMessage {
+  id: string;
+  role: "user" | "assistant" | "synthetic" | "compaction";
+  text: string;
+  calls: Call[];
+  agent?: string;
+  model?: string;
+  error?: string;
+  /** The host's own record. */
+  raw: unknown;
+}
+
+export interface TurnEnd {
+  /** `declined`: a plain decline ended it. `stopped`: Stop did. */
+  outcome: "completed" | "failed" | "stopped" | "declined";
+  error?: string;
+}
+
+export type Delivery = "queue" | "steer";
+export type Input = ({ text: string } | { command: string; args: string }) & { delivery?: Delivery };
+export type Decision = "once" | "always" | "reject";
+
+export interface PermissionRequest {
+  id: string;
+  session: string;
+  /** The id of the call that asks. */
+  call?: string;
+  tool: string;
+  resources: string[];
+  /** What "always" would save. */
+  save: string[];
+}
+
+export interface SessionOptions {
+  agent?: string;
+  model?: string;
+  /** With null the host asks the model for a title. */
+  title?: string | null;
+  permissions?: Rule[];
+}
+
+export interface SessionInfo {
+  id: string;
+  title?: string;
+  parent?: string;
+  agent?: string;
+  model?: string;
+}
+
+export interface AgentInfo {
+  name: string;
+  mode: string;
+  hidden: boolean;
+  description?: string;
+  prompt?: string;
+  model?: string;
+  steps?: number;
+  /** The effective rules, in order. */
+  permissions: Rule[];
+}
+
+export interface Grant {
+  id: string;
+  tool: string;
+  pattern: string;
+}
+
+export interface HostEvent {
+  type: string;
+  /** The project that it concerns, where the host says so. */
+  directory?: string;
+  data: Record<string, unknown>;
+}
+
+/** One project on a running host. */
+export interface Workspace {
+  /** Returns once the config and the plugins are loaded. Gives the parts of `written` that the host did not take up. */
+  boot(written: Record<string, unknown>, deadlineMs?: number): Promise<string[]>;
+  /** Has the host take up a config file that was just rewritten. */
+  reload(written: Record<string, unknown>, config: ProjectConfig): Promise<string[]>;
+  /** Stops its sessions and unloads its plugins. */
+  release(deadlineMs?: number): Promise<void>;
+
+  plugins(staged: StagedPlugin[]): Promise<PluginState[]>;
+  commands(): Promise<{ name: string; description?: string }[]>;
+  agents(): Promise<AgentInfo[]>;
+  skills(): Promise<{ name: string; description?: string; path: string }[]>;
+
+  sessions: Sessions;
+  permissions: Permissions;
+}
+
+export interface Sessions {
+  create(options: SessionOptions): Promise<string>;
+  /** Returns when the turn has ended. */
+  send(id: string, input: Input): Promise<TurnEnd>;
+  compact(id: string): Promise<TurnEnd>;
+  stop(id: string): Promise<void>;
+  messages(id: string): Promise<StoredMessage[]>;
+  info(id: string): Promise<SessionInfo>;
+  children(id: string): Promise<SessionInfo[]>;
+  /** The ids of the sessions that are at work. */
+  running(): Promise<string[]>;
+  fork(id: string): Promise<string>;
+  delete(id: string): Promise<void>;
+  select(id: string, choice: { agent?: string; model?: string }): Promise<void>;
+}
+
+export interface Permissions {
+  /** The request that an event announces, if it does. */
+  askedIn(event: HostEvent): PermissionRequest | undefined;
+  pending(): Promise<PermissionRequest[]>;
+  /** Returns whether the host still knew the request. */
+  answer(request: PermissionRequest, decision: Decision, feedback?: string): Promise<boolean>;
+  grants(): Promise<Grant[]>;
+  revoke(grant: Grant): Promise<void>;
+}
+
+/** All that differs between the host lines. */
+export interface Driver {
+  vocabulary: Vocabulary;
+  serveArgs: string[];
+  env(password: string, root: string): Record<string, string>;
+  /** Written to the sandbox's root before the first launch. */
+  files: Files;
+  globalConfig: Record<string, unknown>;
+  /** Finds the host's address in its standard output. */
+  ready: RegExp;
+  versionRoute: string;
+  eventRoute: string;
+  parseEvent(frame: unknown): HostEvent;
+  /** Whether an event belongs in the evidence. Most only repeat what the transcript holds. */
+  isTelling(event: HostEvent): boolean;
+  /** Under the home: the `node_modules` in which the host looks for an npm spec. */
+  packageFolder(spec: string): string;
+  spellConfig(config: ProjectConfig, root: string): Record<string, unknown>;
+  workspace(host: Host, directory: string): Workspace;
+  /** Asks the host to end as it does when its user quits. */
+  quit(host: Host): Promise<void>;
+}

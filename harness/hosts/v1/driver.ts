@@ -1,0 +1,73 @@
+import { z } from "zod";
+import type { Vocabulary } from "../../../providers/types.js";
+import type { Driver } from "../types.js";
+import { SCHEMA, spellConfig } from "./config.js";
+import { WITNESS, WITNESS_FILE } from "./plugins.js";
+import { openWorkspace } from "./workspace.js";
+
+const frame = z.object({
+  directory: z.string().optional(),
+  payload: z.object({ type: z.string(), properties: z.record(z.string(), z.unknown()).default({}) }),
+});
+
+const vocabulary: Vocabulary = {
+  identify(headers, { system: [first = ""] }) {
+    const isTitle = first.startsWith("You are a title generator");
+    const isCompaction = first.startsWith("You are a context summarization agent");
+    return {
+      session: headers["x-session-id"] ?? null,
+      parent: headers["x-parent-session-id"] ?? null,
+      purpose: isTitle ? "title" : isCompaction ? "compaction" : "turn",
+    };
+  },
+  spell({ tool, input }) {
+    const { path, agent, ...rest } = input;
+    if (tool === "shell") return { tool: "bash", input };
+    if (tool === "subagent") return { tool: "task", input: { description: "task", subagent_type: agent, ...rest } };
+    if (["read", "write", "edit"].includes(tool)) return { tool, input: { filePath: path, ...rest } };
+    return { tool, input };
+  },
+};
+
+export const v1: Driver = {
+  vocabulary,
+  serveArgs: ["serve", "--port", "0", "--print-logs"],
+  env: (password, root) => ({
+    OPENCODE_SERVER_PASSWORD: password,
+    OPENCODE_TEST_MANAGED_CONFIG_DIR: `${root}/managed`,
+    OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
+    OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
+  }),
+  files: {
+    [WITNESS_FILE]: WITNESS,
+    // With these two the host believes that its own npm bootstrap is done.
+    "home/.config/opencode/node_modules/.keep": "",
+    "home/.config/opencode/package-lock.json": '{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}',
+  },
+  globalConfig: {
+    $schema: SCHEMA,
+    snapshot: false,
+    share: "disabled",
+    autoupdate: false,
+    lsp: false,
+    formatter: false,
+  },
+  ready: /opencode server listening on (http:\S+)\n/,
+  versionRoute: "/global/health",
+  eventRoute: "/global/event",
+  parseEvent(data) {
+    const { directory, payload } = frame.parse(data);
+    return { type: payload.type, directory, data: payload.properties };
+  },
+  isTelling: ({ type, data }) =>
+    /^(session\.(error|compacted|deleted|idle)|command\.executed|question\.)/.test(type) ||
+    (type === "session.status" && JSON.stringify(data.status).includes('"retry"')),
+  packageFolder: (spec) => `.cache/opencode/packages/${spec}/node_modules`,
+  spellConfig,
+  workspace: openWorkspace,
+  // A signal alone skips every `dispose` hook.
+  async quit(host) {
+    await host.connection.call("POST /global/dispose", z.unknown());
+    host.signal("SIGTERM");
+  },
+};

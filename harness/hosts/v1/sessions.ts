@@ -1,0 +1,95 @@
+import { z } from "zod";
+import { TURN_DEADLINE_MS } from "../connection.js";
+import { HarnessError, HostError } from "../errors.js";
+import type { Input, SessionInfo, Sessions, TurnEnd } from "../types.js";
+import { splitModel } from "../uptake.js";
+import { ownName } from "./config.js";
+import { endOf, message, readMessage } from "./transcript.js";
+import type { Api } from "./workspace.js";
+
+const session = z.object({
+  id: z.string(),
+  directory: z.string(),
+  title: z.string().optional(),
+  parentID: z.string().optional(),
+  agent: z.string().optional(),
+  model: z.object({ providerID: z.string(), id: z.string() }).optional(),
+});
+
+interface Choice {
+  agent?: string;
+  model?: string;
+}
+
+export function sessionsOf(api: Api, directory: string, declined: Set<string>): Sessions {
+  // 1.x takes the agent and the model with each prompt, where 2.x keeps them with the session.
+  const choices = new Map<string, Choice>();
+  const stopped = new Set<string>();
+
+  // The answer to the synchronous route is the only reliable end of a turn.
+  async function send(id: string, input: Input): Promise<TurnEnd> {
+    const { agent, model } = choices.get(id) ?? {};
+    const [route, body] =
+      "text" in input
+        ? ["message", { agent, model: model && spellModel(model), parts: [{ type: "text", text: input.text }] }]
+        : ["command", { agent, model, command: input.command, arguments: input.args }];
+    stopped.delete(id);
+    try {
+      const last = await api(`POST /session/${id}/${route}`, message, { body, deadlineMs: TURN_DEADLINE_MS });
+      return stopped.has(id) ? { outcome: "stopped" } : endOf(last, declined);
+    } catch (error) {
+      if (!(error instanceof HostError) || error.status !== 500) throw error;
+      return { outcome: stopped.has(id) ? "stopped" : "failed", error: error.message };
+    }
+  }
+
+  return {
+    async create({ agent, model, title, permissions }) {
+      const permission = permissions?.map((rule) => ({
+        permission: ownName(rule.tool),
+        pattern: rule.pattern,
+        action: rule.effect,
+      }));
+      const created = await api("POST /session", session, { body: { title: title ?? undefined, permission } });
+      if (created.directory !== directory) throw new HarnessError(`The host opened ${created.directory} instead.`);
+      choices.set(created.id, { agent, model });
+      return created.id;
+    },
+    send,
+    // The route answers `true` after a failed compaction too.
+    async compact(id) {
+      const model = choices.get(id)?.model ?? (await api("GET /config", z.object({ model: z.string() }))).model;
+      await api(`POST /session/${id}/summarize`, z.unknown(), {
+        body: spellModel(model),
+        deadlineMs: TURN_DEADLINE_MS,
+      });
+      const last = (await api(`GET /session/${id}/message`, z.array(message))).at(-1);
+      return last ? endOf(last, declined) : { outcome: "failed", error: "The host stored no summary." };
+    },
+    async stop(id) {
+      stopped.add(id);
+      await api(`POST /session/${id}/abort`, z.unknown());
+    },
+    messages: async (id) =>
+      (await api(`GET /session/${id}/message`, z.array(message))).map((each) => readMessage(each, declined)),
+    info: async (id) => describe(await api(`GET /session/${id}`, session)),
+    children: async (id) => (await api(`GET /session/${id}/children`, z.array(session))).map(describe),
+    running: async () => Object.keys(await api("GET /session/status", z.record(z.string(), z.unknown()))),
+    async fork(id) {
+      const fork = await api(`POST /session/${id}/fork`, session, { body: {} });
+      choices.set(fork.id, { ...choices.get(id) });
+      return fork.id;
+    },
+    delete: async (id) => void (await api(`DELETE /session/${id}`, z.unknown())),
+    select: async (id, choice) => void choices.set(id, { ...choices.get(id), ...choice }),
+  };
+}
+
+function spellModel(model: string): { providerID: string; modelID: string } {
+  const [providerID, modelID] = splitModel(model);
+  return { providerID, modelID };
+}
+
+function describe({ id, title, parentID, agent, model }: z.infer<typeof session>): SessionInfo {
+  return { id, title, parent: parentID, agent, model: model && `${model.providerID}/${model.id}` };
+}

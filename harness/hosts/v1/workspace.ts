@@ -1,0 +1,111 @@
+import { z } from "zod";
+import type { CallOptions } from "../connection.js";
+import { HostError } from "../errors.js";
+import type { Host } from "../host.js";
+import type { AgentInfo, HostEvent, Workspace } from "../types.js";
+import { findIgnored } from "../uptake.js";
+import { neutralName } from "./config.js";
+import { permissionsOf } from "./permissions.js";
+import { type LoadEvidence, loadError, stateOf, witnessLine } from "./plugins.js";
+import { sessionsOf } from "./sessions.js";
+
+/** Calls a route for one project. Without `directory` the host would answer for its own working directory. */
+export type Api = <Reply>(route: string, schema: z.ZodType<Reply>, options?: CallOptions) => Promise<Reply>;
+
+const optional = <Schema extends z.ZodType>(schema: Schema) =>
+  schema.nullish().transform((value) => value ?? undefined);
+const described = z.object({ name: z.string(), description: optional(z.string()) });
+const agent = described.extend({
+  mode: z.string(),
+  hidden: optional(z.boolean()),
+  prompt: optional(z.string()),
+  steps: optional(z.number()),
+  model: optional(z.object({ providerID: z.string(), modelID: z.string() })),
+  permission: z.array(
+    z.object({ permission: z.string(), pattern: z.string(), action: z.enum(["allow", "ask", "deny"]) }),
+  ),
+});
+
+export function openWorkspace(host: Host, directory: string): Workspace {
+  const api: Api = (route, schema, options) =>
+    host.connection.call(`${route}?directory=${encodeURIComponent(directory)}`, schema, options);
+  const declined = new Set<string>();
+  const sessions = sessionsOf(api, directory, declined);
+  let evidence: LoadEvidence = { imported: [], errorEvents: [], log: "" };
+
+  async function boot(written: Record<string, unknown>, deadlineMs?: number): Promise<string[]> {
+    const errorEvents: string[] = [];
+    const listen = (event: HostEvent): void => {
+      const failure =
+        event.type === "session.error" && event.directory === directory && loadError.safeParse(event.data);
+      if (failure && failure.success) errorEvents.push(failure.data.error.data.message);
+    };
+    const witnessed = host.output.read("stderr").match(witnessLine(directory))?.length ?? 0;
+    const since = host.output.read("stderr").length;
+    host.connection.events.on("event", listen);
+    try {
+      const reported = await api("GET /config", z.unknown(), { deadlineMs });
+      const imported = written.plugin && !host.isPure ? await awaitWitness(witnessed) : [];
+      evidence = { imported, errorEvents, log: host.output.read("stderr").slice(since) };
+      return findIgnored({ ...written, plugin: undefined }, reported);
+    } catch (error) {
+      if (error instanceof HostError && error.status === 400) return [error.message];
+      throw error;
+    } finally {
+      // A load error is published before the witness runs, but travels on another socket.
+      setImmediate(() => host.isAlive && host.connection.events.off("event", listen));
+    }
+  }
+
+  async function awaitWitness(earlier: number): Promise<string[]> {
+    const line = witnessLine(directory).source;
+    const pattern = new RegExp(`(?:${line}[^]*?){${earlier + 1}}`);
+    const found = await host.connection.within("load its plugins", undefined, (signal) =>
+      host.output.find("stderr", pattern, signal),
+    );
+    return found[1]?.split(",") ?? [];
+  }
+
+  // The route answers before the work is done.
+  async function release(deadlineMs?: number): Promise<void> {
+    const matches = (event: HostEvent): boolean =>
+      event.type === "server.instance.disposed" && event.directory === directory;
+    await host.connection.until("release the project", { matches, deadlineMs }, () =>
+      api("POST /instance/dispose", z.unknown(), { deadlineMs }),
+    );
+  }
+
+  return {
+    boot,
+    release,
+    async reload(written) {
+      await release();
+      return boot(written);
+    },
+    plugins: async (staged) => staged.map((plugin) => stateOf(plugin, evidence)),
+    async commands() {
+      const all = await api("GET /command", z.array(described.extend({ source: optional(z.string()) })));
+      return all.filter(({ source }) => source !== "skill").map(({ name, description }) => ({ name, description }));
+    },
+    agents: async () => (await api("GET /agent", z.array(agent))).map(describeAgent),
+    async skills() {
+      const all = await api("GET /skill", z.array(described.extend({ location: z.string() })));
+      return all.map(({ location, ...skill }) => ({ ...skill, path: location }));
+    },
+    sessions,
+    permissions: permissionsOf(api, declined),
+  };
+}
+
+function describeAgent({ permission, model, hidden = false, ...rest }: z.infer<typeof agent>): AgentInfo {
+  return {
+    ...rest,
+    hidden,
+    model: model && `${model.providerID}/${model.modelID}`,
+    permissions: permission.map((rule) => ({
+      tool: neutralName(rule.permission),
+      pattern: rule.pattern,
+      effect: rule.action,
+    })),
+  };
+}

@@ -1,0 +1,58 @@
+import { z } from "zod";
+import type { Vocabulary } from "../../../providers/types.js";
+import type { Driver } from "../types.js";
+import { spellConfig } from "./config.js";
+import { openWorkspace } from "./workspace.js";
+
+const frame = z.object({
+  type: z.string(),
+  location: z.object({ directory: z.string() }).nullish(),
+  data: z.record(z.string(), z.unknown()).default({}),
+});
+
+const vocabulary: Vocabulary = {
+  identify(headers, { system: [first = ""], messages }, body) {
+    const isTitle = /^(You are a title generator|You name conversations)/.test(first);
+    const lastAsked = messages.findLast(({ role }) => role === "user")?.text ?? "";
+    const isCompaction =
+      /^(You MUST summarize the conversation above|The previous response did not fill in the required)/.test(
+        lastAsked,
+      ) ||
+      (Array.isArray(body.input) && body.input.at(-1)?.type === "compaction_trigger");
+    return {
+      // The other session headers name the parent of a child, and the source of a fork.
+      session: headers["x-opencode-session-id"] ?? null,
+      parent: headers["x-opencode-parent-session-id"] ?? null,
+      purpose: isTitle ? "title" : isCompaction ? "compaction" : "turn",
+    };
+  },
+  spell({ tool, input }) {
+    if (tool === "subagent") return { tool, input: { description: "task", ...input } };
+    if (tool === "skill") return { tool, input: { id: input.name } };
+    return { tool, input };
+  },
+};
+
+export const v2: Driver = {
+  vocabulary,
+  serveArgs: ["serve", "--port", "0", "--stdio", "--print-logs", "--log-level", "warn"],
+  env: (password) => ({ OPENCODE_PASSWORD: password, OPENCODE_DISABLE_FREE_MODELS: "1" }),
+  files: {},
+  globalConfig: {
+    snapshots: false,
+    // These three would probe ports of the machine.
+    plugins: ["-opencode.provider.ollama", "-opencode.provider.lmstudio", "-opencode.provider.vllm"],
+  },
+  ready: /^\{"url":"(http:[^"]+)"\}\n/m,
+  versionRoute: "/api/info",
+  eventRoute: "/api/event",
+  parseEvent(raw) {
+    const { type, location, data } = frame.parse(raw);
+    return { type, directory: location?.directory, data };
+  },
+  isTelling: ({ type }) => /^session\.(execution\.(?!started)|retry\.|compaction\.(ended|failed)|deleted)/.test(type),
+  packageFolder: (spec) => `.cache/opencode/npm/${spec}/1/node_modules`,
+  spellConfig,
+  workspace: openWorkspace,
+  quit: async (host) => host.closeInput(),
+};

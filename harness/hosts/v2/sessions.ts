@@ -1,0 +1,127 @@
+import { z } from "zod";
+import { TURN_DEADLINE_MS } from "../connection.js";
+import { HarnessError, HostError, onStatus } from "../errors.js";
+import type { HostEvent, Input, SessionInfo, SessionOptions, Sessions, StoredMessage, TurnEnd } from "../types.js";
+import { splitModel } from "../uptake.js";
+import { spellRules } from "./config.js";
+import { endOf, message, readMessage } from "./transcript.js";
+import type { Api } from "./workspace.js";
+
+const session = z.object({
+  id: z.string(),
+  projectID: z.string(),
+  location: z.object({ directory: z.string() }),
+  title: z.string().optional(),
+  parentID: z.string().optional(),
+  agent: z.string().optional(),
+  model: z.object({ providerID: z.string(), id: z.string() }).optional(),
+});
+
+export interface V2Sessions extends Sessions {
+  /** A session of assay's own, for calls that need one and leave no trace in it. */
+  spare(deadlineMs?: number): Promise<string>;
+  stopAll(): Promise<void>;
+  projectId(): string;
+}
+
+export function sessionsOf(api: Api, declined: Set<string>): V2Sessions {
+  let spare: Promise<string> | undefined;
+  let projectId = "";
+
+  async function create({ agent, model, title, permissions }: SessionOptions, deadlineMs?: number): Promise<string> {
+    const location = { directory: api.directory };
+    const body = { title, agent, model: model && spellModel(model), permissions: spellRules(permissions), location };
+    const created = await api.get("POST /api/session", session, { body, deadlineMs });
+    if (created.location.directory !== api.directory) {
+      throw new HarnessError(`The host opened ${created.location.directory} instead.`);
+    }
+    projectId = created.projectID;
+    return created.id;
+  }
+
+  // `wait` answers alike for a failed and a finished turn, and before the last event. So the event is the end.
+  async function execute(id: string, act: () => Promise<unknown>): Promise<TurnEnd> {
+    const matches = ({ type, data }: HostEvent): boolean =>
+      data.sessionID === id && /^session\.execution\.(succeeded|failed|interrupted)$/.test(type);
+    return endOf(await api.host.connection.until("end the turn", { matches, deadlineMs: TURN_DEADLINE_MS }, act));
+  }
+
+  // A plugin's command need not start a turn at all.
+  async function command(id: string, body: unknown): Promise<TurnEnd> {
+    const before = (await messages(id)).length;
+    const noTurn = new Error();
+    const act = async (): Promise<void> => {
+      await api.send(`POST /api/session/${id}/command`, { body });
+      await wait(id);
+      if ((await messages(id)).slice(before).every(({ role }) => role === "synthetic")) throw noTurn;
+    };
+    return execute(id, act).catch((error): TurnEnd => {
+      if (error === noTurn) return { outcome: "completed" };
+      if (error instanceof HostError && error.kind === "refused") return { outcome: "failed", error: error.message };
+      throw error;
+    });
+  }
+
+  async function messages(id: string): Promise<StoredMessage[]> {
+    const exported = await api.get(
+      `GET /api/experimental/session/${id}/export`,
+      z.object({ messages: z.array(message) }),
+    );
+    return exported.messages.flatMap((each) => readMessage(each, declined) ?? []);
+  }
+
+  async function running(): Promise<string[]> {
+    const active = Object.keys(await api.get("GET /api/session/active", z.record(z.string(), z.unknown())));
+    const found = await Promise.all(
+      active.map((id) => api.get(`GET /api/session/${id}`, session).catch(onStatus(404, null))),
+    );
+    return found.flatMap((each) => (each?.location.directory === api.directory ? each.id : []));
+  }
+
+  const wait = (id: string): Promise<unknown> =>
+    api.send(`POST /api/experimental/session/${id}/wait`, { deadlineMs: TURN_DEADLINE_MS });
+  const stop = async (id: string): Promise<void> => void (await api.send(`POST /api/session/${id}/interrupt`));
+
+  return {
+    create,
+    messages,
+    running,
+    stop,
+    spare: (deadlineMs) => (spare ??= create({ title: "assay" }, deadlineMs)),
+    projectId: () => projectId,
+    async stopAll() {
+      for (const id of await running()) {
+        await stop(id);
+        await api.send(`POST /api/experimental/session/${id}/wait`);
+      }
+    },
+    send: (id, input: Input) =>
+      "text" in input
+        ? execute(id, () => api.send(`POST /api/session/${id}/prompt`, { body: input }))
+        : command(id, { name: input.command, text: input.args, delivery: input.delivery }),
+    // The execution succeeds after a failed compaction too.
+    async compact(id) {
+      const end = await execute(id, () => api.send(`POST /api/session/${id}/compact`, { body: {} }));
+      const error = (await messages(id)).findLast(({ role }) => role === "compaction")?.error;
+      return error && end.outcome === "completed" ? { outcome: "failed", error } : end;
+    },
+    info: async (id) => describe(await api.get(`GET /api/session/${id}`, session)),
+    children: async (id) =>
+      (await api.get(`GET /api/session?parentID=${id}&order=asc`, z.array(session))).map(describe),
+    fork: async (id) => (await api.get(`POST /api/session/${id}/fork`, session, { body: {} })).id,
+    delete: async (id) => void (await api.send(`DELETE /api/session/${id}`)),
+    async select(id, { agent, model }) {
+      if (agent) await api.send(`POST /api/session/${id}/agent`, { body: { agent } });
+      if (model) await api.send(`POST /api/session/${id}/model`, { body: { model: spellModel(model) } });
+    },
+  };
+}
+
+function spellModel(model: string): { providerID: string; id: string } {
+  const [providerID, id] = splitModel(model);
+  return { providerID, id };
+}
+
+function describe({ id, title, parentID, agent, model }: z.infer<typeof session>): SessionInfo {
+  return { id, title, parent: parentID, agent, model: model && `${model.providerID}/${model.id}` };
+}

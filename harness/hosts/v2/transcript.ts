@@ -1,0 +1,98 @@
+import { z } from "zod";
+import type { Call, CallStatus, HostEvent, StoredMessage, TurnEnd } from "../types.js";
+
+const failure = z.looseObject({ type: z.string(), message: z.string() });
+
+const state = z.looseObject({
+  status: z.string(),
+  input: z.unknown().optional(),
+  content: z.array(z.looseObject({ text: z.string().optional() })).optional(),
+  error: failure.optional(),
+  metadata: z.record(z.string(), z.unknown()).optional(),
+});
+
+const innerCalls = z
+  .array(z.object({ tool: z.string(), status: z.string(), input: z.unknown().optional() }))
+  .default([]);
+
+export const message = z.looseObject({
+  id: z.string(),
+  type: z.string(),
+  text: z.string().optional(),
+  summary: z.string().optional(),
+  agent: z.string().optional(),
+  model: z.looseObject({ providerID: z.string(), id: z.string() }).optional(),
+  error: failure.optional(),
+  content: z
+    .array(
+      z.looseObject({
+        type: z.string(),
+        text: z.string().optional(),
+        id: z.string().optional(),
+        name: z.string().optional(),
+        state: z.unknown().optional(),
+      }),
+    )
+    .optional(),
+});
+
+const ROLES = ["user", "assistant", "synthetic", "compaction"] as const;
+
+/** Gives nothing for the host's markers, such as `idle` and `agent-switched`. */
+export function readMessage(raw: z.infer<typeof message>, declined: Set<string>): StoredMessage | undefined {
+  const role = ROLES.find((each) => each === raw.type);
+  const { content = [] } = raw;
+  return (
+    role && {
+      id: raw.id,
+      role,
+      text: raw.text ?? raw.summary ?? content.flatMap(({ type, text }) => (type === "text" ? text : [])).join("\n"),
+      calls: content.flatMap(({ type, id = "", name = "", state: each }) =>
+        type === "tool" ? readCall(id, name, state.parse(each), declined.has(id)) : [],
+      ),
+      agent: raw.agent,
+      model: raw.model && `${raw.model.providerID}/${raw.model.id}`,
+      error: raw.error && `${raw.error.type}: ${raw.error.message}`,
+      raw,
+    }
+  );
+}
+
+export function endOf({ type, data }: HostEvent): TurnEnd {
+  if (type.endsWith("succeeded")) return { outcome: "completed" };
+  // A plain decline ends the execution with the reason `shutdown`.
+  if (type.endsWith("interrupted")) return { outcome: data.reason === "shutdown" ? "declined" : "stopped" };
+  const error = failure.parse(data.error);
+  return { outcome: "failed", error: `${error.type}: ${error.message}` };
+}
+
+function readCall(id: string, tool: string, raw: z.infer<typeof state>, wasDeclined: boolean): Call {
+  const printed = raw.content?.map(({ text }) => text ?? "").join("\n");
+  const output = raw.error?.message ?? printed ?? "The call was left without a result.";
+  const given = z.record(z.string(), z.unknown()).catch({}).parse(raw.input);
+  const status = raw.status === "completed" ? "completed" : failureOf(raw.error?.type, output, wasDeclined);
+  const call: Call = { id, tool, input: tool === "skill" ? { name: given.id } : given, output, status };
+  if (tool === "execute") return withInnerCalls(call, raw.metadata ?? {}, wasDeclined);
+  if (tool !== "shell" || status !== "completed") return call;
+  const exit = z.number().nullable().catch(null).parse(raw.metadata?.exit);
+  return { ...call, exit, status: exit === null ? "error" : "completed" };
+}
+
+// `execute` is `completed` when an inner call failed, and has no mark of it when the script caught the error.
+function withInnerCalls(call: Call, metadata: Record<string, unknown>, wasDeclined: boolean): Call {
+  const cause = call.status === "aborted" ? "aborted" : failureOf(undefined, call.output, wasDeclined);
+  const calls = innerCalls.parse(metadata.toolCalls).map(({ tool, input, status }) => ({
+    tool,
+    input,
+    status: status === "completed" ? ("completed" as const) : cause,
+  }));
+  const failed = metadata.error === true || calls.some(({ status }) => status !== "completed");
+  return { ...call, calls, status: call.status === "completed" && failed ? "error" : call.status };
+}
+
+function failureOf(type: string | undefined, text: string, wasDeclined: boolean): CallStatus {
+  if (type === "aborted") return text.startsWith("The user declined") ? "declined" : "aborted";
+  if (wasDeclined) return "declined";
+  if (text.startsWith("Permission denied: ") && type !== "unknown") return "denied";
+  return type === "permission.rejected" ? "declined" : "error";
+}

@@ -1,0 +1,131 @@
+import { z } from "zod";
+import type { CallOptions } from "../connection.js";
+import { HarnessError, onStatus } from "../errors.js";
+import type { Host } from "../host.js";
+import type { AgentInfo, PluginState, StagedPlugin, Workspace } from "../types.js";
+import { findIgnored } from "../uptake.js";
+import { permissionsOf } from "./permissions.js";
+import { sessionsOf } from "./sessions.js";
+
+export interface Api {
+  host: Host;
+  directory: string;
+  /** The query that names this project. Without it the host would answer for its own working directory. */
+  location: string;
+  /** Calls a route whose answer is wrapped in `data`. */
+  get<Reply>(route: string, schema: z.ZodType<Reply>, options?: CallOptions): Promise<Reply>;
+  send(route: string, options?: CallOptions): Promise<unknown>;
+}
+
+const sources = z.array(z.object({ type: z.string(), path: z.string().optional(), info: z.unknown().optional() }));
+const described = z.object({ name: z.string(), description: z.string().optional() });
+const plugin = z.object({
+  source: z.object({ target: z.string().optional() }),
+  state: z.object({ status: z.string(), error: z.string().optional(), ref: z.string().optional() }),
+});
+const agent = z.object({
+  id: z.string(),
+  mode: z.string(),
+  hidden: z.boolean(),
+  description: z.string().optional(),
+  system: z.string().optional(),
+  steps: z.number().optional(),
+  model: z.object({ providerID: z.string(), id: z.string(), variant: z.string().optional() }).optional(),
+  permissions: z.array(
+    z.object({ action: z.string(), resource: z.string(), effect: z.enum(["allow", "ask", "deny"]) }),
+  ),
+});
+
+export function openWorkspace(host: Host, directory: string): Workspace {
+  const location = `location[directory]=${encodeURIComponent(directory)}`;
+  const api: Api = {
+    host,
+    directory,
+    location,
+    get: async (route, schema, options) =>
+      (await host.connection.call(route, z.object({ data: schema }), options)).data as never,
+    send: (route, options) => host.connection.call(route, z.unknown(), options),
+  };
+  const declined = new Set<string>();
+  const sessions = sessionsOf(api, declined);
+
+  // Lists do not wait for a project's plugins. A command does, and one that does not exist has no effect.
+  async function barrier(deadlineMs?: number): Promise<void> {
+    const body = { name: "assay-no-such-command", text: "" };
+    await api
+      .send(`POST /api/session/${await sessions.spare(deadlineMs)}/command`, { body, deadlineMs })
+      .catch(onStatus(404, null));
+  }
+
+  async function ignoredOf(written: Record<string, unknown>): Promise<string[]> {
+    const found = await host.connection.call(`GET /api/config?${location}`, sources);
+    const foreign = found.find(({ path }) => path && !path.startsWith(`${host.sandbox.root}/`));
+    if (foreign)
+      throw new HarnessError(`The host loaded ${foreign.path}, from outside its sandbox. Set ASSAY_SANDBOX.`);
+    const path = host.env.OPENCODE_CONFIG_CONTENT ? undefined : `${directory}/opencode.json`;
+    const document = found.findLast((source) => source.type === "document" && source.path === path);
+    return findIgnored(written, document?.info);
+  }
+
+  async function plugins(staged: StagedPlugin[]): Promise<PluginState[]> {
+    const listed = await api.get(`GET /api/plugin?${location}`, z.array(plugin));
+    return staged.map(({ name, spec }) => {
+      const state = listed.find(({ source }) => source.target === spec)?.state;
+      if (!state) return { name, status: "skipped" };
+      if (state.status === "active") return { name, status: "active" };
+      const logged = host.output
+        .read("stderr")
+        .split("\n")
+        .find((line) => state.ref && line.includes(state.ref));
+      return {
+        name,
+        status: "failed",
+        error: [state.error, logged?.replace(/^.*? cause=/, "")].filter(Boolean).join(": "),
+      };
+    });
+  }
+
+  async function release(deadlineMs?: number): Promise<void> {
+    // With a session at work the host would put the clean-up off.
+    await sessions.stopAll();
+    await api.send(`DELETE /api/debug/location?${location}`, { deadlineMs });
+  }
+
+  return {
+    async boot(written, deadlineMs) {
+      await barrier(deadlineMs);
+      return ignoredOf(written);
+    },
+    // The host watches the file, and announces that it has read it again.
+    async reload(written) {
+      const matches = ({ type, directory: where }: { type: string; directory?: string }): boolean =>
+        type === "config.updated" && where === directory;
+      await host.connection.until("reload its config", { matches }, async () => {});
+      await barrier();
+      return ignoredOf(written);
+    },
+    release,
+    plugins,
+    commands: () => api.get(`GET /api/command?${location}`, z.array(described)),
+    agents: async () => (await api.get(`GET /api/agent?${location}`, z.array(agent))).map(describeAgent),
+    async skills() {
+      const all = await api.get(
+        `GET /api/skill?${location}`,
+        z.array(described.extend({ id: z.string(), path: z.string() })),
+      );
+      return all.map(({ id, description, path }) => ({ name: id, description, path }));
+    },
+    sessions,
+    permissions: permissionsOf(api, declined, sessions.projectId),
+  };
+}
+
+function describeAgent({ id, system, model, permissions, ...rest }: z.infer<typeof agent>): AgentInfo {
+  return {
+    ...rest,
+    name: id,
+    prompt: system,
+    model: model && `${model.providerID}/${model.id}${model.variant ? `#${model.variant}` : ""}`,
+    permissions: permissions.map(({ action, resource, effect }) => ({ tool: action, pattern: resource, effect })),
+  };
+}

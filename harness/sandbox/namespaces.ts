@@ -1,0 +1,59 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, lstatSync, readlinkSync } from "node:fs";
+import { homedir } from "node:os";
+
+export type Isolation = "namespace" | "process";
+
+/** What a confined process sees besides the system. Paths are the same inside and outside. */
+export interface Mounts {
+  readable: string[];
+  writable: string[];
+}
+
+const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/opt", "/nix", "/sys"];
+const OWN_PROCESSES = ["--unshare-pid", "--die-with-parent", "--new-session"];
+
+/** The outer layer, for a whole run: loopback is its only network. With `mounts`, the user's files are hidden too. */
+export function outerLayer(mounts?: Mounts): string[] {
+  const layer = ["bwrap", "--unshare-net", ...OWN_PROCESSES];
+  if (!mounts) return [...layer, "--dev-bind", "/", "/", "--proc", "/proc"];
+  // Root keeps the capabilities that nesting needs only over a user namespace of its own.
+  return [...layer, "--unshare-user", ...confinedFiles(mounts)];
+}
+
+/** The inner layer, for a host or any other execution of a subject's code. */
+export function innerLayer(mounts: Mounts): string[] {
+  return ["bwrap", "--unshare-ipc", "--cap-drop", "ALL", ...OWN_PROCESSES, ...confinedFiles(mounts)];
+}
+
+/** Tries both layers for real, and says why where they cannot be had. */
+export function probeIsolation(): { isolation: Isolation; why?: string } {
+  if (process.env.ASSAY_ISOLATION === "process") return { isolation: "process", why: "ASSAY_ISOLATION is process" };
+  if (process.platform !== "linux") return { isolation: "process", why: "they exist on Linux only" };
+  const [command = "", ...args] = [
+    ...outerLayer(),
+    ...innerLayer({ readable: [], writable: [] }),
+    "/bin/sh",
+    "-c",
+    ":",
+  ];
+  const probe = spawnSync(command, args, { encoding: "utf8", timeout: 30_000 });
+  if (probe.status === 0) return { isolation: "namespace" };
+  return { isolation: "process", why: probe.error ? "bubblewrap is not installed" : probe.stderr.trim() };
+}
+
+function confinedFiles({ readable, writable }: Mounts): string[] {
+  const present = SYSTEM.filter((path) => existsSync(path));
+  const hidden = [homedir(), "/etc/opencode"].filter(
+    (path) => existsSync(path) && present.some((system) => path.startsWith(`${system}/`)),
+  );
+  return [
+    ...present.flatMap((path) =>
+      lstatSync(path).isSymbolicLink() ? ["--symlink", readlinkSync(path), path] : ["--ro-bind", path, path],
+    ),
+    ...hidden.flatMap((path) => ["--tmpfs", path]),
+    ...["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"],
+    ...readable.flatMap((path) => ["--ro-bind", path, path]),
+    ...writable.flatMap((path) => ["--bind", path, path]),
+  ];
+}

@@ -1,0 +1,136 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { mkdirSync, mkdtempSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import type { Duplex, Readable, Writable } from "node:stream";
+import { rgPath } from "@vscode/ripgrep";
+import { packageRoot } from "../package.js";
+import { type Isolation, innerLayer } from "./namespaces.js";
+import { endAll, findOwned, OWNER_VARIABLE, type Process } from "./processes.js";
+
+/** Where and how a run makes its sandboxes. */
+export interface Site {
+  root: string;
+  isolation: Isolation;
+}
+
+export interface LaunchOptions {
+  cwd?: string;
+  env?: Record<string, string>;
+  /** Paths to show besides the sandbox's own. */
+  readable?: string[];
+}
+
+/** A program in a sandbox. What it leaves behind stays visible in `processes()` until `end()`. */
+export interface Launched {
+  stdin: Writable;
+  stdout: Readable;
+  stderr: Readable;
+  /** Its exit code as a shell gives it. */
+  exited: Promise<number>;
+  /** The program and all that it started. */
+  processes(): Process[];
+  /** Kills them all, and waits until their output has been read. */
+  end(): Promise<void>;
+}
+
+export interface Finished {
+  exit: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+// A process namespace ends with its first program, and would take the evidence of a leak with it. So a shell stays.
+const HOLDER = '"$@" 3>&-; echo $? >&3; read -r _ <&3';
+const SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin:/opt/homebrew/bin";
+const OUTPUT_LIMIT = 4 * 2 ** 20;
+
+/** A disposable home, and the only place that the programs launched in it can write to. */
+export class Sandbox {
+  readonly root: string;
+  readonly home: string;
+  readonly tmp: string;
+  /** First on PATH. */
+  readonly bin: string;
+  #launches = 0;
+
+  constructor(
+    readonly site: Site,
+    private readonly readable: string[],
+  ) {
+    this.root = mkdtempSync(join(site.root, "box-"));
+    this.home = join(this.root, "home");
+    this.tmp = join(this.root, "tmp");
+    this.bin = join(this.root, "bin");
+    for (const folder of [this.home, this.tmp, this.bin, join(this.root, "tools")]) mkdirSync(folder);
+    symlinkSync(rgPath, join(this.root, "tools/rg"));
+    symlinkSync(process.execPath, join(this.root, "tools/node"));
+    writeFileSync(join(this.home, ".gitconfig"), "[user]\nname = assay\nemail = assay@example.invalid\n");
+  }
+
+  /** Everything that a launched program finds in its environment, unless the caller adds to it. */
+  get env(): Record<string, string> {
+    const path = `${this.bin}:${join(this.root, "tools")}:${SYSTEM_PATH}`;
+    return { HOME: this.home, TMPDIR: this.tmp, PATH: path, LANG: "C.UTF-8", TZ: "UTC", DO_NOT_TRACK: "1" };
+  }
+
+  launch(argv: string[], { cwd = this.root, env, readable = [] }: LaunchOptions = {}): Launched {
+    const owner = `${basename(this.site.root)}/${basename(this.root)}/${++this.#launches}`;
+    const tools = [rgPath, process.execPath, join(packageRoot, "dist/harness"), join(packageRoot, "package.json")];
+    const mounts = { readable: [...tools, ...this.readable, ...readable], writable: [this.root] };
+    const layer = this.site.isolation === "namespace" ? [...innerLayer(mounts), "--chdir", cwd] : [];
+    const [command = "", ...args] = [...layer, "/bin/sh", "-c", HOLDER, "assay", ...argv];
+    const child = spawn(layer.length > 0 ? locate(command) : command, args, {
+      cwd,
+      env: { ...this.env, ...env, [OWNER_VARIABLE]: owner },
+      stdio: ["pipe", "pipe", "pipe", "pipe"],
+    });
+    return supervise(child, owner);
+  }
+
+  /** Runs a program to its end with its input closed. `exit` is null when it overran the deadline. */
+  async run(argv: string[], options: LaunchOptions & { deadlineMs?: number } = {}): Promise<Finished> {
+    const launched = this.launch(argv, options);
+    const output = { stdout: "", stderr: "" };
+    for (const stream of ["stdout", "stderr"] as const) {
+      launched[stream].on("data", (chunk: string) => {
+        if (output[stream].length < OUTPUT_LIMIT) output[stream] += chunk;
+      });
+    }
+    launched.stdin.end();
+    const deadline = AbortSignal.timeout(options.deadlineMs ?? 60_000);
+    const overran = new Promise<null>((resolve) => deadline.addEventListener("abort", () => resolve(null)));
+    const exit = await Promise.race([launched.exited, overran]);
+    await launched.end();
+    return { exit, ...output };
+  }
+}
+
+function supervise(child: ChildProcess, owner: string): Launched {
+  const [stdin, stdout, stderr, status] = child.stdio as unknown as [Writable, Readable, Readable, Duplex];
+  // A program may end before its input is closed.
+  for (const stream of [stdin, status]) stream.on("error", () => {});
+  const closed = new Promise<number>((resolve) => child.on("close", (code) => resolve(code ?? 137)));
+  child.on("error", (error) => stderr.emit("data", error.message));
+  const reported = new Promise<number>((resolve) => status.on("data", (code) => resolve(Number(String(code)))));
+  return {
+    stdin,
+    stdout: stdout.setEncoding("utf8"),
+    stderr: stderr.setEncoding("utf8"),
+    exited: Promise.race([reported, closed]),
+    processes: () => findOwned(owner).filter(({ command }) => !command.includes(HOLDER)),
+    async end() {
+      await endAll(() => findOwned(owner));
+      await Promise.race([closed, new Promise((resolve) => setTimeout(resolve, 2000).unref())]);
+    },
+  };
+}
+
+// `spawn` would search the sandbox's PATH, whose first folder a subject can write to.
+function locate(program: string): string {
+  for (const folder of process.env.PATH?.split(":") ?? []) {
+    try {
+      return realpathSync(join(folder, program));
+    } catch {}
+  }
+  return program;
+}
