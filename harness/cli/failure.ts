@@ -1,5 +1,6 @@
 import { CommanderError } from "commander";
 import { AssayError, ExitCode, messageOf } from "../errors.js";
+import { LedgerError } from "../ledger/errors.js";
 
 export interface DescribedFailure {
   exitCode: ExitCode;
@@ -14,6 +15,14 @@ const systemRemedies: Record<string, string> = {
   EACCES: "You may not use that path. Mend its permissions, or point ASSAY_CACHE at a folder of your own.",
 };
 
+const ledgerCodes: Record<LedgerError["kind"], ExitCode> = {
+  damaged: ExitCode.digestMismatch,
+  mismatch: ExitCode.usage,
+  "not-a-ledger": ExitCode.usage,
+  limit: ExitCode.usage,
+  secret: ExitCode.undecided,
+};
+
 /** Words an error for the user. A foreseen error shows no stack; a bug does. */
 export function describeFailure(error: unknown): DescribedFailure {
   const { message, remedy, facts, exitCode } = classify(error);
@@ -24,6 +33,9 @@ export function describeFailure(error: unknown): DescribedFailure {
 
 function classify(error: unknown): AssayError {
   if (error instanceof AssayError) return error;
+  if (error instanceof LedgerError) {
+    return new AssayError(error.message, { exitCode: ledgerCodes[error.kind], remedy: error.remedy });
+  }
   if (error instanceof CommanderError) {
     return new AssayError(error.message, { exitCode: ExitCode.usage, remedy: "See `assay --help`." });
   }

@@ -41,8 +41,4 @@ export class Pool {
     host.output.clear("stderr");
     this.#idle = host;
   }
-
-  async close(): Promise<void> {
-    await this.#idle?.destroy();
-  }
 }

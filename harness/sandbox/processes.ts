@@ -17,9 +17,9 @@ const OWNER = new RegExp(`(?:^|[\\0 ])${OWNER_VARIABLE}=([^\\0 ]*)`);
 /** The living processes that carry this mark, and their descendants, which may have dropped it. */
 export function findOwned(owner: string): Process[] {
   const all = process.platform === "linux" ? readProc() : readPs();
-  const owned = new Set(all.filter((each) => `${each.owner}/`.startsWith(`${owner}/`) && each.pid !== process.pid));
+  const owned = new Set(all.filter((each) => `${each.owner}/`.startsWith(`${owner}/`)));
   for (const { pid } of owned) for (const each of all) if (each.parent === pid) owned.add(each);
-  return [...owned];
+  return [...owned].filter(({ pid }) => pid !== process.pid);
 }
 
 /** Kills what `find` finds until it finds nothing. Returns what would not end. */

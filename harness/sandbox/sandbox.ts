@@ -74,7 +74,7 @@ export class Sandbox {
   }
 
   launch(argv: string[], { cwd = this.root, env, readable = [] }: LaunchOptions = {}): Launched {
-    const owner = `${basename(this.site.root)}/${basename(this.root)}/${++this.#launches}`;
+    const owner = `${basename(this.site.root)}/hosts/${basename(this.root)}/${++this.#launches}`;
     const tools = [rgPath, process.execPath, join(packageRoot, "dist/harness"), join(packageRoot, "package.json")];
     const mounts = { readable: [...tools, ...this.readable, ...readable], writable: [this.root] };
     const layer = this.site.isolation === "namespace" ? [...innerLayer(mounts), "--chdir", cwd] : [];

@@ -36,9 +36,9 @@ export function openWorkspace(host: Host, directory: string): Workspace {
   async function boot(written: Record<string, unknown>, deadlineMs?: number): Promise<string[]> {
     const errorEvents: string[] = [];
     const listen = (event: HostEvent): void => {
-      const failure =
-        event.type === "session.error" && event.directory === directory && loadError.safeParse(event.data);
-      if (failure && failure.success) errorEvents.push(failure.data.error.data.message);
+      if (event.type !== "session.error" || event.directory !== directory) return;
+      const failure = loadError.safeParse(event.data);
+      if (failure.success) errorEvents.push(failure.data.error.data.message);
     };
     const witnessed = host.output.read("stderr").match(witnessLine(directory))?.length ?? 0;
     const since = host.output.read("stderr").length;

@@ -1,0 +1,63 @@
+import { type ExpectStatic, expect as vitestExpect } from "vitest";
+import { messageOf } from "../errors.js";
+import { currentTrial, type Trial } from "./trial.js";
+
+const ENTRIES = new Set<PropertyKey>(["soft", "poll"]);
+
+/**
+ * vitest's `expect`, watched. Only a matcher that ran counts as an assertion. The second argument names the
+ * assertion, and where a known failure names it too, the case goes on past its failure.
+ */
+export const expect: ExpectStatic = new Proxy(vitestExpect, {
+  apply: (target, _, args) => watch(Reflect.apply(target, undefined, args), args[1]),
+  get(target, key) {
+    const member = Reflect.get(target, key);
+    return ENTRIES.has(key) ? (...args: unknown[]) => watch(member(...args), undefined) : member;
+  },
+});
+
+function watch<Assertion extends object>(assertion: Assertion, name: string | undefined, path = ""): Assertion {
+  const trial = currentTrial.getStore();
+  if (!trial) return assertion;
+  return new Proxy(assertion, {
+    get(target, key) {
+      const member = Reflect.get(target, key);
+      if (typeof key !== "string") return member;
+      if (typeof member === "function") {
+        return (...args: unknown[]) => check(trial, `${path}${key}`, name, () => Reflect.apply(member, target, args));
+      }
+      return typeof member === "object" && member !== null ? watch(member, name, `${path}${key}.`) : member;
+    },
+  });
+}
+
+function check(trial: Trial, matcher: string, name: string | undefined, match: () => unknown): unknown {
+  const note = (held: boolean): void => {
+    trial.assertions++;
+    trial.journal.record({ kind: "assertion", matcher, name, held });
+  };
+  const failed = (error: unknown): void => {
+    note(false);
+    const known = trial.knownFailures.filter((entry) => entry.assertion === name);
+    // Only a comparison can fail in a known way. A misused matcher throws something else.
+    const isComparison = error instanceof Error && ("actual" in error || error.name === "AssertionError");
+    for (const entry of isComparison ? known : []) trial.confirmed.add(entry);
+    if (isComparison && known.length > 0) return;
+    trial.trip("caught-assertion", `An assertion failed, and the case caught its error: ${messageOf(error)}`);
+    throw error;
+  };
+  let result: unknown;
+  try {
+    result = match();
+  } catch (error) {
+    return failed(error);
+  }
+  if (/^(resolves|rejects)\./.test(matcher) || result instanceof Promise || isPending(result)) {
+    return trial.track(Promise.resolve(result).then(() => note(true), failed));
+  }
+  note(true);
+  return result;
+}
+
+// vitest hands out thenables that are no promises, and chai throws on reading a property that it lacks.
+const isPending = (value: unknown): boolean => typeof value === "object" && value !== null && "then" in value;

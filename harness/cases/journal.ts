@@ -1,0 +1,73 @@
+import { createHash } from "node:crypto";
+import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { CaseEvent } from "../ledger/events.js";
+import type { Failure } from "../ledger/records.js";
+import type { Cell, KnownFailure, Outcome } from "../ledger/values.js";
+
+/** How one run of a case ended, as far as its worker can tell. */
+export interface Attempt {
+  outcome: Outcome;
+  reason: string | null;
+  failure?: Failure;
+  knownFailures?: KnownFailure[];
+  simulated?: string[];
+}
+
+export type Entry =
+  | { type: "event"; attempt: number; ms: number; event: CaseEvent }
+  | { type: "screenshot"; attempt: number; ms: number; title: string; path: string }
+  /** A file that the case used without importing it. */
+  | { type: "input"; path: string }
+  /** Text that differs from run to run, and what stands for it in the ledger. */
+  | { type: "placeholder"; text: string; name: string }
+  | { type: "host-started" }
+  | ({ type: "attempt" } & Attempt);
+
+export const caseId = (suite: string, { host, bd, dialect }: Cell, file: string, name: string): string =>
+  createHash("sha256")
+    .update(JSON.stringify([suite, host, bd, dialect, file, name]))
+    .digest("hex")
+    .slice(0, 16);
+
+export const journalPath = (root: string, id: string): string => join(root, "journals", `${id}.jsonl`);
+
+/** A case's evidence on its way to the ledger. It is on disk at once, so it survives its worker. */
+export class Journal {
+  readonly #started = performance.now();
+  #screenshots = 0;
+  #closed = false;
+
+  constructor(
+    private readonly path: string,
+    private readonly attempt: number,
+  ) {
+    mkdirSync(dirname(path), { recursive: true });
+  }
+
+  readonly record = (event: CaseEvent): void => this.write({ type: "event", ...this.#moment(), event });
+
+  action(title: string, detail?: unknown): void {
+    this.record({ kind: "action", title, detail: detail === undefined ? undefined : JSON.stringify(detail) });
+  }
+
+  screenshot(title: string, png: Uint8Array): void {
+    const path = `${this.path}.${this.attempt}.${++this.#screenshots}.png`;
+    writeFileSync(path, png);
+    this.write({ type: "screenshot", ...this.#moment(), title, path });
+  }
+
+  placeholder(text: string, name: string): void {
+    this.write({ type: "placeholder", text, name });
+  }
+
+  /** A case that timed out may go on running. Nothing that it does after its end is evidence. */
+  write(entry: Entry): void {
+    if (!this.#closed) appendFileSync(this.path, `${JSON.stringify(entry)}\n`);
+    if (entry.type === "attempt") this.#closed = true;
+  }
+
+  #moment(): { attempt: number; ms: number } {
+    return { attempt: this.attempt, ms: Math.round(performance.now() - this.#started) };
+  }
+}

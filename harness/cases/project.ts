@@ -1,0 +1,166 @@
+import { existsSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { ModelRequest } from "../../providers/types.js";
+import type { Tracker } from "../beads/tracker.js";
+import type { BdWatch } from "../beads/watch.js";
+import type { AgentInfo, Grant, PermissionRequest, PluginState, SessionOptions } from "../hosts/types.js";
+import { type Change, compareSnapshots, type Files, type Snapshot, snapshot, writeFiles } from "../sandbox/tree.js";
+import { bdOf } from "./beads.js";
+import { qualifyModel, type Settings, sessionOptions, whyInvalid } from "./options.js";
+import { CONFIG_FILE, type Scene } from "./scene.js";
+import { Session } from "./session.js";
+
+// Of git's own files only hooks and config count. The rest is what 1.x puts into every config folder that it finds.
+const NOT_CHANGES =
+  /^\.git\/(?!hooks(\/|$)|config$)|^\.opencode\/(\.gitignore|node_modules|package(-lock)?\.json|bun\.lock)$/;
+
+/** A git project on a host. */
+export class Project {
+  readonly directory: string;
+  /** A folder outside the project that the host can write to. */
+  readonly outside: string;
+  readonly #scene: Scene;
+  readonly #tracker?: Tracker;
+  readonly #before: Snapshot;
+
+  /** @internal */
+  constructor(scene: Scene, tracker: Tracker | undefined) {
+    this.#scene = scene;
+    this.#tracker = tracker;
+    this.directory = scene.directory;
+    this.outside = join(dirname(scene.directory), "outside");
+    writeFiles(this.outside, { ".keep": "" });
+    this.#before = this.#snapshot();
+  }
+
+  /** Every request that the model was sent, titles included. */
+  get requests(): ModelRequest[] {
+    return this.#scene.provider.requests;
+  }
+
+  /** Every permission request so far. */
+  get permissions(): PermissionRequest[] {
+    return this.#scene.asked;
+  }
+
+  /** The parts of the config that the host did not take up. */
+  get ignoredConfig(): string[] {
+    return this.#scene.ignoredConfig;
+  }
+
+  /** The real bd in this project, for the case's own use. */
+  get tracker(): Tracker {
+    bdOf(this.#scene.trial);
+    return this.#tracker as Tracker;
+  }
+
+  /** The `bd` on the host's PATH. */
+  get bd(): BdWatch {
+    bdOf(this.#scene.trial);
+    return this.#scene.lease.bd as BdWatch;
+  }
+
+  async session(options: SessionOptions = {}): Promise<Session> {
+    const invalid = whyInvalid(options, sessionOptions);
+    if (invalid) throw this.#scene.trial.trip("config", `No host can take up what session() was given: ${invalid}`);
+    const { title = "A case", model } = options;
+    const id = await this.#scene.workspace.sessions.create({ ...options, title, model: model && qualifyModel(model) });
+    return new Session(this.#scene, id);
+  }
+
+  /** The files that differ from when the project was opened, whether or not git ignores them. */
+  async changes(): Promise<Change[]> {
+    const changes = compareSnapshots(this.#before, this.#snapshot());
+    this.#scene.journal.record({ kind: "changes", changes });
+    return changes;
+  }
+
+  async write(files: Files): Promise<void> {
+    this.#scene.journal.action("write files", Object.keys(files));
+    writeFiles(this.directory, files);
+  }
+
+  async read(path: string): Promise<string> {
+    return readFileSync(join(this.directory, path), "utf8");
+  }
+
+  async exists(path: string): Promise<boolean> {
+    return existsSync(join(this.directory, path));
+  }
+
+  /** What the host has printed during this case. */
+  output(): { stdout: string; stderr: string } {
+    const { output } = this.#scene.lease.host;
+    return { stdout: output.read("stdout"), stderr: output.read("stderr") };
+  }
+
+  /** The subject and the probes, as the last start found them. */
+  async plugins(): Promise<PluginState[]> {
+    return this.#scene.plugins;
+  }
+
+  commands(): Promise<{ name: string; description?: string }[]> {
+    return this.#scene.workspace.commands();
+  }
+
+  agents(): Promise<AgentInfo[]> {
+    return this.#scene.workspace.agents();
+  }
+
+  skills(): Promise<{ name: string; description?: string; path: string }[]> {
+    return this.#scene.workspace.skills();
+  }
+
+  /** The permission requests that the host lists as waiting. */
+  pending(): Promise<PermissionRequest[]> {
+    return this.#scene.workspace.permissions.pending();
+  }
+
+  /** The ids of the sessions that are at work. */
+  running(): Promise<string[]> {
+    return this.#scene.workspace.sessions.running();
+  }
+
+  grants(): Promise<Grant[]> {
+    return this.#scene.workspace.permissions.grants();
+  }
+
+  revoke(grant: Grant): Promise<void> {
+    this.#scene.journal.action("revoke a grant", grant);
+    return this.#scene.workspace.permissions.revoke(grant);
+  }
+
+  /** Replaces these settings, and returns once the host has taken them up. */
+  reconfigure(settings: Settings): Promise<void> {
+    return this.#scene.reconfigure(settings);
+  }
+
+  /** Has the host let go of the project, which unloads its plugins. */
+  unload(): Promise<void> {
+    this.#scene.journal.action("unload the project");
+    return this.#scene.release();
+  }
+
+  /** Ends the host, in order or by a signal. Gives the command lines of the processes that outlived it. */
+  async shutdown(signal?: NodeJS.Signals): Promise<string[]> {
+    const { lease, journal } = this.#scene;
+    journal.action(`end the host${signal ? ` with ${signal}` : ""}`);
+    lease.inOrder = false;
+    await lease.host.stop(signal);
+    return lease.sweep();
+  }
+
+  /** Ends the host and starts it again on the same data. Sessions stay usable. */
+  async restart(signal?: NodeJS.Signals): Promise<void> {
+    await this.shutdown(signal);
+    await this.#scene.lease.restart();
+    await this.#scene.boot();
+    this.#scene.journal.action("start the host again");
+  }
+
+  #snapshot(): Snapshot {
+    const isOurs = (path: string): boolean => path === CONFIG_FILE && !this.#scene.isInline;
+    const isStore = (path: string): boolean => path === ".beads/embeddeddolt" && this.#tracker !== undefined;
+    return snapshot(this.directory, (path) => NOT_CHANGES.test(path) || isOurs(path) || isStore(path));
+  }
+}

@@ -1,0 +1,104 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { InvalidArgumentError, Option } from "commander";
+import type { Dialect } from "../../../providers/types.js";
+import { loadConfig, parseConfig } from "../../config/load.js";
+import type { Config } from "../../config/schema.js";
+import { dialect } from "../../ledger/values.js";
+import { resolveHostSpecs } from "../../provision/index.js";
+import { resultLine } from "../../report/terminal.js";
+import { runCases } from "../../runner/run.js";
+import { conclude } from "../conclude.js";
+import { jsonObject, repeated, wholeNumber } from "../options.js";
+import { createProgress } from "../progress.js";
+import type { Register } from "../register.js";
+
+interface Options {
+  name?: string;
+  suite?: string[];
+  host?: string[];
+  bd?: string[];
+  dialect?: Dialect[];
+  shard?: string;
+  config?: string;
+  subject?: string;
+  options?: Record<string, never>;
+  retries?: number;
+  workers?: number;
+  shuffle?: number;
+  fresh?: boolean;
+  freshHosts?: boolean;
+  keep?: boolean;
+  verbose?: boolean;
+  json?: boolean;
+}
+
+export const register: Register = (program, exit) => {
+  program
+    .command("run")
+    .description("run cases over the matrix, and judge what ran")
+    .argument("[files...]", "case files, folders or parts of paths")
+    .option("-t, --name <text>", "only cases whose title holds this text or matches this expression")
+    .option("--suite <name>", "only this suite; repeats", repeated)
+    .option("--host <version>", "an OpenCode version, <version>=<path>, or latest; repeats", repeated)
+    .option("--bd <version>", "a bd version, or <version>=<path>; repeats", repeated)
+    .addOption(new Option("--dialect <name>", "chat, responses or messages; repeats").argParser(dialects))
+    .option("--shard <i/n>", "only this share of the files and cells", shard)
+    .option("--config <file>", "a config other than assay.config.ts")
+    .option("--subject <spec>", "a plugin in place of the suites' own")
+    .option("--options <json>", "options for the subject, over the suites' own", jsonObject)
+    .option("--retries <n>", "run a failed case again; a pass then makes it flaky", wholeNumber(0))
+    .option("--workers <n>", "how many files run at once (default: one for each core, up to 8)", wholeNumber(1))
+    .option("--shuffle <seed>", "run files and cases in a random order", wholeNumber(0))
+    .option("--fresh", "reuse no result")
+    .option("--fresh-hosts", "give every case a new host")
+    .option("--keep", "stop at a failure with its sandbox alive")
+    .option("--verbose", "stream host and plugin logs")
+    .option("--json", "print one JSON document")
+    .addHelpText("after", '\nExample:\n  assay run cases/shell.case.ts -t "denied" --host 2.2.5')
+    .action(async (files: string[], options: Options) => exit(await run(files, options)));
+};
+
+async function run(files: string[], options: Options): ReturnType<typeof conclude> {
+  const { name, shard, bd, json = false, retries, workers, shuffle, fresh, freshHosts, keep, verbose } = options;
+  const hosts = options.host && (await resolveHostSpecs(options.host));
+  const { root, config } = await loadConfig(process.cwd(), options.config);
+  // With no config, the declared matrix is what the command line names.
+  const declared = config ?? parseConfig({ suites: { cases: { hosts, bd, dialects: options.dialect } } });
+  const folder = await runCases({
+    command: "run",
+    root,
+    config: withSubject(declared, options),
+    selection: { files, name, shard, hosts, bd, suites: options.suite, dialects: options.dialect },
+    progress: createProgress(),
+    onResult: (result) => (json ? process.stderr : process.stdout).write(`${resultLine(result)}\n`),
+    ...{ retries, workers, shuffle, fresh, freshHosts, keep, verbose },
+  });
+  return conclude(folder, { json });
+}
+
+/** Applies to the suites that have a subject or, where none has, to all. */
+function withSubject(config: Config, { subject, options }: Options): Config {
+  const noneHas = Object.values(config.suites).every((suite) => !suite.subject);
+  const spec = subject && (existsSync(subject) ? resolve(subject) : subject);
+  const suites = Object.entries(config.suites).map(([name, suite]) => {
+    if (!suite.subject && !noneHas) return [name, suite];
+    return [
+      name,
+      { ...suite, subject: spec ?? suite.subject, options: options ? { ...suite.options, ...options } : suite.options },
+    ];
+  });
+  return { ...config, suites: Object.fromEntries(suites) };
+}
+
+function dialects(value: string, earlier: Dialect[] = []): Dialect[] {
+  const parsed = dialect.safeParse(value);
+  if (parsed.success) return [...earlier, parsed.data];
+  throw new InvalidArgumentError(`The dialects are ${dialect.options.join(", ")}.`);
+}
+
+function shard(value: string): string {
+  const [index = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(value)?.slice(1).map(Number) ?? [];
+  if (index >= 1 && index <= count) return `${index}/${count}`;
+  throw new InvalidArgumentError("Give i/n with i from 1 to n, such as 1/4.");
+}

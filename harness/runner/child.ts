@@ -1,0 +1,94 @@
+// A program: runs one job with vitest, inside the run's namespace, and reports over its IPC channel.
+import { readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import type { TestProjectInlineConfiguration } from "vitest/config";
+import { createVitest } from "vitest/node";
+import { messageOf } from "../errors.js";
+import { packageRoot } from "../package.js";
+import { awaitGone, endAll, findOwned, type Process } from "../sandbox/processes.js";
+import type { Job, Report } from "./job.js";
+import { CaseReporter } from "./reporter.js";
+
+const CASE_TIMEOUT_MS = 180_000;
+
+const job: Job = JSON.parse(readFileSync(process.argv[2] ?? "", "utf8"));
+const send = (report: Report): Promise<unknown> => new Promise((resolve) => process.send?.(report, resolve));
+
+try {
+  await runVitest();
+} catch (error) {
+  await send({ type: "problem", message: `The cases could not be run: ${messageOf(error)}` });
+}
+await send({ type: "done", ...(await sweep()) });
+process.exit(0);
+
+async function runVitest(): Promise<void> {
+  const projects = job.cells.map(projectFor);
+  const vitest = await createVitest(
+    "test",
+    {
+      config: false,
+      root: job.root,
+      watch: false,
+      cache: false,
+      passWithNoTests: true,
+      reporters: [new CaseReporter(job, (report) => void send(report))],
+      testNamePattern: job.namePattern,
+      shard: job.shard,
+      bail: job.bail ? 1 : 0,
+      sequence: { shuffle: job.shuffle !== undefined, seed: job.shuffle },
+      projects,
+    },
+    viteSettings(),
+  );
+  await vitest.start();
+  await vitest.close();
+}
+
+function projectFor({ files, context }: Job["cells"][number], index: number): TestProjectInlineConfiguration {
+  return {
+    ...viteSettings(),
+    test: {
+      // Files are sorted by this name, so that a cell's files follow each other and find its hosts warm.
+      name: String(index).padStart(4, "0"),
+      root: job.root,
+      include: files.map((file) => file.replace(/[()[\]{}*?!+@|\\]/g, "\\$&")),
+      exclude: [],
+      provide: { assay: context },
+      pool: "forks",
+      isolate: false,
+      maxWorkers: job.workers,
+      retry: job.retries,
+      allowOnly: false,
+      testTimeout: CASE_TIMEOUT_MS,
+      disableConsoleIntercept: true,
+      chaiConfig: { truncateThreshold: 200 },
+      sequence: { shuffle: job.shuffle !== undefined, seed: job.shuffle },
+      server: { deps: { external: [new RegExp(`^${join(packageRoot, "dist/").replace(/[^\w/]/g, "\\$&")}`)] } },
+    },
+  };
+}
+
+// Cases get the case API of the assay that runs them, and nothing of the project's own Vite set-up.
+function viteSettings(): Omit<TestProjectInlineConfiguration, "test"> {
+  const alias = [{ find: /^opencode-assay$/, replacement: join(packageRoot, "dist/harness/index.js") }];
+  return {
+    root: job.root,
+    cacheDir: join(job.scratch, "vite"),
+    envDir: false,
+    css: { postcss: {} },
+    resolve: { alias },
+    logLevel: "silent",
+  };
+}
+
+/** Warm hosts are ended here. Anything else that is still running was started by a case, outside any sandbox. */
+async function sweep(): Promise<{ stragglers: string[]; survivors: string[] }> {
+  const owner = basename(job.scratch);
+  const ancestors = new Set([1, process.ppid]);
+  const all = (): Process[] => findOwned(owner).filter(({ pid }) => !ancestors.has(pid));
+  await endAll(() => findOwned(`${owner}/hosts`));
+  const stragglers = await awaitGone(all, 2000);
+  const commands = (found: Process[]): string[] => found.map(({ command }) => command);
+  return { stragglers: commands(stragglers), survivors: commands(await endAll(all)) };
+}

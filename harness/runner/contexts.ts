@@ -1,0 +1,49 @@
+import semver from "semver";
+import type { CellContext } from "../cases/context.js";
+import type { Config } from "../config/schema.js";
+import type { Cell } from "../ledger/values.js";
+import type { Binary, Unavailable } from "../provision/types.js";
+import type { Job } from "./job.js";
+import { type CellSpec, type SuitePlan, versionOf } from "./matrix.js";
+import { isAvailable, type Supplies } from "./supplies.js";
+
+type Common = Pick<CellContext, "root" | "site" | "keep" | "verbose" | "freshHosts">;
+
+export const cellOf = ({ host, bd, dialect }: CellSpec): Cell => ({
+  host: versionOf(host),
+  bd: versionOf(bd),
+  dialect,
+});
+
+/** One entry for each selected cell of each suite. */
+export function createCells(plans: SuitePlan[], config: Config, supplies: Supplies, common: Common): Job["cells"] {
+  return plans.flatMap(({ name, suite, selected: { files, cells } }) =>
+    (files.length > 0 ? cells : []).map((spec) => {
+      const cell = cellOf(spec);
+      const host = supplies.hosts.get(spec.host ?? "");
+      const bd = supplies.bd.get(spec.bd ?? "");
+      const context: CellContext = {
+        ...common,
+        suite: name,
+        cell,
+        host: isAvailable(host) ? host : undefined,
+        bd: isAvailable(bd) ? bd : undefined,
+        subject: supplies.subjects.get(suite.subject ?? ""),
+        options: suite.options,
+        params: suite.params ?? {},
+        blocked: whyUnavailable(bd),
+        hostBlocked: whyUnavailable(host),
+        runsHostless: cells.find((other) => other.bd === spec.bd) === spec,
+        knownFailures: config.knownFailures.filter((entry) => isIn(cell.host, entry.hosts) && isIn(cell.bd, entry.bd)),
+        reused: {},
+      };
+      return { files, context };
+    }),
+  );
+}
+
+const whyUnavailable = (binary: Binary | Unavailable | undefined): string | undefined =>
+  binary && "unavailable" in binary ? binary.unavailable : undefined;
+
+const isIn = (version: string | null, range: string | undefined): boolean =>
+  range === undefined || (version !== null && semver.satisfies(version, range, { includePrerelease: true }));

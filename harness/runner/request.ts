@@ -1,0 +1,31 @@
+import type { Config } from "../config/schema.js";
+import type { Lock } from "../provision/index.js";
+import type { Progress, Subject } from "../provision/types.js";
+import type { Selection } from "./matrix.js";
+import type { ResultDraft } from "./recorder.js";
+
+export interface RunRequest {
+  command: "run" | "check" | "replay";
+  /** The folder that the config's paths start from. */
+  root: string;
+  /** The folder that gets `ledgers/`. The default is the working directory. */
+  cwd?: string;
+  config: Config;
+  selection?: Selection;
+  /** The default is the lock of `root` for a run, and of `cwd` otherwise. */
+  lock?: Lock;
+  /** Subjects that are prepared already, by the spec that the suites give. */
+  subjects?: Map<string, Subject>;
+  progress: Progress;
+  onResult?(result: ResultDraft): void;
+  /** Reuse no result. Only `assay run` ever does. */
+  fresh?: boolean;
+  freshHosts?: boolean;
+  keep?: boolean;
+  verbose?: boolean;
+  retries?: number;
+  workers?: number;
+  shuffle?: number;
+  /** The head of the ledger that is replayed. */
+  replayOf?: string;
+}

@@ -1,0 +1,48 @@
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { execa } from "execa";
+import { afterAll } from "vitest";
+
+export const repository = join(import.meta.dirname, "../..");
+export const executable = join(repository, "bin/assay.js");
+
+/** The newest pin of each line. */
+export const HOSTS = ["1.19.5", "2.2.5"];
+export const bothLines = HOSTS.flatMap((host) => ["--host", host]);
+
+const made = [];
+afterAll(() => {
+  for (const folder of made) rmSync(folder, { recursive: true, force: true });
+});
+
+/** A new folder with these files. Its path has a space and an accent, as users' paths do. */
+export function folderWith(files = {}) {
+  const folder = mkdtempSync(join(tmpdir(), "assay tést "));
+  made.push(folder);
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), content, { mode: String(content).startsWith("#!") ? 0o755 : 0o644 });
+  }
+  return folder;
+}
+
+/** Runs the command line, whatever its exit. */
+export const assay = (cwd, args, options = {}) =>
+  execa(process.execPath, [executable, ...args], { cwd, reject: false, stdin: "ignore", ...options });
+
+/** Runs it with `--json`, and gives the document with `exitCode`, `stderr` and `result(title, host?)` added. */
+export async function assayJson(cwd, args, options = {}) {
+  const { stdout, stderr, exitCode } = await assay(cwd, [...args, "--json"], options);
+  const document = JSON.parse(stdout);
+  const result = (title, host = undefined) =>
+    document.results.find((each) => each.case === title && (host === undefined || each.host === host));
+  return { ...document, exitCode, stderr, result };
+}
+
+/** Every record of a run's ledger. */
+export const recordsOf = (cwd, ledger) =>
+  readFileSync(join(cwd, ledger, "ledger.jsonl"), "utf8")
+    .trimEnd()
+    .split("\n")
+    .map((line) => JSON.parse(line));
