@@ -1,7 +1,7 @@
 import { LedgerError, notALedger } from "./errors.js";
 import { listFields } from "./fields.js";
 import { digestOf } from "./layout.js";
-import { readLines } from "./lines.js";
+import { type Line, readLines } from "./lines.js";
 import { FORMAT, ledgerRecord, type RecordOf } from "./records.js";
 
 export interface Chain {
@@ -23,49 +23,56 @@ interface Link {
   format?: unknown;
 }
 
-/** Follows the hash chain of a `ledger.jsonl`. */
-export function followChain(path: string): Chain {
-  const chain: Chain = { head: "", records: 0, sealed: false, blobs: new Map(), shards: [] };
-  const lines = readLines(path);
+/** Follows the hash chain of a `ledger.jsonl` from its start, to its end or to an offset. */
+export function followChain(path: string, to?: number): Chain {
+  const chain = follow(readLines(path, 0, to), 0, "");
+  if (chain.records === 0 && !chain.fault) throw notALedger("This is not a ledger: it has no records.");
+  return chain;
+}
+
+/** Follows the chain from an offset, taking on trust the `seq` and `prev` of the first line there. */
+export function followFrom(path: string, from: number): { seq: number; prev: string; chain: Chain } | undefined {
+  const [first] = readLines(path, from);
+  const { seq, prev } = parseLink(first?.bytes) ?? {};
+  if (typeof seq !== "number" || typeof prev !== "string") return undefined;
+  return { seq, prev, chain: follow(readLines(path, from), seq, prev) };
+}
+
+function follow(lines: Generator<Line>, records: number, head: string): Chain {
+  const chain: Chain = { head, records, sealed: false, blobs: new Map(), shards: [] };
   const nextLink = () => parseLink(lines.next().value?.bytes);
-  for (const { bytes, ended } of lines) {
+  for (const line of lines) {
+    const { bytes, ended } = line;
     if (chain.sealed && bytes.length === 0) continue;
-    if (!chain.sealed && isNextEvent(bytes, chain) && ended) noteEventBlobs(bytes, chain);
+    if (isNextEvent(line, chain)) noteEventBlobs(line, chain);
     else {
       const link = parseLink(bytes);
       if (!link && !ended && !chain.sealed) break;
       chain.fault = findFault(link, digestOf(bytes), chain, nextLink);
-      if (chain.fault || !link) return chain;
+      if (chain.fault || !link) break;
       noteRecord(link, chain);
     }
     chain.head = digestOf(bytes);
     chain.records++;
   }
-  if (chain.records === 0) throw notALedger("This is not a ledger: it has no records.");
   return chain;
 }
 
 // Parsing costs several times what hashing does, so events as the writer lays them out are recognised unparsed.
-function isNextEvent(bytes: Buffer, { records, head }: Chain): boolean {
+function isNextEvent({ latin1, ended }: Line, { records, head, sealed }: Chain): boolean {
   const start = `{"seq":${records},"type":"event","prev":"${head}",`;
-  return records > 0 && bytes.toString("latin1", 0, start.length) === start;
+  return !sealed && ended && records > 0 && latin1.endsWith("}") && latin1.slice(0, start.length) === start;
 }
 
 // A quote inside a JSON string is escaped, so these keys cannot be imitated by what a case recorded.
-function noteEventBlobs(bytes: Buffer, chain: Chain): void {
-  for (let at = bytes.indexOf(BLOB_KEY); at !== -1; at = bytes.indexOf(BLOB_KEY, at + 1)) {
-    const key = bytes.toString("latin1", at, at + 11);
-    if (key !== '{"blobs":["' && !key.startsWith('{"blob":"')) continue;
-    let start = at + (key[6] === "s" ? 11 : 9);
-    for (; ; start += 67) {
-      noteBlob(bytes.toString("latin1", start, start + 64), chain);
-      if (key[6] !== "s" || bytes[start + 65] !== COMMA) break;
-    }
+function noteEventBlobs({ bytes, latin1 }: Line, chain: Chain): void {
+  if (!latin1.includes('{"blob')) return;
+  for (const { index, 0: found } of latin1.matchAll(/\{"blobs?":\[?"[^\]}]*/g)) {
+    const first = index + found.indexOf('"', 8) + 1;
+    const last = found[6] === "s" ? index + found.length : first + 1;
+    for (let at = first; at < last; at += 67) noteBlob(bytes.toString("latin1", at, at + 64), chain);
   }
 }
-
-const BLOB_KEY = Buffer.from('{"blob');
-const COMMA = 0x2c;
 
 function noteRecord(link: Link, chain: Chain): void {
   chain.sealed = link.type === "seal";

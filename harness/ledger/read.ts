@@ -54,7 +54,7 @@ export async function withLedger<Value>(path: string, use: (ledger: Ledger) => P
 export function* readRecords(folder: string, wanted?: (id: string) => boolean): Generator<LedgerRecord> {
   let seq = 0;
   for (const line of readLines(join(folder, LEDGER_FILE))) {
-    const id = wanted && EVENT_START.exec(line.bytes.toString("utf8", 0, 512))?.[1];
+    const id = wanted && EVENT_START.exec(line.latin1)?.[1];
     const record = line.bytes.length > 0 && (id === undefined || wanted?.(id)) && parseRecord(line, seq);
     if (record && (record.type !== "event" || (wanted?.(record.id) ?? true))) yield record;
     seq++;
@@ -76,7 +76,7 @@ export function readText(folder: string, value: Text): string {
   return value.blobs.map((blob) => readFileSync(join(folder, BLOBS, blob), "utf8")).join("");
 }
 
-const EVENT_START = /^\{"seq":\d+,"type":"event","prev":"\w+","id":"([^"\\]*)"/;
+const EVENT_START = /^\{"seq":\d+,"type":"event","prev":"\w+","id":"([\w.:/-]*)"/;
 
 function ledgerIn(folder: string, path: string): Ledger {
   if (!statSync(join(folder, LEDGER_FILE), { throwIfNoEntry: false })?.isFile()) {

@@ -25,7 +25,7 @@ export interface Summary {
 
 /** Verifies a ledger, and reads everything in it but the events. */
 export async function summarize(ledger: Ledger): Promise<Summary> {
-  const { head, sealed, blobs } = verifyLedger(ledger);
+  const { head, sealed, blobs } = await verifyLedger(ledger);
   const records = [...readRecords(ledger.folder, () => false)];
   const all = <Type extends LedgerRecord["type"]>(type: Type) =>
     records.filter((record): record is RecordOf<Type> => record.type === type);

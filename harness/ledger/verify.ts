@@ -1,16 +1,17 @@
 import { createHash } from "node:crypto";
 import { closeSync, existsSync, openSync, readdirSync, readSync } from "node:fs";
 import { join } from "node:path";
-import { type Chain, followChain } from "./chain.js";
+import type { Chain } from "./chain.js";
 import { damaged } from "./errors.js";
+import { followInHalves } from "./halves.js";
 import { BLOBS, isDigest, LEDGER_FILE, MiB } from "./layout.js";
 
 /**
  * Checks the chain, every blob and the chain of every shard, and throws at the first that is wrong. A ledger with no
  * seal passes, since that is what a killed run leaves: what it means is for the caller to say.
  */
-export function verifyLedger({ folder }: { folder: string }): Chain {
-  const chain = followChain(join(folder, LEDGER_FILE));
+export async function verifyLedger({ folder }: { folder: string }): Promise<Chain> {
+  const chain = await followInHalves(join(folder, LEDGER_FILE));
   for (const [blob, seq] of chain.blobs) {
     if (chain.fault && seq >= chain.fault.seq) break;
     checkBlob(folder, blob, `which record ${seq} names`);
@@ -21,7 +22,7 @@ export function verifyLedger({ folder }: { folder: string }): Chain {
     if (isDigest(blob) && !chain.blobs.has(blob)) checkBlob(folder, blob, "which no record names");
   }
   for (const { seq, head, ledger } of chain.shards) {
-    const shard = followChain(join(folder, BLOBS, ledger.blob));
+    const shard = await followInHalves(join(folder, BLOBS, ledger.blob));
     if (shard.fault || shard.head !== head) throw damaged(`The shard in record ${seq} does not lead to its head.`);
   }
   return chain;

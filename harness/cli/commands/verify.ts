@@ -16,8 +16,8 @@ export const register: Register = (program) => {
     .option("--json", "print one JSON document")
     .addHelpText("after", "\nExample:\n  assay verify ledgers/run-0001")
     .action((path: string, options: { head?: string; json?: boolean }) =>
-      withLedger(path, (ledger) => {
-        const chain = verifyLedger(ledger);
+      withLedger(path, async (ledger) => {
+        const chain = await verifyLedger(ledger);
         requireSeal(chain);
         requireHead(chain, options.head);
         const { head, records, blobs, shards } = chain;
