@@ -1,7 +1,11 @@
 import { join } from "node:path";
+import type { RecordedReply } from "../../providers/index.js";
 import type { Cell, KnownFailure } from "../ledger/values.js";
 import type { Binary, Subject } from "../provision/types.js";
 import type { Site } from "../sandbox/sandbox.js";
+
+/** A live model's replies to one case: for each trial, for each project in the order of opening. */
+export type Recording = RecordedReply[][][];
 
 /** What the runner tells the workers of one suite on one cell. */
 export interface CellContext {
@@ -15,6 +19,8 @@ export interface CellContext {
   subject?: Subject;
   options?: Record<string, unknown>;
   params: Record<string, unknown>;
+  /** In a live suite: the relay's socket, or a recording in its place. */
+  live?: { socket?: string; recording?: Recording };
   /** Why no case can run here, and why none that needs a host can. */
   blocked?: string;
   hostBlocked?: string;
@@ -30,10 +36,17 @@ export interface CellContext {
   freshHosts: boolean;
 }
 
+/** A live case runs this many times, and needs this many passes. */
+export interface Trials {
+  runs: number;
+  passes: number;
+}
+
 /** What a case tells the reporter about itself when it is collected. */
 export interface CaseMeta {
   proves: string[];
   needsHost: boolean;
+  trials?: Trials;
   /** Why it does not run on this cell. */
   omitted?: "elsewhere" | "reused";
 }

@@ -19,10 +19,15 @@ export type Entry =
   | { type: "screenshot"; attempt: number; ms: number; title: string; path: string }
   /** A file that the case used without importing it. */
   | { type: "input"; path: string }
+  /** A path that the case's own code looked at. */
+  | { type: "read"; path: string }
   /** Text that differs from run to run, and what stands for it in the ledger. */
   | { type: "placeholder"; text: string; name: string }
   | { type: "host-started" }
-  | ({ type: "attempt" } & Attempt);
+  | ({
+      type: "attempt" /** The index of its first error among those that vitest holds. */;
+      firstError: number;
+    } & Attempt);
 
 export const caseId = (suite: string, { host, bd, dialect }: Cell, file: string, name: string): string =>
   createHash("sha256")
@@ -35,12 +40,13 @@ export const journalPath = (root: string, id: string): string => join(root, "jou
 /** A case's evidence on its way to the ledger. It is on disk at once, so it survives its worker. */
 export class Journal {
   readonly #started = performance.now();
+  readonly #placeholders = new Map<string, string>();
   #screenshots = 0;
   #closed = false;
 
   constructor(
     private readonly path: string,
-    private readonly attempt: number,
+    readonly attempt: number,
   ) {
     mkdirSync(dirname(path), { recursive: true });
   }
@@ -58,7 +64,13 @@ export class Journal {
   }
 
   placeholder(text: string, name: string): void {
+    this.#placeholders.set(name, text);
     this.write({ type: "placeholder", text, name });
+  }
+
+  /** Puts this run's own paths in place of the placeholders of a recorded text. */
+  restore(recorded: string): string {
+    return recorded.replace(/<[a-z\d-]+>/g, (name) => this.#placeholders.get(name) ?? name);
   }
 
   /** A case that timed out may go on running. Nothing that it does after its end is evidence. */

@@ -2,7 +2,7 @@ import { relative } from "node:path";
 import { inject, type TestContext, TestRunner, test as vitestTest } from "vitest";
 import { z } from "zod";
 import { type Feature, features, whyLacking } from "../hosts/features.js";
-import type { CaseMeta } from "./context.js";
+import type { CaseMeta, CellContext, Trials } from "./context.js";
 import { createFixtures, type Fixtures } from "./fixtures.js";
 import { caseId, Journal, journalPath } from "./journal.js";
 import { keepAlive } from "./keep.js";
@@ -16,6 +16,8 @@ export interface CaseOptions {
   needs?: Feature[];
   /** In milliseconds. */
   timeout?: number;
+  /** In a live suite: how often it runs, and how many of those runs have to pass. */
+  trials?: Trials;
 }
 
 export type CaseBody = (fixtures: Fixtures) => unknown;
@@ -29,6 +31,10 @@ const caseOptions = z.strictObject({
   proves: z.array(z.string()).default([]),
   needs: z.array(z.enum(features)).default([]),
   timeout: z.number().positive().optional(),
+  trials: z
+    .strictObject({ runs: z.int().positive(), passes: z.int().positive() })
+    .refine(({ runs, passes }) => passes <= runs, "More passes than runs")
+    .optional(),
 });
 
 const declare: Test = (title: string, ...rest: [CaseBody] | [CaseOptions, CaseBody]): void => {
@@ -38,10 +44,17 @@ const declare: Test = (title: string, ...rest: [CaseBody] | [CaseOptions, CaseBo
     refuse(title, `The options of this case are refused: ${z.prettifyError(parsed.error)}`);
     return;
   }
-  const { proves, needs, timeout } = parsed.data;
-  const meta: CaseMeta = { proves, needsHost: needs.length > 0 || asksForHost(body) };
-  meta.omitted = whyOmitted(title, meta);
-  const options = { timeout, skip: meta.omitted !== undefined, meta: { assay: meta } };
+  const { proves, needs, timeout, trials } = parsed.data;
+  const context = inject("assay");
+  if (!context) throw new Error("Cases run through `assay run`, which provides their hosts.");
+  if (trials && !context.live) {
+    refuse(title, "`trials` is refused outside a live suite: with a scripted model, every run has to pass.");
+    return;
+  }
+  const meta: CaseMeta = { proves, trials, needsHost: needs.length > 0 || asksForHost(body) };
+  meta.omitted = whyOmitted(context, title, meta);
+  const repetition = trials && { repeats: trials.runs - 1, retry: 0 };
+  const options = { timeout, ...repetition, skip: meta.omitted !== undefined, meta: { assay: meta } };
   vitestTest(title, options, (context) => runCase(context, meta, needs, body));
 };
 
@@ -66,9 +79,7 @@ function asksForHost(body: CaseBody): boolean {
   return body.length > 0 && (names === undefined || /\bopen\b|\.\.\./.test(names));
 }
 
-function whyOmitted(title: string, { needsHost }: CaseMeta): CaseMeta["omitted"] {
-  const context = inject("assay");
-  if (!context) throw new Error("Cases run through `assay run`, which provides their hosts.");
+function whyOmitted(context: CellContext, title: string, { needsHost }: CaseMeta): CaseMeta["omitted"] {
   if (!needsHost && !context.runsHostless) return "elsewhere";
   const file = TestRunner.getCurrentSuite().file?.filepath ?? "";
   return context.reused[relative(context.root, file)]?.includes(title) ? "reused" : undefined;
@@ -84,7 +95,7 @@ async function runCase(
   const file = relative(context.root, task.file.filepath);
   const name = task.fullTestName;
   const path = journalPath(context.site.root, caseId(context.suite, context.cell, file, name));
-  const journal = new Journal(path, (task.result?.retryCount ?? 0) + 1);
+  const journal = new Journal(path, (task.result?.retryCount ?? 0) + (task.result?.repeatCount ?? 0) + 1);
   const known = context.knownFailures.filter((entry) => entry.case === name && (entry.file ?? file) === file);
   const trial = new Trial(context, journal, known);
   const earlierErrors = task.result?.errors?.length ?? 0;
@@ -96,7 +107,7 @@ async function runCase(
       if (context.keep && (failed || trial.hasTripped)) await keepAlive(trial, name);
       await trial.cleanUp();
       const attempt = trial.judge(failed);
-      journal.write({ type: "attempt", ...attempt });
+      journal.write({ type: "attempt", firstError: earlierErrors, ...attempt });
       if (attempt.outcome === "failed" && !failed) throw new Error(attempt.reason ?? "A guard tripped.");
     },
     context.keep ? 0 : 300_000,
@@ -106,7 +117,7 @@ async function runCase(
     admit(trial, meta, needs);
     await currentTrial.run(trial, () => body(createFixtures(trial, meta.needsHost)));
     await Promise.all(trial.pending);
-    if (meta.needsHost && context.cell.host && !hasLeased(trial)) {
+    if (meta.needsHost && context.cell.host && !hasLeased(trial) && !trial.usedHost) {
       trial.trip("no-host", "The case takes `open` and opened no project, so it shows nothing about this host.");
     }
   } catch (error) {

@@ -26,6 +26,8 @@ export const currentTrial = new AsyncLocalStorage<Trial>();
 /** One run of one case: what it has asserted, what it has to clean up, and which guards it has tripped. */
 export class Trial {
   assertions = 0;
+  /** Set by a case that judges what a host did for an earlier case of its file. */
+  usedHost = false;
   readonly simulated = new Set<string>();
   /** The entries whose assertion failed as they say. */
   readonly confirmed = new Set<KnownFailure>();

@@ -1,5 +1,6 @@
 import semver from "semver";
 import { z } from "zod";
+import { usageError } from "../errors.js";
 import { dialect, knownFailure, policy } from "../ledger/values.js";
 
 const range = z.string().refine((value) => semver.validRange(value) !== null, "Not a version range");
@@ -26,7 +27,33 @@ const requirement = z.union([
   z.strictObject({ text: z.string(), optional: z.boolean().default(false) }),
 ]);
 
+const live = z.strictObject({
+  /** The API's base, such as `https://api.example.com/v1`. */
+  url: z.url({ protocol: /^https?$/ }),
+  model: z.string().min(1),
+  dialect: dialect.default("chat"),
+  /** The name of the environment variable that holds the key. */
+  keyVariable: z
+    .string()
+    .regex(/^[A-Z_][A-Z\d_]*$/, "Give the variable's name, not the key")
+    .default("ASSAY_LIVE_KEY"),
+  maxRequests: z.int().positive().default(200),
+  maxTokens: z.int().positive().default(2_000_000),
+});
+
+export function parseLive(input: unknown): LiveConfig {
+  const parsed = live.safeParse(input);
+  if (parsed.success) return parsed.data;
+  const [{ path = [], message = "" } = {}] = parsed.error.issues;
+  const variable = `ASSAY_LIVE_${path.join("").toUpperCase()}`;
+  throw usageError(
+    `${variable} is missing or not valid: ${message}`,
+    "docs/live.md in the package says how to set it.",
+  );
+}
+
 export const configSchema = z.strictObject({
+  live: live.optional(),
   suites: z.record(z.string(), suite).prefault({ cases: {} }),
   requirements: z.record(z.string(), requirement).default({}),
   /** Binary versions whose cells may be blocked. */
@@ -51,4 +78,5 @@ export const configSchema = z.strictObject({
 
 export type ConfigInput = z.input<typeof configSchema>;
 export type Config = z.output<typeof configSchema>;
+export type LiveConfig = z.output<typeof live>;
 export type Suite = Config["suites"][string];

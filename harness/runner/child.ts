@@ -71,7 +71,10 @@ function projectFor({ files, context }: Job["cells"][number], index: number): Te
 
 // Cases get the case API of the assay that runs them, and nothing of the project's own Vite set-up.
 function viteSettings(): Omit<TestProjectInlineConfiguration, "test"> {
-  const alias = [{ find: /^opencode-assay$/, replacement: join(packageRoot, "dist/harness/index.js") }];
+  const alias = [
+    { find: /^opencode-assay$/, replacement: join(packageRoot, "dist/harness/index.js") },
+    { find: /^opencode-assay\/checks$/, replacement: join(packageRoot, "dist/harness/checks/cases.js") },
+  ];
   return {
     root: job.root,
     cacheDir: join(job.scratch, "vite"),

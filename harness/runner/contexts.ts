@@ -1,13 +1,20 @@
 import semver from "semver";
 import type { CellContext } from "../cases/context.js";
-import type { Config } from "../config/schema.js";
 import type { Cell } from "../ledger/values.js";
 import type { Binary, Unavailable } from "../provision/types.js";
+import type { Site } from "../sandbox/sandbox.js";
 import type { Job } from "./job.js";
+import { relaySocket } from "./live.js";
 import { type CellSpec, type SuitePlan, versionOf } from "./matrix.js";
+import type { RunRequest } from "./request.js";
 import { isAvailable, type Supplies } from "./supplies.js";
 
-type Common = Pick<CellContext, "root" | "site" | "keep" | "verbose" | "freshHosts">;
+interface Common {
+  request: RunRequest;
+  site: Site;
+  /** Why live suites cannot reach a model, if they cannot. */
+  notLive: string | undefined;
+}
 
 export const cellOf = ({ host, bd, dialect }: CellSpec): Cell => ({
   host: versionOf(host),
@@ -16,14 +23,17 @@ export const cellOf = ({ host, bd, dialect }: CellSpec): Cell => ({
 });
 
 /** One entry for each selected cell of each suite. */
-export function createCells(plans: SuitePlan[], config: Config, supplies: Supplies, common: Common): Job["cells"] {
+export function createCells(plans: SuitePlan[], supplies: Supplies, { request, site, notLive }: Common): Job["cells"] {
+  const { root, config, keep = false, verbose = false, freshHosts = false } = request;
   return plans.flatMap(({ name, suite, selected: { files, cells } }) =>
     (files.length > 0 ? cells : []).map((spec) => {
       const cell = cellOf(spec);
       const host = supplies.hosts.get(spec.host ?? "");
       const bd = supplies.bd.get(spec.bd ?? "");
+      const recording = request.recordings?.(cell);
+      const live = recording ? { recording } : { socket: notLive ? undefined : relaySocket(site.root) };
       const context: CellContext = {
-        ...common,
+        ...{ root, site, keep, verbose, freshHosts },
         suite: name,
         cell,
         host: isAvailable(host) ? host : undefined,
@@ -31,7 +41,8 @@ export function createCells(plans: SuitePlan[], config: Config, supplies: Suppli
         subject: supplies.subjects.get(suite.subject ?? ""),
         options: suite.options,
         params: suite.params ?? {},
-        blocked: whyUnavailable(bd),
+        live: suite.live ? live : undefined,
+        blocked: whyUnavailable(bd) ?? (suite.live && !recording ? notLive : undefined),
         hostBlocked: whyUnavailable(host),
         runsHostless: cells.find((other) => other.bd === spec.bd) === spec,
         knownFailures: config.knownFailures.filter((entry) => isIn(cell.host, entry.hosts) && isIn(cell.bd, entry.bd)),

@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { chmodSync, chownSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { packageRoot } from "../package.js";
-import { type Isolation, type Mounts, outerLayer } from "../sandbox/namespaces.js";
+import { type Isolation, type Mounts, NOBODY, outerLayer } from "../sandbox/namespaces.js";
 import { endAll, findOwned, OWNER_VARIABLE } from "../sandbox/processes.js";
 import type { Job, Report } from "./job.js";
 
@@ -26,8 +26,9 @@ export async function launchJob(
   writeFileSync(file, JSON.stringify(job));
   const tmp = join(job.scratch, "tmp");
   mkdirSync(tmp);
+  if (mounts && isolation === "namespace" && process.getuid?.() === 0) handToNobody(job);
   const watchdog = isolation === "process" ? startWatchdog(owner) : undefined;
-  const layer = isolation === "namespace" ? [...outerLayer(mounts), "--chdir", job.root] : [];
+  const layer = isolation === "namespace" ? outerLayer(mounts) : [];
   const [command = "", ...args] = [...layer, process.execPath, join(packageRoot, "dist/harness/runner/child.js"), file];
   // Whatever a case prints goes to standard error, so that standard output stays the command's own.
   const child = spawn(command, args, {
@@ -55,6 +56,11 @@ export async function launchJob(
     watchdog?.();
   }
   return findOwned(owner).map(({ command }) => command);
+}
+
+function handToNobody({ root, scratch }: Job): void {
+  for (const name of ["", ...readdirSync(scratch)]) chownSync(join(scratch, name), NOBODY, NOBODY);
+  chmodSync(root, 0o755);
 }
 
 /** Without namespaces, nothing else would end the hosts of a harness that is killed. Returns its dismissal. */

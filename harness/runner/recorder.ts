@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import type { CellContext } from "../cases/context.js";
-import { type Attempt, caseId, type Entry, journalPath } from "../cases/journal.js";
+import { caseId, type Entry, journalPath } from "../cases/journal.js";
 import type { Draft, RecordOf } from "../ledger/records.js";
 import type { LedgerWriter } from "../ledger/writer.js";
 import type { Job, Report } from "./job.js";
-import { type Folded, foldAttempts, refused } from "./results.js";
+import { type Folded, foldAttempts, type Recorded, refused } from "./results.js";
 import { Sources } from "./sources.js";
 
 export type ResultDraft = Draft<RecordOf<"result">>;
@@ -43,16 +43,14 @@ export class Recorder {
   }
 
   /** Keeps the evidence of the cases that were cut off, then the sources and the clean-up. */
-  close(survivors: string[], interrupted: boolean): void {
+  close(survivors: string[], endedBy: string | undefined): void {
     for (const [id, place] of this.#open) {
       if (!existsSync(journalPath(this.job.scratch, id))) continue;
-      const reason = interrupted
-        ? "The run was interrupted during this case."
-        : "The process that ran this case ended.";
+      const reason = `The case was cut off. ${endedBy ?? "The process that ran it ended."}`;
       this.#copyJournal(id, place.file);
       this.#result(id, { ...place, durationMs: 0 }, { outcome: "error", reason });
     }
-    if (!this.#done && !interrupted) this.problem("error", "The process that ran the cases ended before its work did.");
+    if (!this.#done && !endedBy) this.problem("error", "The process that ran the cases ended before its work did.");
     const stragglers = this.#done?.stragglers ?? [];
     if (stragglers.length > 0)
       this.problem("error", `A process that a case started outlived the run: ${stragglers.join("; ")}`);
@@ -111,8 +109,8 @@ export class Recorder {
     this.onResult(result);
   }
 
-  #copyJournal(id: string, file: string): Attempt[] {
-    const attempts: Attempt[] = [];
+  #copyJournal(id: string, file: string): Recorded[] {
+    const attempts: Recorded[] = [];
     const path = journalPath(this.job.scratch, id);
     for (const entry of readJournal(path)) {
       if (entry.type === "event") this.ledger.append({ ...entry, id });
@@ -122,10 +120,7 @@ export class Recorder {
         const { attempt, ms, title } = entry;
         const event = { kind: "screenshot", title, image: this.ledger.putFile(entry.path) } as const;
         this.ledger.append({ type: "event", id, attempt, ms, event });
-      } else if (entry.type === "attempt") {
-        const { type: _, ...attempt } = entry;
-        attempts.push(attempt);
-      }
+      } else if (entry.type === "attempt") attempts.push(entry);
     }
     rmSync(path, { force: true });
     return attempts;

@@ -1,4 +1,6 @@
+import type { Recording } from "../cases/context.js";
 import type { Config } from "../config/schema.js";
+import type { Cell } from "../ledger/values.js";
 import type { Lock } from "../provision/index.js";
 import type { Progress, Subject } from "../provision/types.js";
 import type { Selection } from "./matrix.js";
@@ -26,6 +28,14 @@ export interface RunRequest {
   retries?: number;
   workers?: number;
   shuffle?: number;
+  /** Lets live suites reach their endpoint. */
+  live?: boolean;
+  /** Answers a live suite's cases from recorded replies instead, for each cell that has some. */
+  recordings?(cell: Cell): Recording | undefined;
+  /** Hides the machine and the environment from the cases themselves, where there are namespaces. For a `root` of its own. */
+  confine?: boolean;
+  /** Values that must not reach the ledger. */
+  secrets?: string[];
   /** The head of the ledger that is replayed. */
   replayOf?: string;
 }

@@ -1,35 +1,49 @@
-import type { Attempt } from "../cases/journal.js";
+import type { Trials } from "../cases/context.js";
+import type { Attempt, Entry } from "../cases/journal.js";
 import type { Failure } from "../ledger/records.js";
 import type { Report } from "./job.js";
 
 type Finished = Extract<Report, { type: "finished" }>;
+export type Recorded = Extract<Entry, { type: "attempt" }>;
 export type Folded = Attempt & { attempts?: Pick<Attempt, "outcome" | "reason">[] };
 
 const REASON_LIMIT = 2000;
 
 /** One outcome from what the worker recorded and what vitest saw. A failure from either side stands. */
-export function foldAttempts(recorded: Attempt[], report: Finished): Folded {
-  const [seen] = report.failures;
-  if (!report.meta) return refused('This case does not use the `test` of "opencode-assay", so no guard watched it.');
-  if (recorded.length === 0) {
-    if (report.state === "skipped") return refused("The case was skipped, which is refused: it would prove nothing.");
-    return seen
-      ? withFailure({ outcome: "failed", reason: null }, seen)
-      : { outcome: "error", reason: "The case left no record." };
-  }
-  const attempts = recorded.map((each) =>
-    each.outcome === "failed" && !each.failure ? withFailure(each, seen) : each,
+export function foldAttempts(recorded: Recorded[], { meta, state, failures }: Finished): Folded {
+  const failed: Attempt = withFailure({ outcome: "failed", reason: null }, failures[0]);
+  if (!meta) return refused('This case does not use the `test` of "opencode-assay", so no guard watched it.');
+  const attempts = recorded.map(({ type: _, firstError, ...attempt }) =>
+    attempt.outcome === "failed" && !attempt.failure ? withFailure(attempt, failures[firstError]) : attempt,
   );
-  const last = attempts.at(-1) as Attempt;
-  const failed = attempts.find(({ outcome }) => outcome === "failed");
-  if (!failed && report.state === "failed" && last.outcome !== "error")
-    return withFailure({ outcome: "failed", reason: null }, seen);
-  if (attempts.length === 1) return last;
+  const last = attempts.at(-1);
+  if (state === "skipped") return refused("The case was skipped, which is refused: it would prove nothing.");
+  if (!last) return failures[0] ? failed : { outcome: "error", reason: "The case left no record." };
+  if (state === "failed" && attempts.every(holds)) return failed;
+  if (attempts.every(({ outcome }) => outcome === "blocked" || outcome === "not-applicable")) return last;
+  if (!meta.trials && attempts.length === 1) return last;
   const history = attempts.map(({ outcome, reason }) => ({ outcome, reason }));
-  const held = last.outcome === "passed" || last.outcome === "known-failure";
-  if (!failed)
-    return { ...last, outcome: held ? "flaky" : last.outcome, reason: attempts[0]?.reason ?? null, attempts: history };
-  return { ...failed, outcome: held ? "flaky" : "failed", attempts: history };
+  const simulated = [...new Set(attempts.flatMap((attempt) => attempt.simulated ?? []))];
+  const folded = meta.trials ? foldTrials(attempts, meta.trials) : foldRetries(attempts, last);
+  return { ...folded, attempts: history, simulated: simulated.length > 0 ? simulated : undefined };
+}
+
+const holds = ({ outcome }: Attempt): boolean => outcome === "passed" || outcome === "known-failure";
+
+function foldRetries(attempts: Attempt[], last: Attempt): Attempt {
+  const first = attempts.find(({ outcome }) => outcome === "failed") ?? attempts[0] ?? last;
+  return holds(last) ? { ...first, outcome: "flaky" } : first;
+}
+
+// A trial that could not be judged might have passed, so it can keep a case undecided and never fail it.
+function foldTrials(attempts: Attempt[], { runs, passes }: Trials): Attempt {
+  const held = attempts.filter(holds);
+  const against = attempts.filter(({ outcome }) => outcome === "failed" || outcome === "unexpected-pass");
+  const tally = `${held.length} of ${runs} trials passed, and ${passes} must.`;
+  if (held[0] && held.length >= passes) return { ...held[0], reason: tally };
+  const worst =
+    runs - against.length < passes ? against[0] : attempts.find((each) => !holds(each) && !against.includes(each));
+  return { ...worst, outcome: worst?.outcome ?? "error", reason: `${tally} ${worst?.reason ?? ""}`.trim() };
 }
 
 export function refused(message: string): Attempt {

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, lstatSync, readlinkSync } from "node:fs";
 import { homedir } from "node:os";
+import { dirname } from "node:path";
 
 export type Isolation = "namespace" | "process";
 
@@ -10,6 +11,9 @@ export interface Mounts {
   writable: string[];
 }
 
+/** The user that a confined run has, when root starts it. */
+export const NOBODY = 65534;
+
 const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/opt", "/nix", "/sys"];
 const OWN_PROCESSES = ["--unshare-pid", "--die-with-parent", "--new-session"];
 
@@ -17,8 +21,11 @@ const OWN_PROCESSES = ["--unshare-pid", "--die-with-parent", "--new-session"];
 export function outerLayer(mounts?: Mounts): string[] {
   const layer = ["bwrap", "--unshare-net", ...OWN_PROCESSES];
   if (!mounts) return [...layer, "--dev-bind", "/", "/", "--proc", "/proc"];
-  // Root keeps the capabilities that nesting needs only over a user namespace of its own.
-  return [...layer, "--unshare-user", ...confinedFiles(mounts)];
+  if (process.getuid?.() !== 0) return [...layer, ...confinedFiles(mounts)];
+  // Root could make its read-only mounts writable again, so the run becomes nobody. Nesting then needs a /proc
+  // without the covers that bubblewrap puts on it for root.
+  const asNobody = ["unshare", "--mount-proc", `--setuid=${NOBODY}`, `--setgid=${NOBODY}`];
+  return [...layer, ...confinedFiles(mounts), ...asNobody];
 }
 
 /** The inner layer, for a host or any other execution of a subject's code. */
@@ -52,8 +59,8 @@ function confinedFiles({ readable, writable }: Mounts): string[] {
       lstatSync(path).isSymbolicLink() ? ["--symlink", readlinkSync(path), path] : ["--ro-bind", path, path],
     ),
     ...hidden.flatMap((path) => ["--tmpfs", path]),
-    ...["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"],
-    ...readable.flatMap((path) => ["--ro-bind", path, path]),
-    ...writable.flatMap((path) => ["--bind", path, path]),
+    ...["--proc", "/proc", "--dev", "/dev", "--perms", "1777", "--tmpfs", "/tmp"],
+    ...readable.flatMap((path) => ["--dir", dirname(path), "--ro-bind", path, path]),
+    ...writable.flatMap((path) => ["--dir", dirname(path), "--bind", path, path]),
   ];
 }

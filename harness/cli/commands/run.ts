@@ -28,6 +28,7 @@ interface Options {
   shuffle?: number;
   fresh?: boolean;
   freshHosts?: boolean;
+  live?: boolean;
   keep?: boolean;
   verbose?: boolean;
   json?: boolean;
@@ -52,6 +53,7 @@ export const register: Register = (program, exit) => {
     .option("--shuffle <seed>", "run files and cases in a random order", wholeNumber(0))
     .option("--fresh", "reuse no result")
     .option("--fresh-hosts", "give every case a new host")
+    .option("--live", "let live suites reach the configured model")
     .option("--keep", "stop at a failure with its sandbox alive")
     .option("--verbose", "stream host and plugin logs")
     .option("--json", "print one JSON document")
@@ -60,7 +62,7 @@ export const register: Register = (program, exit) => {
 };
 
 async function run(files: string[], options: Options): ReturnType<typeof conclude> {
-  const { name, shard, bd, json = false, retries, workers, shuffle, fresh, freshHosts, keep, verbose } = options;
+  const { name, shard, bd, json = false, retries, workers, shuffle, fresh, freshHosts, live, keep, verbose } = options;
   const hosts = options.host && (await resolveHostSpecs(options.host));
   const { root, config } = await loadConfig(process.cwd(), options.config);
   // With no config, the declared matrix is what the command line names.
@@ -72,7 +74,7 @@ async function run(files: string[], options: Options): ReturnType<typeof conclud
     selection: { files, name, shard, hosts, bd, suites: options.suite, dialects: options.dialect },
     progress: createProgress(),
     onResult: (result) => (json ? process.stderr : process.stdout).write(`${resultLine(result)}\n`),
-    ...{ retries, workers, shuffle, fresh, freshHosts, keep, verbose },
+    ...{ retries, workers, shuffle, fresh, freshHosts, live, keep, verbose },
   });
   return conclude(folder, { json });
 }

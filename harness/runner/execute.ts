@@ -1,0 +1,57 @@
+import { keepSocket } from "../cases/context.js";
+import type { LiveConfig } from "../config/schema.js";
+import type { Isolation } from "../sandbox/namespaces.js";
+import type { Job } from "./job.js";
+import { Keeper } from "./keeper.js";
+import { launchJob } from "./launch.js";
+import { openRelay } from "./live.js";
+import { environmentFor, mountsFor } from "./privacy.js";
+import type { Recorder } from "./recorder.js";
+import type { RunRequest } from "./request.js";
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+interface Cause {
+  cause: "interrupted" | "error";
+  message: string;
+}
+
+/** Runs a job. Ctrl-C or the relay can end it early: every host then ends too, and the ledger says why. */
+export async function execute(
+  job: Job,
+  recorder: Recorder,
+  { isolation, endpoint, request }: { isolation: Isolation; endpoint?: LiveConfig; request: RunRequest },
+): Promise<void> {
+  const { confine = false, progress } = request;
+  const ending = new AbortController();
+  const end = (cause: Cause): void => ending.abort(cause);
+  const keeper = request.keep ? new Keeper(keepSocket(job.scratch)) : undefined;
+  const onSignal = (signal: NodeJS.Signals): void => {
+    if (!keeper?.release()) end({ cause: "interrupted", message: `The run was interrupted by ${signal}.` });
+  };
+  const isLive = endpoint && job.cells.some(({ context }) => context.live?.socket);
+  const closeRelay = isLive
+    ? await openRelay(endpoint, job.scratch, progress, ({ message, remedy }) =>
+        end({ cause: "error", message: `${message} ${remedy}` }),
+      )
+    : undefined;
+  for (const signal of SIGNALS) process.on(signal, onSignal);
+  try {
+    const { signal } = ending;
+    const survivors = await launchJob(job, {
+      isolation,
+      env: environmentFor(job, endpoint?.keyVariable, confine),
+      mounts: confine ? mountsFor(job) : undefined,
+      signal,
+      // What a case makes of the ending is not its subject's doing.
+      onReport: (report) => signal.aborted || recorder.take(report),
+    });
+    const cause: Cause | undefined = signal.reason;
+    if (cause) recorder.problem(cause.cause, cause.message);
+    recorder.close(survivors, cause?.message);
+  } finally {
+    keeper?.close();
+    await closeRelay?.();
+    for (const signal of SIGNALS) process.off(signal, onSignal);
+  }
+}

@@ -1,0 +1,71 @@
+import { homedir } from "node:os";
+import { STAGING_MARK } from "../hosts/staging.js";
+import type { Placeholder } from "../ledger/scrub.js";
+import { packageRoot } from "../package.js";
+import { cacheFolder } from "../provision/index.js";
+import type { Mounts } from "../sandbox/namespaces.js";
+import type { Job } from "./job.js";
+
+const SECRET_NAME = /(TOKEN|SECRET|PASSWORD|API_?KEY)$/i;
+const CONFINED_VARIABLES = ["PATH", "LANG", "NO_COLOR", "ASSAY_HOST_DEADLINE", "ASSAY_CHROMIUM"];
+
+/** What stands for this machine's paths and ports in a ledger. */
+export function placeholdersFor(scratch: string, root: string, cwd: string): Placeholder[] {
+  const paths = {
+    [homedir()]: "<home>",
+    [cacheFolder()]: "<cache>",
+    [packageRoot]: "<assay>",
+    [cwd]: "<root>",
+    [root]: "<root>",
+    [scratch]: "<run>",
+  };
+  const longestFirst = Object.entries(paths).sort(([one], [other]) => other.length - one.length);
+  return [
+    ...longestFirst.flatMap(([path, name]): Placeholder[] =>
+      path === "/"
+        ? []
+        : [...new Set([path, encodeURI(path)])].map((form) => [
+            new RegExp(`${escapeRegExp(form)}(?![\\w-])`, "g"),
+            name,
+          ]),
+    ),
+    [STAGING_MARK, ""],
+    [/(?<=127\.0\.0\.1:)\d+(\/[0-9a-f]{16}(?=\/v1))?/g, "<port>"],
+  ];
+}
+
+/** The values that no ledger may hold: the live model's key, and those of variables that are named like a secret. */
+export function findSecrets(keyVariable: string | undefined): string[] {
+  return Object.entries(process.env).flatMap(([name, value = ""]) =>
+    value && (name === keyVariable || (SECRET_NAME.test(name) && value.length >= 16)) ? value : [],
+  );
+}
+
+/** Cases get the caller's environment without the live model's key. Confined ones get next to none of it. */
+export function environmentFor(job: Job, keyVariable: string | undefined, confine: boolean): NodeJS.ProcessEnv {
+  const key = keyVariable && process.env[keyVariable];
+  const kept = Object.entries(process.env).filter(([name, value]) =>
+    confine
+      ? CONFINED_VARIABLES.includes(name)
+      : name !== keyVariable && !(key && key.length >= 8 && value?.includes(key)),
+  );
+  return { ...Object.fromEntries(kept), ...(confine ? { HOME: job.scratch } : {}) };
+}
+
+/** All that confined cases may see: assay with its dependencies, their own files, the binaries and the subjects. */
+export function mountsFor({ root, scratch, cells }: Job): Mounts {
+  const outermost = /^.*?\/node_modules(?=\/)/.exec(packageRoot)?.[0];
+  const assay = outermost
+    ? [outermost]
+    : ["dist", "node_modules", "package.json"].map((name) => `${packageRoot}/${name}`);
+  const supplies = cells.flatMap(({ context: { host, bd, subject } }) => [
+    host?.path,
+    bd?.path,
+    subject?.modules,
+    subject?.archive,
+  ]);
+  const readable = [process.execPath, ...assay, root, ...supplies].filter((path) => path !== undefined);
+  return { readable: [...new Set(readable)], writable: [scratch] };
+}
+
+export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
