@@ -64,6 +64,7 @@ export function checkMatrix(summary: Summary): Findings {
     .filter((name) => !recorded.has(name));
   return {
     gaps: [
+      ...(run.replayOf || run.command === "replay" ? ["A replay covers one case: gate the run that it replays."] : []),
       ...run.suites
         .filter(({ files, cells }) => files.length === 0 || cells.length === 0)
         .map(({ name, files }) => `The suite "${name}" has no ${files.length === 0 ? "case file" : "cell"}.`),

@@ -1,8 +1,6 @@
 import { LedgerError, notALedger } from "./errors.js";
-import { listFields } from "./fields.js";
-import { digestOf } from "./layout.js";
+import { digestOf, FORMAT } from "./layout.js";
 import { type Line, readLines } from "./lines.js";
-import { FORMAT, ledgerRecord, type RecordOf } from "./records.js";
 
 export interface Chain {
   /** The digest of the last whole line. */
@@ -11,7 +9,7 @@ export interface Chain {
   sealed: boolean;
   /** Each blob that a record names, with the first such record, in order of first use. */
   blobs: Map<string, number>;
-  shards: RecordOf<"shard">[];
+  shards: { seq: number; head: string; blob: string }[];
   /** The first record that is wrong. Nothing after it was read. */
   fault?: { seq: number; message: string };
 }
@@ -21,6 +19,8 @@ interface Link {
   type?: unknown;
   prev?: unknown;
   format?: unknown;
+  head?: unknown;
+  ledger?: { blob?: unknown };
 }
 
 /** Follows the hash chain of a `ledger.jsonl` from its start, to its end or to an offset. */
@@ -44,7 +44,7 @@ function follow(lines: Generator<Line>, records: number, head: string): Chain {
   for (const line of lines) {
     const { bytes, ended } = line;
     if (chain.sealed && bytes.length === 0) continue;
-    if (isNextEvent(line, chain)) noteEventBlobs(line, chain);
+    if (isPlainNext(line, chain)) noteBlobs(line, chain);
     else {
       const link = parseLink(bytes);
       if (!link && !ended && !chain.sealed) break;
@@ -58,35 +58,36 @@ function follow(lines: Generator<Line>, records: number, head: string): Chain {
   return chain;
 }
 
-// Parsing costs several times what hashing does, so events as the writer lays them out are recognised unparsed.
-function isNextEvent({ latin1, ended }: Line, { records, head, sealed }: Chain): boolean {
-  const start = `{"seq":${records},"type":"event","prev":"${head}",`;
-  return !sealed && ended && records > 0 && latin1.endsWith("}") && latin1.slice(0, start.length) === start;
+const PLAIN_START = /\{"seq":\d+,"type":"(?!seal"|shard")[\w-]+","prev":"(?=.{64}")/y;
+
+// Parsing costs several times what hashing does, so a record as the writer lays it out is recognised unparsed.
+function isPlainNext({ latin1, ended }: Line, { records, head, sealed }: Chain): boolean {
+  PLAIN_START.lastIndex = 0;
+  if (sealed || !ended || records === 0 || !latin1.endsWith("}") || !PLAIN_START.test(latin1)) return false;
+  const prev = latin1.slice(PLAIN_START.lastIndex, PLAIN_START.lastIndex + 64);
+  return prev === head && Number.parseInt(latin1.slice(7, 19), 10) === records;
 }
 
 // A quote inside a JSON string is escaped, so these keys cannot be imitated by what a case recorded.
-function noteEventBlobs({ bytes, latin1 }: Line, chain: Chain): void {
+function noteBlobs({ bytes, latin1 }: Omit<Line, "ended">, { blobs, records }: Chain): void {
   if (!latin1.includes('{"blob')) return;
-  for (const { index, 0: found } of latin1.matchAll(/\{"blobs?":\[?"[^\]}]*/g)) {
+  for (const { index, 0: found } of latin1.matchAll(/\{"blob":"|\{"blobs":\["[^\]]*/g)) {
     const first = index + found.indexOf('"', 8) + 1;
-    const last = found[6] === "s" ? index + found.length : first + 1;
-    for (let at = first; at < last; at += 67) noteBlob(bytes.toString("latin1", at, at + 64), chain);
+    for (let at = first; at <= index + found.length; at += 67) {
+      const blob = bytes.toString("latin1", at, at + 64);
+      if (!blobs.has(blob)) blobs.set(blob, records);
+    }
   }
 }
 
 function noteRecord(link: Link, chain: Chain): void {
   chain.sealed = link.type === "seal";
-  const record = ledgerRecord.safeParse(link).data;
-  if (!record) return;
-  const { texts, files } = listFields(ledgerRecord, record);
-  for (const blob of [...files, ...texts.flatMap((text) => (typeof text === "string" ? [] : text.blobs))]) {
-    noteBlob(blob, chain);
-  }
-  if (record.type === "shard") chain.shards.push(record);
-}
-
-function noteBlob(blob: string, { blobs, records }: Chain): void {
-  if (!blobs.has(blob)) blobs.set(blob, records);
+  if (link.type === "shard")
+    chain.shards.push({ seq: chain.records, head: String(link.head), blob: String(link.ledger?.blob) });
+  // The run record names no blob, and holds the user's options, which may have any keys.
+  if (chain.records === 0) return;
+  const bytes = Buffer.from(JSON.stringify(link));
+  noteBlobs({ bytes, latin1: bytes.toString("latin1") }, chain);
 }
 
 function parseLink(bytes: Buffer | undefined): Link | undefined {

@@ -2,6 +2,8 @@ import { hash } from "node:crypto";
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
+export const FORMAT = 1;
+
 export const LEDGER_FILE = "ledger.jsonl";
 export const BLOBS = "blobs";
 export const ACCEPTANCES = "acceptances";

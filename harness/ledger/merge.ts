@@ -90,7 +90,7 @@ function requireOneRun(shards: Shard[]): void {
 /** Where shards differ in how well they ran, the merged run claims the least. */
 function mergedRun(shards: Shard[]): Draft<RecordOf<"run">> {
   const runs = shards.map(({ summary }) => summary.run);
-  const { seq: _seq, prev: _prev, replayOf: _replayOf, ...first } = runs[0] as RecordOf<"run">;
+  const { seq: _seq, prev: _prev, ...first } = runs[0] as RecordOf<"run">;
   const distinct = (of: (run: RecordOf<"run">) => string | string[]) => [...new Set(runs.flatMap(of))];
   const union = (key: "files" | "hosts" | "bd") =>
     runs.some(({ selection }) => selection[key].length === 0) ? [] : distinct(({ selection }) => selection[key]);

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { caseEvent } from "./events.js";
+import { FORMAT } from "./layout.js";
 import { blobRef, cell, knownFailure, outcome, policy, sha256, text } from "./values.js";
 
-export const FORMAT = 1;
+export { FORMAT };
 
 const record = <Type extends string, Shape extends z.ZodRawShape>(name: Type, shape: Shape) =>
   z.object({ seq: z.number(), type: z.literal(name), prev: sha256.nullable(), ...shape });
@@ -49,6 +50,8 @@ const run = record("run", {
   }),
   /** The head of the ledger that this one replays. */
   replayOf: sha256.optional(),
+  /** For assay's own cases: their folder within the package. */
+  builtIn: z.string().optional(),
 });
 
 const binary = record("binary", {
@@ -78,6 +81,9 @@ const source = record("source", {
   executable: z.boolean().optional(),
   usedBy: z.array(z.string()),
 });
+
+/** An npm package that case files imported. */
+const imported = record("package", { name: z.string(), version: z.string(), usedBy: z.array(z.string()) });
 
 /**
  * Every case that one file declares on one cell, whether or not it was selected. A case with `needsHost: false` runs
@@ -149,6 +155,7 @@ export const ledgerRecord = z.discriminatedUnion("type", [
   binary,
   subject,
   source,
+  imported,
   plan,
   event,
   result,

@@ -15,6 +15,7 @@ export interface Summary {
   binaries: RecordOf<"binary">[];
   subjects: RecordOf<"subject">[];
   sources: RecordOf<"source">[];
+  packages: RecordOf<"package">[];
   plans: RecordOf<"plan">[];
   results: Result[];
   shards: RecordOf<"shard">[];
@@ -41,6 +42,7 @@ export async function summarize(ledger: Ledger): Promise<Summary> {
     binaries: all("binary"),
     subjects: all("subject"),
     sources: all("source"),
+    packages: all("package"),
     plans: all("plan"),
     results: all("result"),
     shards: all("shard"),

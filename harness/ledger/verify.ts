@@ -21,9 +21,10 @@ export async function verifyLedger({ folder }: { folder: string }): Promise<Chai
   for (const blob of chain.sealed && existsSync(join(folder, BLOBS)) ? readdirSync(join(folder, BLOBS)) : []) {
     if (isDigest(blob) && !chain.blobs.has(blob)) checkBlob(folder, blob, "which no record names");
   }
-  for (const { seq, head, ledger } of chain.shards) {
-    const shard = await followInHalves(join(folder, BLOBS, ledger.blob));
-    if (shard.fault || shard.head !== head) throw damaged(`The shard in record ${seq} does not lead to its head.`);
+  for (const { seq, head, blob } of chain.shards) {
+    const shard = chain.blobs.has(blob) && (await followInHalves(join(folder, BLOBS, blob)));
+    if (!shard || shard.fault || shard.head !== head)
+      throw damaged(`The shard in record ${seq} does not lead to its head.`);
   }
   return chain;
 }

@@ -88,7 +88,7 @@ function meaning({ gate, ran, summary }: Overview): string {
 }
 
 const caseItem = (title: string, why: Content, results: Result[]) =>
-  html`<b>${title}</b><p>${why}</p><p class="marks">${results.toSorted(byCell).map((result) => resultLink(result))}</p>`;
+  html`<b>${title}</b><p class="reason">${why}</p><p class="marks">${results.toSorted(byCell).map((result) => resultLink(result))}</p>`;
 
 function group(status: Status, title: string, items: Content[]): Markup | false {
   const entries = (some: Content[]) => html`<ul>${some.map((item) => html`<li>${item}</li>`)}</ul>`;

@@ -15,7 +15,7 @@ export function compareInputs(before: Summary, after: Summary): ChangedInput[] {
     .filter((input) => input.before !== input.after);
 }
 
-function inputsOf({ run, binaries, subjects, sources }: Summary): Map<string, string> {
+function inputsOf({ run, binaries, subjects, sources, packages }: Summary): Map<string, string> {
   const checkout = ({ commit, clean }: typeof run.project) =>
     `${commit?.slice(0, 12) ?? "no commit"}${clean === false ? ", with changes" : ""}`;
   const short = (digest: string) => digest.slice(0, 16);
@@ -34,6 +34,7 @@ function inputsOf({ run, binaries, subjects, sources }: Summary): Map<string, st
       dependencies ? [[`dependencies of ${name}`, short(dependencies.blob)]] : [],
     ),
     ...sources.map(({ path, content }) => [`file ${path}`, short(content.blob)]),
+    ...packages.map(({ name, version }) => [`package ${name}`, version]),
     ...run.suites.map(({ name, cells }) => [`matrix of ${name}`, cells.map(cellName).join("; ")]),
     ...run.suites.map(({ name, files: _files, cells: _cells, ...rest }) => [
       `settings of ${name}`,

@@ -129,7 +129,9 @@ function stepOf({ kind, time, title, marked, details, image }, read) {
   const parts = () =>
     details.flatMap(({ name, value, patch, extra }) => {
       const text = () => [patch ? patchOf(read(value)) : element("pre", { tabIndex: 0 }, read(value))];
-      return extra && details.length > 1 ? [disclosure([name], text)] : [element("h4", {}, name), ...text()];
+      return extra && details.length > 1
+        ? [disclosure([element("span", { className: "extra" }, name)], text)]
+        : [element("h4", {}, name), ...text()];
     });
   item.append(details.length > 0 ? disclosure(line, parts, open) : element("div", {}, ...line));
   if (image) item.append(element("img", { src: read(image), alt: title }));
