@@ -5,6 +5,8 @@ import type { CaseEvent } from "../ledger/events.js";
 import type { Failure } from "../ledger/records.js";
 import type { Cell, KnownFailure, Outcome } from "../ledger/values.js";
 
+import type { Depth } from "./reads.js";
+
 /** How one run of a case ended, as far as its worker can tell. */
 export interface Attempt {
   outcome: Outcome;
@@ -19,8 +21,8 @@ export type Entry =
   | { type: "screenshot"; attempt: number; ms: number; title: string; path: string }
   /** A file that the case used without importing it. */
   | { type: "input"; path: string }
-  /** A path that the case's own code looked at. */
-  | { type: "read"; path: string }
+  /** Paths that the case's own code looked at. */
+  | { type: "reads"; depth: Depth; paths: string[] }
   /** Text that differs from run to run, and what stands for it in the ledger. */
   | { type: "placeholder"; text: string; name: string }
   | { type: "host-started" }

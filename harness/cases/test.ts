@@ -7,6 +7,7 @@ import { createFixtures, type Fixtures } from "./fixtures.js";
 import { caseId, Journal, journalPath } from "./journal.js";
 import { keepAlive } from "./keep.js";
 import { hasLeased } from "./lease.js";
+import { type Depth, reads } from "./reads.js";
 import { currentTrial, Trial, Unjudged } from "./trial.js";
 
 export interface CaseOptions {
@@ -81,8 +82,10 @@ function asksForHost(body: CaseBody): boolean {
 
 function whyOmitted(context: CellContext, title: string, { needsHost }: CaseMeta): CaseMeta["omitted"] {
   if (!needsHost && !context.runsHostless) return "elsewhere";
-  const file = TestRunner.getCurrentSuite().file?.filepath ?? "";
-  return context.reused[relative(context.root, file)]?.includes(title) ? "reused" : undefined;
+  const { name, file } = TestRunner.getCurrentSuite();
+  return name === "" && context.reused[relative(context.root, file?.filepath ?? "")]?.includes(title)
+    ? "reused"
+    : undefined;
 }
 
 async function runCase(
@@ -106,6 +109,8 @@ async function runCase(
       const failed = (task.result?.errors?.length ?? 0) > earlierErrors;
       if (context.keep && (failed || trial.hasTripped)) await keepAlive(trial, name);
       await trial.cleanUp();
+      for (const [depth, paths] of Object.entries(reads))
+        journal.write({ type: "reads", depth: depth as Depth, paths: [...paths] });
       const attempt = trial.judge(failed);
       journal.write({ type: "attempt", firstError: earlierErrors, ...attempt });
       if (attempt.outcome === "failed" && !failed) throw new Error(attempt.reason ?? "A guard tripped.");

@@ -23,7 +23,7 @@ await send({ type: "done", ...(await sweep()) });
 process.exit(0);
 
 async function runVitest(): Promise<void> {
-  const projects = job.cells.map(projectFor);
+  const projects = job.cells.flatMap((cell, index) => (cell.files.length > 0 ? projectFor(cell, index) : []));
   const vitest = await createVitest(
     "test",
     {
@@ -55,6 +55,7 @@ function projectFor({ files, context }: Job["cells"][number], index: number): Te
       include: files.map((file) => file.replace(/[()[\]{}*?!+@|\\]/g, "\\$&")),
       exclude: [],
       provide: { assay: context },
+      setupFiles: [join(packageRoot, "dist/harness/cases/reads.js")],
       pool: "forks",
       isolate: false,
       maxWorkers: job.workers,

@@ -21,6 +21,10 @@ export async function launchJob(
   job: Job,
   { isolation, env, mounts, signal, onReport }: LaunchOptions,
 ): Promise<string[]> {
+  if (job.cells.every(({ files }) => files.length === 0)) {
+    onReport({ type: "done", stragglers: [], survivors: [] });
+    return [];
+  }
   const owner = basename(job.scratch);
   const file = join(job.scratch, "job.json");
   writeFileSync(file, JSON.stringify(job));

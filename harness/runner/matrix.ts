@@ -18,6 +18,8 @@ export interface Selection {
   hosts?: string[];
   bd?: string[];
   dialects?: Dialect[];
+  /** For a choice of cells that is no cross product. */
+  keepsCell?(suite: string, cell: CellSpec): boolean;
 }
 
 export interface CellSpec {
@@ -57,7 +59,11 @@ export function planSuites(root: string, config: Config, selection: Selection, d
     const files = globSync(suite.files, { cwd: root, ignore: NOT_CASES }).sort();
     const isChosen = !selection.suites?.length || selection.suites.includes(name);
     const dialects = selection.dialects?.length && hosts.length > 0 ? selection.dialects : suite.dialects;
-    const cells = isChosen ? cross(chooseHosts(hosts), chooseBd(suite.bd), dialects) : [];
+    const cells = isChosen
+      ? cross(chooseHosts(hosts), chooseBd(suite.bd), dialects).filter(
+          (cell) => selection.keepsCell?.(name, cell) ?? true,
+        )
+      : [];
     const selected = files.filter((file) => selection.files?.some((filter) => matches(root, file, filter)) ?? true);
     return {
       name,

@@ -1,10 +1,11 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { promisify } from "node:util";
 import { type Draft, FORMAT, type RecordOf } from "../ledger/records.js";
 import type { LedgerWriter } from "../ledger/writer.js";
 import { packageRoot, packageVersion } from "../package.js";
+import { hostPlatform } from "../provision/platform.js";
 import type { Isolation } from "../sandbox/namespaces.js";
 import { cellOf } from "./contexts.js";
 import { type SuitePlan, versionOf } from "./matrix.js";
@@ -37,7 +38,7 @@ export async function describeRun(
     startedAt: new Date().toISOString(),
     harness: { version: packageVersion, ...harness },
     project,
-    platform: `${process.platform}-${process.arch}`,
+    platform: hostPlatform(),
     node: process.versions.node,
     isolation,
     lock,
@@ -64,6 +65,7 @@ export async function describeRun(
       hosts: selection.hosts?.map(versionOf) ?? [],
       bd: selection.bd?.map(versionOf) ?? [],
     },
+    builtIn: request.root.startsWith(join(packageRoot, "dist/")) ? relative(packageRoot, request.root) : undefined,
     replayOf: request.replayOf,
   };
 }

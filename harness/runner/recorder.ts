@@ -1,14 +1,25 @@
-import { existsSync, readFileSync, rmSync } from "node:fs";
-import type { CellContext } from "../cases/context.js";
-import { caseId, type Entry, journalPath } from "../cases/journal.js";
+import { existsSync } from "node:fs";
+import type { CaseMeta, CellContext } from "../cases/context.js";
+import { caseId, journalPath } from "../cases/journal.js";
 import type { Draft, RecordOf } from "../ledger/records.js";
 import type { LedgerWriter } from "../ledger/writer.js";
+import { carryEvidence } from "./carry.js";
+import type { Input } from "./inputs.js";
 import type { Job, Report } from "./job.js";
+import { copyJournal } from "./journals.js";
 import { type Folded, foldAttempts, type Recorded, refused } from "./results.js";
+import type { Reuse } from "./reuse.js";
 import { Sources } from "./sources.js";
 
 export type ResultDraft = Draft<RecordOf<"result">>;
 type Of<Type extends Report["type"]> = Extract<Report, { type: Type }>;
+
+interface Place {
+  cell: number;
+  file: string;
+  name: string;
+  meta?: CaseMeta;
+}
 
 /** Writes a job's reports, and the journals of its cases, into the ledger as they come. */
 export class Recorder {
@@ -18,21 +29,25 @@ export class Recorder {
   #done?: Of<"done">;
   readonly #sources: Sources;
   /** The cases that were collected and have no result yet. */
-  readonly #open = new Map<string, { cell: number; file: string; name: string }>();
+  readonly #open = new Map<string, Place>();
   readonly #duplicates = new Set<string>();
+  /** By the head of an earlier ledger: the results to carry over from it. */
+  readonly #carried = new Map<string, { ledger: string; head: string; ids: Set<string> }>();
 
   constructor(
     private readonly ledger: LedgerWriter,
     private readonly job: Job,
-    private readonly onResult: (result: ResultDraft) => void,
+    private readonly reuse: Reuse | undefined,
+    private readonly onResult?: (result: ResultDraft) => void,
   ) {
     this.#sources = new Sources(job.root);
   }
 
   take(report: Report): void {
+    this.reuse?.noteReport(report);
     if (report.type === "collected") this.#plan(report);
     else if (report.type === "finished") this.#finish(report);
-    else if (report.type === "imports") for (const path of report.paths) this.#sources.add(path, report.file);
+    else if (report.type === "imports") this.#sources.addImports(report.file, report.paths, report.packages);
     else if (report.type === "problem") this.problem("error", report.message);
     else this.#done = report;
   }
@@ -42,18 +57,21 @@ export class Recorder {
     this.ledger.append({ type: "problem", cause, message });
   }
 
-  /** Keeps the evidence of the cases that were cut off, then the sources and the clean-up. */
+  /** Adds the reused results, the evidence of the cases that were cut off, the sources and the clean-up. */
   close(survivors: string[], endedBy: string | undefined): void {
+    for (const from of this.#carried.values()) carryEvidence(this.ledger, from, (result) => this.#append(result));
     for (const [id, place] of this.#open) {
       if (!existsSync(journalPath(this.job.scratch, id))) continue;
+      this.#copyJournal(id, place);
       const reason = `The case was cut off. ${endedBy ?? "The process that ran it ended."}`;
-      this.#copyJournal(id, place.file);
-      this.#result(id, { ...place, durationMs: 0 }, { outcome: "error", reason });
+      this.#result(id, place, 0, { outcome: "error", reason });
     }
     if (!this.#done && !endedBy) this.problem("error", "The process that ran the cases ended before its work did.");
     const stragglers = this.#done?.stragglers ?? [];
     if (stragglers.length > 0)
       this.problem("error", `A process that a case started outlived the run: ${stragglers.join("; ")}`);
+    for (const path of this.#sources.edited())
+      this.problem("error", `${path} was saved during the run, so it is not what ran.`);
     this.#sources.write(this.ledger);
     const left = [...(this.#done?.survivors ?? []), ...survivors];
     this.ledger.append({ type: "cleanup", hostsStarted: this.#hostsStarted, stragglers, survivors: left });
@@ -65,11 +83,11 @@ export class Recorder {
 
   #plan({ cell, file, cases }: Of<"collected">): void {
     const { suite, cell: point } = this.#context(cell);
-    const planned = cases.flatMap(({ name, proves, needsHost }) => {
+    const planned = cases.flatMap(({ name, ...meta }) => {
       const id = caseId(suite, point, file, name);
       if (this.#open.has(id)) this.#duplicates.add(id);
-      this.#open.set(id, { cell, file, name });
-      return this.#duplicates.has(id) ? [] : { case: name, proves, needsHost };
+      this.#open.set(id, { cell, file, name, meta });
+      return this.#duplicates.has(id) ? [] : { case: name, proves: meta.proves, needsHost: meta.needsHost };
     });
     this.ledger.append({ type: "plan", suite, file, ...point, cases: planned });
   }
@@ -78,20 +96,23 @@ export class Recorder {
     const { suite, cell } = this.#context(report.cell);
     const id = caseId(suite, cell, report.file, report.name);
     if (!this.#open.has(id)) return;
-    const folded = foldAttempts(this.#copyJournal(id, report.file), report);
+    const earlier = report.meta?.omitted === "reused" && this.reuse?.locate(report.cell, report.file, report.name);
+    if (earlier) {
+      const from = this.#carried.get(earlier.head) ?? { ...earlier, ids: new Set() };
+      this.#carried.set(earlier.head, from);
+      from.ids.add(id);
+      for (const fixture of earlier.fixtures) this.#sources.addFixture(report.file, fixture);
+      return;
+    }
+    const folded = foldAttempts(this.#copyJournal(id, report), report);
     const duplicate = this.#duplicates.has(id) && refused("Two cases of this file have this title. Give each its own.");
-    this.#result(id, report, duplicate || folded);
+    this.#result(id, report, report.durationMs, duplicate || folded);
   }
 
-  #result(
-    id: string,
-    report: Pick<Of<"finished">, "cell" | "file" | "name" | "meta" | "durationMs">,
-    folded: Folded,
-  ): void {
-    const { suite, cell } = this.#context(report.cell);
-    const { file, name, meta, durationMs } = report;
+  #result(id: string, { cell: index, file, name, meta }: Place, durationMs: number, folded: Folded): void {
+    const { suite, cell } = this.#context(index);
     const host = meta?.needsHost === false ? null : cell.host;
-    const result: ResultDraft = {
+    this.#append({
       type: "result",
       id,
       suite,
@@ -102,43 +123,23 @@ export class Recorder {
       proves: meta?.proves ?? [],
       durationMs,
       ...folded,
-    };
-    this.ledger.append(result);
-    this.#open.delete(id);
-    this.results++;
-    this.onResult(result);
+    });
   }
 
-  #copyJournal(id: string, file: string): Recorded[] {
-    const attempts: Recorded[] = [];
-    const path = journalPath(this.job.scratch, id);
-    for (const entry of readJournal(path)) {
-      if (entry.type === "event") this.ledger.append({ ...entry, id });
-      else if (entry.type === "input") this.#sources.add(entry.path, file);
-      else if (entry.type === "host-started") this.#hostsStarted++;
-      else if (entry.type === "screenshot") {
-        const { attempt, ms, title } = entry;
-        const event = { kind: "screenshot", title, image: this.ledger.putFile(entry.path) } as const;
-        this.ledger.append({ type: "event", id, attempt, ms, event });
-      } else if (entry.type === "attempt") attempts.push(entry);
-    }
-    rmSync(path, { force: true });
+  #append(result: ResultDraft): void {
+    this.reuse?.noteResult(this.#open.get(result.id)?.cell ?? -1, result);
+    this.ledger.append(result);
+    this.#open.delete(result.id);
+    this.results++;
+    this.onResult?.(result);
+  }
+
+  #copyJournal(id: string, { cell, file }: Place): Recorded[] {
+    const { attempts, fixtures, reads, hostsStarted } = copyJournal(this.ledger, this.job.scratch, id);
+    this.#hostsStarted += hostsStarted;
+    const used = [...fixtures, ...this.#sources.worthKeeping(reads)];
+    for (const path of used) this.#sources.addFixture(file, path);
+    this.reuse?.noteInputs(cell, file, [...reads, ...fixtures.map((path): Input => `tree:${path}`)], used);
     return attempts;
   }
-}
-
-/** Reads a journal with its placeholders put in. A last line that a killed worker left unfinished is dropped. */
-function readJournal(path: string): Entry[] {
-  const lines = existsSync(path) ? readFileSync(path, "utf8").split("\n").slice(0, -1) : [];
-  const placeholders = lines
-    .flatMap((line) =>
-      line.startsWith('{"type":"placeholder"') ? (JSON.parse(line) as Extract<Entry, { type: "placeholder" }>) : [],
-    )
-    .flatMap(({ text, name }) =>
-      [JSON.stringify(text).slice(1, -1), encodeURIComponent(text)].map((form) => ({ form, name })),
-    )
-    .sort((one, other) => other.form.length - one.form.length);
-  return lines.map((line) =>
-    JSON.parse(placeholders.reduce((text, { form, name }) => text.replaceAll(form, name), line)),
-  );
 }

@@ -13,10 +13,12 @@ import { execute } from "./execute.js";
 import type { Job } from "./job.js";
 import { endpointOf, whyNotLive, withLiveDialect } from "./live.js";
 import { planSuites, type Selection } from "./matrix.js";
+import { canRemember } from "./memory.js";
 import { describeRun, recordSupplies } from "./opening.js";
 import { escapeRegExp, findSecrets, placeholdersFor } from "./privacy.js";
 import { Recorder } from "./recorder.js";
 import type { RunRequest } from "./request.js";
+import { Reuse } from "./reuse.js";
 import { gatherSupplies } from "./supplies.js";
 
 export type { RunRequest };
@@ -43,9 +45,12 @@ export async function runCases(request: RunRequest): Promise<string> {
     const ledger = new LedgerWriter(folder, { placeholders: placeholdersFor(site.root, root, cwd), secrets });
     ledger.append(opening);
     recordSupplies(ledger, plans, supplies);
-    const recorder = new Recorder(ledger, job, request.onResult ?? (() => {}));
+    const reuse = request.command === "run" && canRemember() ? new Reuse(job, opening) : undefined;
+    const recorder = new Recorder(ledger, job, reuse, request.onResult);
+    if (reuse && !request.fresh && !request.freshHosts) for (const report of await reuse.apply()) recorder.take(report);
     await execute(job, recorder, { isolation: site.isolation, endpoint, request });
-    ledger.seal();
+    const head = ledger.seal();
+    if (recorder.problems === 0) reuse?.save(folder, head);
     if (recorder.results + recorder.problems === 0 && selection.name !== undefined && !selection.shard) {
       rmSync(folder, { recursive: true });
       throw usageError(
