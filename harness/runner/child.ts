@@ -32,6 +32,8 @@ async function runVitest(): Promise<void> {
       watch: false,
       cache: false,
       passWithNoTests: true,
+      // A snapshot that is written on first sight would be an assertion that cannot fail.
+      update: "none",
       reporters: [new CaseReporter(job, (report) => void send(report))],
       testNamePattern: job.namePattern,
       shard: job.shard,
