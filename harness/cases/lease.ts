@@ -114,7 +114,10 @@ export class Lease {
 
   /** Ends what has outlived the projects or the host, and fails the case for it unless that was expected. */
   async sweep(): Promise<string[]> {
-    const leftovers = await this.host.leftovers();
+    return this.account(await this.host.leftovers());
+  }
+
+  account(leftovers: string[]): string[] {
     this.trial.journal.record({ kind: "cleanup", leftovers });
     if (leftovers.length > 0) this.inOrder = false;
     if (leftovers.length > 0 && !this.expects.leftovers) {

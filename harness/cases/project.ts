@@ -1,11 +1,20 @@
-import { existsSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import type { ModelRequest } from "../../providers/types.js";
+import { existsSync, readFileSync, watch } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import type { ModelRequest, Step } from "../../providers/index.js";
 import type { Tracker } from "../beads/tracker.js";
 import type { BdWatch } from "../beads/watch.js";
-import type { AgentInfo, Grant, PermissionRequest, PluginState, SessionOptions } from "../hosts/types.js";
+import type {
+  AgentInfo,
+  CliOptions,
+  Grant,
+  PermissionRequest,
+  PluginState,
+  SessionOptions,
+  SkillInfo,
+} from "../hosts/types.js";
 import { type Change, compareSnapshots, type Files, type Snapshot, snapshot, writeFiles } from "../sandbox/tree.js";
 import { bdOf } from "./beads.js";
+import { type CliRun, runCli } from "./cli.js";
 import { qualifyModel, type Settings, sessionOptions, whyInvalid } from "./options.js";
 import { CONFIG_FILE, type Scene } from "./scene.js";
 import { Session } from "./session.js";
@@ -68,6 +77,16 @@ export class Project {
     return new Session(this.#scene, id);
   }
 
+  /** Runs `opencode run` in the project, with its input closed. */
+  cli(input: string | { command: string; args?: string }, steps: Step[], options: CliOptions = {}): Promise<CliRun> {
+    return runCli(this.#scene, typeof input === "string" ? { text: input } : { args: "", ...input }, steps, options);
+  }
+
+  /** From now on a request that no step answers gets a plain answer. So does, with `malformed`, one that is refused. */
+  tolerate(options?: { malformed?: boolean }): void {
+    this.#scene.provider.tolerate(options);
+  }
+
   /** The files that differ from when the project was opened, whether or not git ignores them. */
   async changes(): Promise<Change[]> {
     const changes = compareSnapshots(this.#before, this.#snapshot());
@@ -81,11 +100,23 @@ export class Project {
   }
 
   async read(path: string): Promise<string> {
-    return readFileSync(join(this.directory, path), "utf8");
+    return readFileSync(resolve(this.directory, path), "utf8");
   }
 
   async exists(path: string): Promise<boolean> {
-    return existsSync(join(this.directory, path));
+    return existsSync(resolve(this.directory, path));
+  }
+
+  /** Waits until a file exists, which is how a case learns that a command has started. Its folder must exist. */
+  untilExists(path: string): Promise<void> {
+    const file = resolve(this.directory, path);
+    const appears = (signal: AbortSignal): Promise<void> =>
+      new Promise((found) => {
+        const look = (): void => void (existsSync(file) && found());
+        watch(dirname(file), { signal }, look);
+        look();
+      });
+    return this.#scene.lease.host.connection.within(`create ${path}`, undefined, appears);
   }
 
   /** What the host has printed during this case. */
@@ -107,7 +138,7 @@ export class Project {
     return this.#scene.workspace.agents();
   }
 
-  skills(): Promise<{ name: string; description?: string; path: string }[]> {
+  skills(): Promise<SkillInfo[]> {
     return this.#scene.workspace.skills();
   }
 

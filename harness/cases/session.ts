@@ -1,9 +1,12 @@
 import type { Step } from "../../providers/index.js";
 import { summary } from "../../providers/steps.js";
-import type { Delivery, Input, PermissionRequest, SessionInfo, StoredMessage, TurnEnd } from "../hosts/types.js";
+import { whyLacking } from "../hosts/features.js";
+import type { Delivery, Input, PermissionRequest, SessionInfo, StoredMessage, WebUi } from "../hosts/types.js";
 import { qualifyModel } from "./options.js";
 import type { Scene } from "./scene.js";
-import { type Answer, RunningTurn, type Turn } from "./turn.js";
+import { Unjudged } from "./trial.js";
+import { type Act, type Answer, RunningTurn, type Turn } from "./turn.js";
+import { openWebPage, type WebPage } from "./web.js";
 
 export interface TurnOptions {
   /** The user's answers to permission prompts: a list for one each, in order, or one answer for all. */
@@ -39,13 +42,16 @@ export class Session {
 
   /** Starts a turn, for a case that acts while it runs. Without `answers`, prompts stay pending. */
   start(text: string, steps: Step[], { delivery, answers }: TurnOptions = {}): RunningTurn {
-    this.#scene.journal.record({ kind: "prompt", session: this.id, text });
     return this.#send({ text, delivery }, steps, answers);
   }
 
   startCommand(name: string, args: string, steps: Step[], { delivery, answers }: TurnOptions = {}): RunningTurn {
-    this.#scene.journal.record({ kind: "prompt", session: this.id, text: `/${name} ${args}`.trim() });
     return this.#send({ command: name, args, delivery }, steps, answers);
+  }
+
+  /** Opens the session in the host's web UI. Without a browser the case is `blocked`. */
+  web(): Promise<WebPage> {
+    return openWebPage(this.#scene, this.id, (input, steps, send) => this.#send(input, steps, undefined, send));
   }
 
   compact(steps: Step[] = [summary()]): Promise<Turn> {
@@ -96,19 +102,25 @@ export class Session {
     return this.#scene.workspace.sessions.info(this.id);
   }
 
-  #send(input: Input, steps: Step[], answers: TurnOptions["answers"]): RunningTurn {
-    return this.#run(() => this.#scene.workspace.sessions.send(this.id, input), steps, answers);
+  #send(input: Input, steps: Step[], answers: TurnOptions["answers"], by?: WebUi["send"]): RunningTurn {
+    const { journal, workspace, lease } = this.#scene;
+    const lacking = input.delivery && whyLacking(lease.host.binary.version, "delivery");
+    if (lacking) throw new Unjudged("not-applicable", lacking);
+    const text = "text" in input ? input.text : `/${input.command} ${input.args}`.trim();
+    journal.record({ kind: "prompt", session: this.id, text });
+    const send: Act = (onAccepted) => by?.(input, onAccepted) ?? workspace.sessions.send(this.id, input, onAccepted);
+    return this.#run(send, steps, answers);
   }
 
-  #run(act: () => Promise<TurnEnd>, steps: Step[], answers: TurnOptions["answers"]): RunningTurn {
+  #run(act: Act, steps: Step[], answers: TurnOptions["answers"]): RunningTurn {
     const { provider } = this.#scene;
     const state = this.#state;
     const earlier = state.used ? this.messages() : Promise.resolve([]);
     state.used = true;
     state.running++;
     provider.script(this.id, steps);
-    const run = (): Promise<TurnEnd> =>
-      act().finally(() => {
+    const run: Act = (onAccepted) =>
+      act(onAccepted).finally(() => {
         if (--state.running === 0) provider.finish(this.id);
       });
     return new RunningTurn(this.#scene, this.id, { earlier, run, answers });

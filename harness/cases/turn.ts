@@ -25,15 +25,20 @@ export interface Prompt extends PermissionRequest {
   answer(decision: Decision, feedback?: string): Promise<boolean>;
 }
 
+/** Gives the host an input, and returns when its turn has ended. */
+export type Act = (onAccepted: () => void) => Promise<TurnEnd>;
+
 interface Plan {
   /** The session's messages from before the turn. */
   earlier: Promise<StoredMessage[]>;
-  run(): Promise<TurnEnd>;
+  run: Act;
   answers?: Answer | Answer[];
 }
 
 export class RunningTurn {
   readonly done: Promise<Turn>;
+  /** Resolves once the host holds the input, or the turn is over. */
+  readonly accepted: Promise<void>;
   readonly #scene: Scene;
   readonly #session: string;
   readonly #firstRequest: number;
@@ -45,9 +50,13 @@ export class RunningTurn {
     this.#scene = scene;
     this.#session = session;
     this.#firstRequest = scene.provider.requests.length;
-    this.done = this.#run(plan);
+    let accept!: () => void;
+    this.accepted = new Promise((resolve) => {
+      accept = () => resolve();
+    });
+    this.done = this.#run(plan, accept);
     // A case may end, or fail, without waiting for its turn.
-    this.done.catch(() => {});
+    this.done.then(accept, accept);
   }
 
   /** The turn's next permission prompt. Fails if the turn ends without one. */
@@ -63,7 +72,7 @@ export class RunningTurn {
     return this.#promptFor(this.#asked[index]);
   }
 
-  async #run({ earlier, run, answers }: Plan): Promise<Turn> {
+  async #run({ earlier, run, answers }: Plan, onAccepted: () => void): Promise<Turn> {
     const { prompts, trial } = this.#scene;
     const onAsked = (request: PermissionRequest): void => {
       if (!this.#isOurs(request.session)) return;
@@ -74,7 +83,7 @@ export class RunningTurn {
     prompts.on("asked", onAsked);
     try {
       const known = new Set((await earlier).map(({ id }) => id));
-      const turn = await this.#collect(await run(), known);
+      const turn = await this.#collect(await run(onAccepted), known);
       if (Array.isArray(answers) && answers.length > this.#asked.length) {
         trial.trip("unused-answer", `Expected ${answers.length} permission prompts, and saw ${this.#asked.length}.`);
       }

@@ -11,6 +11,7 @@ const FEATURES = {
   delivery: { line: 2, what: "choice between queue and steer delivery" },
   web: { line: 2, what: "web UI that assay drives" },
   "cli-command": { line: 1, what: "`opencode run --command`" },
+  pure: { line: 1, what: "`--pure`" },
 } as const;
 
 export type Feature = keyof typeof FEATURES;

@@ -3,13 +3,14 @@ import { setMaxListeners } from "node:events";
 import { rm } from "node:fs/promises";
 import { z } from "zod";
 import type { Binary } from "../provision/types.js";
-import { awaitGone, endAll, type Process, signal } from "../sandbox/processes.js";
+import { signal } from "../sandbox/processes.js";
 import { type Launched, Sandbox, type Site } from "../sandbox/sandbox.js";
 import { type Files, writeFiles } from "../sandbox/tree.js";
-import { Connection, DEADLINE_MS } from "./connection.js";
+import { Connection, DEADLINE_MS, TURN_DEADLINE_MS } from "./connection.js";
 import { HarnessError, HostError } from "./errors.js";
 import { lineOf } from "./features.js";
-import { Output } from "./output.js";
+import { endLeftovers } from "./leftovers.js";
+import { Output, STREAMS } from "./output.js";
 import type { Driver } from "./types.js";
 import { v1 } from "./v1/driver.js";
 import { v2 } from "./v2/driver.js";
@@ -23,8 +24,12 @@ export interface HostSetup {
   config?: Record<string, unknown>;
 }
 
-/** How long a process gets to end by itself once its project is released. */
-const GRACE_MS = 2000;
+export interface ClientRun {
+  exit: number;
+  stdout: string;
+  stderr: string;
+  leftovers: string[];
+}
 
 /** One OpenCode server in a sandbox of its own. It can be started again on the same data. */
 export class Host {
@@ -36,6 +41,7 @@ export class Host {
   readonly env: Record<string, string>;
   #running?: { launched: Launched; connection: Connection; own: number[]; ended: AbortSignal };
   #launched?: Launched;
+  readonly #clients = new Set<Launched>();
 
   constructor(
     readonly binary: Binary,
@@ -74,6 +80,11 @@ export class Host {
     return this.#running?.ended.aborted === false;
   }
 
+  /** Whether an `opencode run` is still under way. */
+  get hasClients(): boolean {
+    return this.#clients.size > 0;
+  }
+
   /** Whether it was started so that it loads no configured plugin. */
   get isPure(): boolean {
     return this.setup.args?.includes("--pure") ?? false;
@@ -90,9 +101,7 @@ export class Host {
     this.#launched = launched;
     const before = this.output.read("stdout");
     this.output.clear("stdout");
-    for (const stream of ["stdout", "stderr"] as const) {
-      launched[stream].on("data", (chunk: string) => this.output.add(stream, chunk));
-    }
+    for (const stream of STREAMS) launched[stream].on("data", (chunk: string) => this.output.add(stream, chunk));
     const ended = new AbortController();
     setMaxListeners(0, ended.signal);
     void launched.exited.then((code) => {
@@ -125,20 +134,29 @@ export class Host {
   }
 
   /** Finds and ends the processes that the host or a plugin started and that do not end by themselves. */
-  async leftovers(): Promise<string[]> {
+  leftovers(): Promise<string[]> {
     const own = this.#running?.own ?? [];
-    const find = (): Process[] => this.#launched?.processes().filter(({ pid }) => !own.includes(pid)) ?? [];
-    // The host's own git calls can lag behind on a busy machine.
-    await awaitGone(() => find().filter(({ command }) => /^(\S*\/)?git /.test(command)), 5 * GRACE_MS);
-    const found = await awaitGone(find, GRACE_MS);
-    await endAll(find);
-    return found.map(({ command }) => command);
+    return endLeftovers(() => this.#launched?.processes().filter(({ pid }) => !own.includes(pid)) ?? []);
+  }
+
+  /** Runs the executable beside the server, on the same data, with its input closed. */
+  async runClient(args: string[], cwd: string): Promise<ClientRun> {
+    const launched = this.sandbox.launch([this.binary.path, ...args], { cwd, env: this.env });
+    const output = new Output();
+    for (const stream of STREAMS) launched[stream].on("data", (chunk: string) => output.add(stream, chunk));
+    launched.stdin.end();
+    this.#clients.add(launched);
+    const ended = await this.connection
+      .within("finish `opencode run`", TURN_DEADLINE_MS, () => launched.exited)
+      .then(async (exit) => ({ exit, leftovers: await endLeftovers(launched.processes) }))
+      .finally(() => launched.end().then(() => this.#clients.delete(launched)));
+    return { ...ended, stdout: output.read("stdout"), stderr: output.read("stderr") };
   }
 
   /** Ends every process at once. The data stays. */
   async kill(): Promise<void> {
     this.#running = undefined;
-    await this.#launched?.end();
+    await Promise.all([this.#launched, ...this.#clients].map((launched) => launched?.end()));
   }
 
   async destroy(): Promise<void> {

@@ -1,6 +1,7 @@
 import { EventEmitter } from "node:events";
 
-export type Stream = "stdout" | "stderr";
+export const STREAMS = ["stdout", "stderr"] as const;
+export type Stream = (typeof STREAMS)[number];
 
 /** Characters kept of each stream for one case. A plugin that floods its output loses the middle, and is told so. */
 const LIMIT = 512 * 1024;

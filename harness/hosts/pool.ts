@@ -34,9 +34,8 @@ export class Pool {
   async give(host: Host, inOrder: boolean): Promise<void> {
     const uses = (this.#uses.get(host) ?? 0) + 1;
     this.#uses.set(host, uses);
-    if (!inOrder || uses >= CASES_PER_HOST || this.#idle || !host.isAlive || host.connection.overran) {
-      return host.destroy();
-    }
+    const isFit = inOrder && host.isAlive && !host.connection.overran && !host.hasClients;
+    if (!isFit || uses >= CASES_PER_HOST || this.#idle) return host.destroy();
     host.output.clear("stdout");
     host.output.clear("stderr");
     this.#idle = host;

@@ -1,3 +1,4 @@
+import type { Page } from "playwright-core";
 import type { Dialect, Vocabulary } from "../../providers/types.js";
 import type { Files } from "../sandbox/tree.js";
 import type { Host } from "./host.js";
@@ -141,6 +142,27 @@ export interface AgentInfo {
   steps?: number;
   /** The effective rules, in order. */
   permissions: Rule[];
+  /** The same with the host's own names, such as `bash` on 1.x. */
+  rules: Rule[];
+  /** The keys of its definition that the host did not know. */
+  options: Record<string, unknown>;
+}
+
+export interface SkillInfo {
+  /** What the skill tool takes. */
+  name: string;
+  description?: string;
+  path: string;
+  content: string;
+}
+
+export interface CliOptions {
+  agent?: string;
+  model?: string;
+  /** Approves what would ask. Without it, that is declined. */
+  auto?: boolean;
+  /** Further arguments, in the host's own spelling. */
+  flags?: string[];
 }
 
 export interface Grant {
@@ -168,16 +190,27 @@ export interface Workspace {
   plugins(staged: StagedPlugin[]): Promise<PluginState[]>;
   commands(): Promise<{ name: string; description?: string }[]>;
   agents(): Promise<AgentInfo[]>;
-  skills(): Promise<{ name: string; description?: string; path: string }[]>;
+  skills(): Promise<SkillInfo[]>;
 
   sessions: Sessions;
   permissions: Permissions;
+  web?(page: Page, session: string): Promise<WebUi>;
+}
+
+/** A session's page in the host's web UI. */
+export interface WebUi {
+  suggest(typed: string): Promise<string[]>;
+  send(input: Input, onAccepted: () => void): Promise<TurnEnd>;
+  /** Waits for a permission prompt, and gives its text. */
+  permission(): Promise<string>;
+  answer(decision: Decision): Promise<boolean>;
+  stop(): Promise<void>;
 }
 
 export interface Sessions {
   create(options: SessionOptions): Promise<string>;
-  /** Returns when the turn has ended. */
-  send(id: string, input: Input): Promise<TurnEnd>;
+  /** Returns when the turn has ended. `onAccepted` is called once the host holds the input. */
+  send(id: string, input: Input, onAccepted: () => void): Promise<TurnEnd>;
   compact(id: string): Promise<TurnEnd>;
   stop(id: string): Promise<void>;
   messages(id: string): Promise<StoredMessage[]>;
@@ -204,6 +237,8 @@ export interface Permissions {
 export interface Driver {
   vocabulary: Vocabulary;
   serveArgs: string[];
+  /** The arguments of `opencode run`. `url` is that of the running server. */
+  runArgs(input: Input, flags: string[], url: string): string[];
   env(password: string, root: string): Record<string, string>;
   /** Written to the sandbox's root before the first launch. */
   files: Files;

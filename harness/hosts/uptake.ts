@@ -23,6 +23,9 @@ export function splitModel(model: string): [provider: string, name: string] {
   return [provider, name.join("/")];
 }
 
+/** `opencode run` joins its arguments with spaces, and puts quotes around one that holds a space. */
+export const wordsOf = (text: string): string[] => (text ? text.split(" ") : []);
+
 const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Vocabulary } from "../../../providers/types.js";
 import type { Driver } from "../types.js";
+import { wordsOf } from "../uptake.js";
 import { SCHEMA, spellConfig } from "./config.js";
 import { WITNESS, WITNESS_FILE } from "./plugins.js";
 import { openWorkspace } from "./workspace.js";
@@ -32,6 +33,11 @@ const vocabulary: Vocabulary = {
 export const v1: Driver = {
   vocabulary,
   serveArgs: ["serve", "--port", "0", "--print-logs"],
+  // With `--attach` it often exits before it has printed its events, so it runs a server of its own.
+  runArgs: (input, flags) =>
+    "text" in input
+      ? ["run", ...flags, "--", ...wordsOf(input.text)]
+      : ["run", ...flags, "--command", input.command, "--", ...wordsOf(input.args)],
   env: (password, root) => ({
     OPENCODE_SERVER_PASSWORD: password,
     OPENCODE_TEST_MANAGED_CONFIG_DIR: `${root}/managed`,

@@ -1,7 +1,9 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { z } from "zod";
 import { TURN_DEADLINE_MS } from "../connection.js";
 import { HarnessError, HostError } from "../errors.js";
-import type { Input, SessionInfo, Sessions, TurnEnd } from "../types.js";
+import type { Host } from "../host.js";
+import type { HostEvent, Input, SessionInfo, Sessions, TurnEnd } from "../types.js";
 import { splitModel } from "../uptake.js";
 import { ownName } from "./config.js";
 import { endOf, message, readMessage } from "./transcript.js";
@@ -16,30 +18,47 @@ const session = z.object({
   model: z.object({ providerID: z.string(), id: z.string() }).optional(),
 });
 
+// Only a user's text has no `time`.
+const storedInput = z.object({
+  part: z.object({ sessionID: z.string(), type: z.enum(["text", "subtask"]), time: z.undefined().optional() }),
+});
+
+const sessionError = z.object({ sessionID: z.string(), error: z.object({ data: z.object({ message: z.string() }) }) });
+
+/** How long the reason for a 500 may lag behind it. Some have none. */
+const REASON_MS = 2000;
+
 interface Choice {
   agent?: string;
   model?: string;
 }
 
-export function sessionsOf(api: Api, directory: string, declined: Set<string>): Sessions {
+export function sessionsOf(host: Host, api: Api, directory: string, declined: Set<string>): Sessions {
   // 1.x takes the agent and the model with each prompt, where 2.x keeps them with the session.
   const choices = new Map<string, Choice>();
   const stopped = new Set<string>();
 
   // The answer to the synchronous route is the only reliable end of a turn.
-  async function send(id: string, input: Input): Promise<TurnEnd> {
+  async function send(id: string, input: Input, onAccepted: () => void): Promise<TurnEnd> {
     const { agent, model } = choices.get(id) ?? {};
     const [route, body] =
       "text" in input
         ? ["message", { agent, model: model && spellModel(model), parts: [{ type: "text", text: input.text }] }]
         : ["command", { agent, model, command: input.command, arguments: input.args }];
+    const { events } = host.connection;
+    const isStored = (event: HostEvent): boolean => storedInput.safeParse(event.data).data?.part.sessionID === id;
+    const watch = (event: HostEvent): void => void (isStored(event) && onAccepted());
+    const reason = reasonFor(id);
+    events.on("event", watch).on("event", reason.listen);
     stopped.delete(id);
     try {
       const last = await api(`POST /session/${id}/${route}`, message, { body, deadlineMs: TURN_DEADLINE_MS });
       return stopped.has(id) ? { outcome: "stopped" } : endOf(last, declined);
     } catch (error) {
       if (!(error instanceof HostError) || error.status !== 500) throw error;
-      return { outcome: stopped.has(id) ? "stopped" : "failed", error: error.message };
+      return { outcome: stopped.has(id) ? "stopped" : "failed", error: (await reason.found()) ?? error.message };
+    } finally {
+      events.off("event", watch).off("event", reason.listen);
     }
   }
 
@@ -83,6 +102,18 @@ export function sessionsOf(api: Api, directory: string, declined: Set<string>): 
     delete: async (id) => void (await api(`DELETE /session/${id}`, z.unknown())),
     select: async (id, choice) => void choices.set(id, { ...choices.get(id), ...choice }),
   };
+}
+
+// A 500 says only "Unexpected server error". Its reason is an event, which travels on another socket.
+function reasonFor(id: string): { listen(event: HostEvent): void; found(): Promise<string | undefined> } {
+  let listen!: (event: HostEvent) => void;
+  const heard = new Promise<string>((resolve) => {
+    listen = ({ type, data }) => {
+      const failure = type === "session.error" ? sessionError.safeParse(data).data : undefined;
+      if (failure?.sessionID === id) resolve(failure.error.data.message);
+    };
+  });
+  return { listen, found: () => Promise.race([heard, delay(REASON_MS, undefined, { ref: false })]) };
 }
 
 function spellModel(model: string): { providerID: string; modelID: string } {

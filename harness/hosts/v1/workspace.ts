@@ -20,6 +20,7 @@ const agent = described.extend({
   hidden: optional(z.boolean()),
   prompt: optional(z.string()),
   steps: optional(z.number()),
+  options: z.record(z.string(), z.unknown()).default({}),
   model: optional(z.object({ providerID: z.string(), modelID: z.string() })),
   permission: z.array(
     z.object({ permission: z.string(), pattern: z.string(), action: z.enum(["allow", "ask", "deny"]) }),
@@ -30,7 +31,7 @@ export function openWorkspace(host: Host, directory: string): Workspace {
   const api: Api = (route, schema, options) =>
     host.connection.call(`${route}?directory=${encodeURIComponent(directory)}`, schema, options);
   const declined = new Set<string>();
-  const sessions = sessionsOf(api, directory, declined);
+  const sessions = sessionsOf(host, api, directory, declined);
   let evidence: LoadEvidence = { imported: [], errorEvents: [], log: "" };
 
   async function boot(written: Record<string, unknown>, deadlineMs?: number): Promise<string[]> {
@@ -89,7 +90,7 @@ export function openWorkspace(host: Host, directory: string): Workspace {
     },
     agents: async () => (await api("GET /agent", z.array(agent))).map(describeAgent),
     async skills() {
-      const all = await api("GET /skill", z.array(described.extend({ location: z.string() })));
+      const all = await api("GET /skill", z.array(described.extend({ location: z.string(), content: z.string() })));
       return all.map(({ location, ...skill }) => ({ ...skill, path: location }));
     },
     sessions,
@@ -98,14 +99,12 @@ export function openWorkspace(host: Host, directory: string): Workspace {
 }
 
 function describeAgent({ permission, model, hidden = false, ...rest }: z.infer<typeof agent>): AgentInfo {
+  const rules = permission.map((rule) => ({ tool: rule.permission, pattern: rule.pattern, effect: rule.action }));
   return {
     ...rest,
     hidden,
     model: model && `${model.providerID}/${model.modelID}`,
-    permissions: permission.map((rule) => ({
-      tool: neutralName(rule.permission),
-      pattern: rule.pattern,
-      effect: rule.action,
-    })),
+    rules,
+    permissions: rules.map((rule) => ({ ...rule, tool: neutralName(rule.tool) })),
   };
 }

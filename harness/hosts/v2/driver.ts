@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Vocabulary } from "../../../providers/types.js";
 import type { Driver } from "../types.js";
+import { wordsOf } from "../uptake.js";
 import { spellConfig } from "./config.js";
 import { openWorkspace } from "./workspace.js";
 
@@ -36,6 +37,15 @@ const vocabulary: Vocabulary = {
 export const v2: Driver = {
   vocabulary,
   serveArgs: ["serve", "--port", "0", "--stdio", "--print-logs", "--log-level", "warn"],
+  // Without `--server` it would start a service that outlives it.
+  runArgs: (input, flags, url) => [
+    "run",
+    "--server",
+    url,
+    ...flags,
+    "--",
+    ...wordsOf("text" in input ? input.text : ""),
+  ],
   env: (password) => ({ OPENCODE_PASSWORD: password, OPENCODE_DISABLE_FREE_MODELS: "1" }),
   files: {},
   globalConfig: {

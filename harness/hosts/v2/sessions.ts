@@ -20,6 +20,8 @@ const session = z.object({
 export interface V2Sessions extends Sessions {
   /** A session of assay's own, for calls that need one and leave no trace in it. */
   spare(deadlineMs?: number): Promise<string>;
+  /** Acts, and returns when the turn that this starts has ended. */
+  execute(id: string, act: () => Promise<unknown>): Promise<TurnEnd>;
   stopAll(): Promise<void>;
   projectId(): string;
 }
@@ -47,11 +49,12 @@ export function sessionsOf(api: Api, declined: Set<string>): V2Sessions {
   }
 
   // A plugin's command need not start a turn at all.
-  async function command(id: string, body: unknown): Promise<TurnEnd> {
+  async function command(id: string, body: unknown, onAccepted: () => void): Promise<TurnEnd> {
     const before = (await messages(id)).length;
     const noTurn = new Error();
     const act = async (): Promise<void> => {
       await api.send(`POST /api/session/${id}/command`, { body });
+      onAccepted();
       await wait(id);
       if ((await messages(id)).slice(before).every(({ role }) => role === "synthetic")) throw noTurn;
     };
@@ -84,6 +87,7 @@ export function sessionsOf(api: Api, declined: Set<string>): V2Sessions {
 
   return {
     create,
+    execute,
     messages,
     running,
     stop,
@@ -95,10 +99,10 @@ export function sessionsOf(api: Api, declined: Set<string>): V2Sessions {
         await api.send(`POST /api/experimental/session/${id}/wait`);
       }
     },
-    send: (id, input: Input) =>
+    send: (id, input: Input, onAccepted) =>
       "text" in input
-        ? execute(id, () => api.send(`POST /api/session/${id}/prompt`, { body: input }))
-        : command(id, { name: input.command, text: input.args, delivery: input.delivery }),
+        ? execute(id, () => api.send(`POST /api/session/${id}/prompt`, { body: input }).then(onAccepted))
+        : command(id, { name: input.command, text: input.args, delivery: input.delivery }, onAccepted),
     // The execution succeeds after a failed compaction too.
     async compact(id) {
       const end = await execute(id, () => api.send(`POST /api/session/${id}/compact`, { body: {} }));

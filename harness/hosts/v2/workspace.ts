@@ -6,6 +6,7 @@ import type { AgentInfo, PluginState, StagedPlugin, Workspace } from "../types.j
 import { findIgnored } from "../uptake.js";
 import { permissionsOf } from "./permissions.js";
 import { sessionsOf } from "./sessions.js";
+import { openWebUi } from "./web.js";
 
 export interface Api {
   host: Host;
@@ -30,6 +31,7 @@ const agent = z.object({
   description: z.string().optional(),
   system: z.string().optional(),
   steps: z.number().optional(),
+  request: z.object({ body: z.record(z.string(), z.unknown()).optional() }).optional(),
   model: z.object({ providerID: z.string(), id: z.string(), variant: z.string().optional() }).optional(),
   permissions: z.array(
     z.object({ action: z.string(), resource: z.string(), effect: z.enum(["allow", "ask", "deny"]) }),
@@ -111,21 +113,25 @@ export function openWorkspace(host: Host, directory: string): Workspace {
     async skills() {
       const all = await api.get(
         `GET /api/skill?${location}`,
-        z.array(described.extend({ id: z.string(), path: z.string() })),
+        z.array(described.extend({ id: z.string(), path: z.string(), content: z.string() })),
       );
-      return all.map(({ id, description, path }) => ({ name: id, description, path }));
+      return all.map(({ id, ...skill }) => ({ ...skill, name: id }));
     },
     sessions,
     permissions: permissionsOf(api, declined, sessions.projectId),
+    web: (page, id) => openWebUi(page, host, sessions, id),
   };
 }
 
-function describeAgent({ id, system, model, permissions, ...rest }: z.infer<typeof agent>): AgentInfo {
+function describeAgent({ id, system, model, permissions, request, ...rest }: z.infer<typeof agent>): AgentInfo {
+  const rules = permissions.map(({ action, resource, effect }) => ({ tool: action, pattern: resource, effect }));
   return {
     ...rest,
     name: id,
     prompt: system,
     model: model && `${model.providerID}/${model.id}${model.variant ? `#${model.variant}` : ""}`,
-    permissions: permissions.map(({ action, resource, effect }) => ({ tool: action, pattern: resource, effect })),
+    rules,
+    permissions: rules,
+    options: request?.body ?? {},
   };
 }
