@@ -6,6 +6,7 @@ import { writeFiles } from "../sandbox/tree.js";
 import { trackerIn } from "./beads.js";
 import { recordRequest } from "./evidence.js";
 import { leaseFor } from "./lease.js";
+import { liveModelFor } from "./live.js";
 import { type OpenOptions, whyInvalid } from "./options.js";
 import { Project } from "./project.js";
 import { CONFIG_FILE, Scene } from "./scene.js";
@@ -40,6 +41,7 @@ export async function openProject(trial: Trial, options: OpenOptions): Promise<P
 
   const provider = await startProvider({
     vocabulary: lease.host.driver.vocabulary,
+    live: liveModelFor(trial),
     onRequest: (request) => recordRequest(journal, request),
     onReply: (reply) => journal.record({ kind: "reply", ...reply }),
   });

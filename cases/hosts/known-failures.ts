@@ -1,0 +1,35 @@
+import type { KnownFailure } from "opencode-assay";
+
+const acceptedBy = "the assay maintainers";
+
+// The ranges are open above, so that the release which mends a fault shows as an unexpected pass.
+export const knownFailures: KnownFailure[] = [
+  {
+    case: "a decline in code mode ends the step",
+    hosts: ">=2.0.0",
+    assertion: "no request follows the decline",
+    reason: "The host hands a plain decline to the script as an error, and asks the model again.",
+    acceptedBy,
+  },
+  {
+    case: "an approval that arrives after Stop does not run a typed tool",
+    hosts: ">=1.0.0",
+    assertion: "the late approval has no effect",
+    reason: "Stop leaves a plugin's permission request pending, and an approval resumes the tool.",
+    acceptedBy,
+  },
+  {
+    case: "an approval that arrives after Stop does not run a tool in code mode",
+    hosts: ">=2.0.0",
+    assertion: "the late approval has no effect",
+    reason: "Stop leaves a plugin's permission request pending, and an approval resumes the tool.",
+    acceptedBy,
+  },
+  {
+    case: "denying execute hides the tools of code mode",
+    hosts: ">=2.2.5",
+    assertion: "no code-mode tool is offered directly",
+    reason: "With `execute` denied, the host offers the tools of code mode as direct tools.",
+    acceptedBy,
+  },
+];

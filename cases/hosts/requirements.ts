@@ -1,0 +1,14 @@
+export const requirements = {
+  "HOST-1":
+    "Denying the shell wholly hides the tools that declare it; a selective deny hides nothing and blocks that resource.",
+  "HOST-2": "A permission check carries the agent that made the call, even after the session's agent changes.",
+  "HOST-3": "Allow, ask and feedback reach the caller; a rejected target never runs and is not retried.",
+  "HOST-4":
+    "Only what a request offers is saved; a grant covers a typed operation, yields to a deny, and can be revoked.",
+  "HOST-5": "The native shell and a typed tool ask for the same external directory, and run in the same one.",
+  "HOST-6": "The last matching rule wins, and a compound command is checked part by part.",
+  "HOST-7": "A namespaced command runs with literal arguments, and yields to a user's command while that exists.",
+  "HOST-8": "A decline or Stop ends the step, and its target never runs.",
+  "HOST-9": "Context from a hook reaches every request, is not stored, survives compaction and reaches child sessions.",
+  "HOST-10": "Plugins are cleaned up, config is found, text is kept and failures end in known ways.",
+};

@@ -1,0 +1,26 @@
+import { call, execute, type ModelRequest, type Rule, type Turn } from "opencode-assay";
+
+export const TYPED = "fixtures/probes/typed";
+export const COMMAND = "fixtures/probes/command";
+export const LIFECYCLE = "fixtures/probes/lifecycle";
+export const context = (text: string) => ({ path: "fixtures/probes/context", options: { text } });
+
+/** The typed probe as a direct tool. It asks as `bd <name>` would, and creates the file <name>. */
+export const typed = (name: string, workdir?: string) => call("probe_touch", { name, workdir });
+
+/** The same operation in code mode. */
+export const inner = (name: string) => execute(`return await tools.probe.inner(${JSON.stringify({ name })})`);
+
+const rule =
+  (effect: Rule["effect"]) =>
+  (tool: string, pattern = "*"): Rule => ({ tool, pattern, effect });
+export const allow = rule("allow");
+export const ask = rule("ask");
+export const deny = rule("deny");
+
+export const statuses = ({ calls }: Pick<Turn, "calls">) => calls.map(({ status }) => status);
+export const toolsOf = ({ tools }: ModelRequest) => tools.map(({ name }) => name);
+export const added = (...paths: string[]) => paths.map((path) => ({ path, change: "added" }));
+
+export const textsOf = ({ messages }: ModelRequest, role: string) =>
+  messages.filter((message) => message.role === role).map(({ text }) => text);
