@@ -43,7 +43,7 @@ export function markdownReport(overview: Overview): string {
 function text(value: string): string {
   const entities: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;" };
   return oneLine(value).replace(
-    /[&<>\\`*_[\]|~#$@]|^[-+]|(?<=^\d+)[.)]|(?<=:):|:(?=\/\/)/g,
+    /[&<>\\`*_[\]|~#$@]|^[-+]|(?<=^\d+)[.)](?= |$)|(?<=:):|:(?=\/\/)/g,
     (sign) => entities[sign] ?? `\\${sign}`,
   );
 }

@@ -35,6 +35,7 @@ export function compareHosts(evidence: Evidence, hosts: HostPair[]): News {
   ];
   const judged = (host: string) => on(host).some(({ outcome }) => holds(outcome) || isFault(outcome));
   const idle = [...new Set(summary.results.flatMap(({ host }) => host ?? []))].filter((host) => !judged(host));
+  const alone = summary.binaries.filter(({ name, pinned }) => name === "opencode" && !pinned && hosts.length === 0);
   return {
     hosts,
     inputs: [],
@@ -44,6 +45,7 @@ export function compareHosts(evidence: Evidence, hosts: HostPair[]): News {
       ...(checkEnding(summary).gaps ?? []),
       ...(checkShards(summary).gaps ?? []),
       ...(summary.results.some(({ host }) => host) ? [] : ["No case ran on a host."]),
+      ...alone.map(({ version }) => `opencode ${version} is not pinned, and no other host of its line ran beside it.`),
       ...idle.map((host) => `Nothing passed or failed on opencode ${host}.`),
       ...(lost.length > 0 && !summary.run.selection.name
         ? [`Not run on both hosts: ${some(lost.map(caseName))}.`]

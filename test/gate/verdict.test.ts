@@ -189,6 +189,7 @@ describe("what ran qualifies, but the gate is undecided about", () => {
       'No plan has "stray"',
       { edit: (drafts) => [...drafts, { ...drafts.at(-2), id: "x", case: "stray" }] },
     ],
+    ["a replay", "A replay covers one case", { run: { command: "replay" } }],
     ["a host with no digest", "no digest of opencode 1.19.5", { edit: without("binary") }],
   ])("%s", async (_name, reason, options) => {
     const folder = writeRun(options);

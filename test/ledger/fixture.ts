@@ -1,21 +1,16 @@
 // Ledgers for tests, written through the real writer.
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { execa } from "execa";
-import { afterAll } from "vitest";
+import { join } from "node:path";
 import { withEvidence } from "../../harness/gate/evidence.js";
 import { judgeRun, judgeWhole } from "../../harness/gate/verdict.js";
 import { createRunFolder, LedgerWriter } from "../../harness/ledger/writer.js";
+import { assay as assayIn, folderWith } from "../support/assay.js";
 
-const root = mkdtempSync(join(tmpdir(), "assay tést-"));
-afterAll(() => rmSync(root, { recursive: true, force: true }));
+export const scratch = () => folderWith();
 
-export const scratch = () => mkdtempSync(join(root, "t-"));
-
-export const assay = (args, options = {}) =>
-  execa(process.execPath, [resolve("bin/assay.js"), ...args], { reject: false, cwd: root, ...options });
+export const assay = (args, { cwd = tmpdir(), ...options } = {}) => assayIn(cwd, args, options);
 
 export const HOSTILE = `<img src=x onerror="document.title='ran'"></script> ]]> a|b \`\`\` *c* [d](e) &amp; 100%\n::error::x\r\n##[error]y \0\x07\x1b[31m\u202e\ud800 'q' $(z)`;
 
@@ -134,4 +129,24 @@ export function newKey(name, type = "ed25519") {
   const published = readFileSync(`${key}.pub`, "utf8").trim();
   const fingerprint = execFileSync("ssh-keygen", ["-l", "-f", key], { encoding: "utf8" }).split(" ")[1];
   return { key, published, fingerprint, line: `${name} ${published}` };
+}
+
+/** A run with `HOSTILE` wherever users' text can go: a known failure on 1.19.5, a failure on 2.2.5. */
+export function hostileRun() {
+  const failure = { message: HOSTILE, expected: HOSTILE, observed: HOSTILE, at: `${HOSTILE}:1` };
+  const accepted = { case: HOSTILE, assertion: HOSTILE, reason: HOSTILE, acceptedBy: HOSTILE };
+  return writeRun({
+    cases: [{ case: HOSTILE, proves: [HOSTILE] }],
+    result: ({ host }) =>
+      host === "2.2.5"
+        ? { outcome: "failed", reason: HOSTILE, failure }
+        : { outcome: "known-failure", knownFailures: [accepted] },
+    events: () => [
+      request(1, HOSTILE),
+      { kind: "call", session: null, tool: HOSTILE, input: HOSTILE, output: HOSTILE, status: "completed" },
+      request(2, `${HOSTILE}\n${HOSTILE}`),
+      { kind: "assertion", matcher: "toBe", name: HOSTILE, held: false },
+    ],
+    edit: (drafts) => drafts.map((draft) => (draft.type === "subject" ? { ...draft, name: HOSTILE } : draft)),
+  });
 }
