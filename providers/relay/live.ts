@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import type { Relayed } from "../answers.js";
 import { CODECS } from "../dialects/index.js";
 import type { ModelRequest } from "../types.js";
@@ -13,6 +14,9 @@ export interface LiveModel {
 export interface RecordedReply {
   /** The session of the request that it answered, under the id that it had then. */
   session: string | null;
+  /** The end of that request's text. */
+  asked?: string;
+  /** 0 where the host hung up first. */
   status: number;
   raw: string;
 }
@@ -28,20 +32,36 @@ export const relayedModel = (socket: string): LiveModel => ({
   unused: () => [],
 });
 
-/** A real model's replies, again. Sessions get new ids on every run, so they are paired in order of first request. */
-export function recordedModel(replies: RecordedReply[]): LiveModel {
+/** A real model's replies, again. `restore` puts this run's paths in place of the recorded placeholders. */
+export function recordedModel(replies: RecordedReply[], restore = (text: string) => text): LiveModel {
   const recorded = new Map<string | null, RecordedReply[]>(replies.map(({ session }) => [session, []]));
   for (const reply of replies) recorded.get(reply.session)?.push(reply);
-  const queues = [...recorded.values()];
-  const sessions: (string | null)[] = [];
+  const unpaired = [...recorded.values()];
+  const paired = new Map<string | null, RecordedReply[]>();
+  // Sessions get new ids on every run. They are known by their first message or, failing that, by their order.
+  const pair = ({ messages }: ModelRequest): RecordedReply[] => {
+    const message = messages.at(-1)?.text ?? "";
+    const alike = unpaired.findIndex(([first]) => {
+      const asked = restore(first?.asked ?? "");
+      return asked !== "" && (asked.endsWith(message) || message.endsWith(asked));
+    });
+    return unpaired.splice(Math.max(alike, 0), 1)[0] ?? [];
+  };
   return {
-    async ask({ session }) {
-      if (!sessions.includes(session)) sessions.push(session);
-      const reply = queues[sessions.indexOf(session)]?.shift();
+    async ask(request, hangUp) {
+      if (!paired.has(request.session)) paired.set(request.session, pair(request));
+      const reply = paired.get(request.session)?.shift();
       if (!reply) throw new Error("the recording has no more replies for this session");
-      const type = reply.status === 200 ? "text/event-stream" : "application/json";
-      return { kind: "relayed", status: reply.status, headers: { "content-type": type }, body: reply.raw };
+      if (reply.status === 0) {
+        if (!hangUp.aborted) await once(hangUp, "abort");
+        throw hangUp.reason;
+      }
+      const headers = reply.status === 200 ? STREAM : FAULT;
+      return { kind: "relayed", status: reply.status, headers, body: restore(reply.raw) };
     },
-    unused: () => queues.flat().map((reply) => `recorded reply ${replies.indexOf(reply) + 1}`),
+    unused: () => [...recorded.values()].flat().map((reply) => `recorded reply ${replies.indexOf(reply) + 1}`),
   };
 }
+
+const STREAM = { "content-type": "text/event-stream" };
+const FAULT = { "content-type": "application/json", "retry-after-ms": "1" };

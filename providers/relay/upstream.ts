@@ -3,6 +3,7 @@ import { CODECS } from "../dialects/index.js";
 import type { Dialect } from "../types.js";
 import { exchange } from "./exchange.js";
 import type { Inspection } from "./inspect.js";
+import { joinDeltas } from "./join.js";
 
 export interface Endpoint {
   /** The base URL, such as `https://api.example.com/v1`. */
@@ -31,14 +32,18 @@ export async function forward(endpoint: Endpoint, body: object, signal: AbortSig
   const counted = dialect === "chat" ? { stream_options: { include_usage: true } } : {};
   const response = await exchange(url, { headers, signal }, JSON.stringify({ ...body, ...counted, model }));
   const values = Object.entries(response.headers).map(([name, value]) => [name, withoutKey(value, key)]);
-  return { ...response, headers: Object.fromEntries(values), body: withoutKey(response.body, key) };
+  const whole = response.headers["content-type"]?.includes("event-stream") ? joinDeltas(response.body) : response.body;
+  return { ...response, headers: Object.fromEntries(values), body: withoutKey(whole, key) };
 }
+
+// A shorter key, such as the "none" or "x" that a local server takes, turns up in ordinary replies by chance.
+const SHORTEST_KEY = 6;
 
 /** Some services quote the key that they refuse. */
 export function withoutKey(text: string, key: string): string {
   const escaped = JSON.stringify(key).slice(1, -1);
   const forms = [key, escaped, escaped.replaceAll("/", "\\/"), encodeURIComponent(key), btoa(key).replace(/=+$/, "")];
-  return key ? forms.reduce((rest, form) => rest.replaceAll(form, "[redacted]"), text) : text;
+  return key.length >= SHORTEST_KEY ? forms.reduce((rest, form) => rest.replaceAll(form, "[redacted]"), text) : text;
 }
 
 const UNKNOWN_MODEL =

@@ -1,0 +1,56 @@
+import { type Evidence, withEvidence } from "../gate/evidence.js";
+import { count } from "../gate/words.js";
+import { partingBlock } from "../report/changes.js";
+import { paint } from "../report/terminal.js";
+import { oneLine } from "../report/text.js";
+import type { RunRequest } from "../runner/request.js";
+import { runCases } from "../runner/run.js";
+import { type Comparison, compareResults, resultAt } from "./compare.js";
+import { type RestoreOptions, withRestored } from "./restore.js";
+import { type Target, targetKey } from "./targets.js";
+
+export type ReplayOptions = RestoreOptions & Pick<RunRequest, "keep" | "verbose" | "onResult">;
+
+export interface Replay {
+  /** Of the new ledger. */
+  folder: string;
+  /** Where the inputs or the isolation were not as recorded, or as they should be. */
+  notes: string[];
+  comparisons: Comparison[];
+}
+
+/** Runs recorded cells again, from the ledger alone, and sets each new result against the recorded one. */
+export async function replay(old: Evidence, targets: Target[], options: ReplayOptions): Promise<Replay> {
+  const { subject, progress, ...running } = options;
+  const notes: string[] = [];
+  const note = (message: string) => {
+    notes.push(message);
+    progress.note(message);
+  };
+  const folder = await withRestored(old, targets, { subject, progress: { ...progress, note } }, (request) =>
+    runCases({ ...request, ...running, progress }),
+  );
+  const comparisons = await withEvidence(folder, ({ ledger, summary }) =>
+    targets.map((target) => {
+      const result = resultAt(summary.results, targetKey(target));
+      return compareResults({ ledger: old.ledger, result: target.recorded }, result && { ledger, result });
+    }),
+  );
+  return { folder, notes, comparisons };
+}
+
+/** For each cell, whether the outcome and the observations came back, or where they first part. */
+export const comparisonsBlock = (comparisons: Comparison[]): string =>
+  [paint.bold("Against the record"), ...comparisons.flatMap(comparisonLines)].join("\n");
+
+function comparisonLines({ before, after, observations, partings: [first, ...others] }: Comparison): string[] {
+  const cells = oneLine([...new Set([before.cell, after?.cell ?? before.cell])].join(" → "));
+  if (!after) return [`  ${cells}: the outcome was ${before.outcome}, and the case did not run this time.`];
+  const outcome =
+    before.outcome === after.outcome
+      ? `the outcome came back (${after.outcome})`
+      : `the outcome was ${before.outcome}, and is now ${after.outcome}`;
+  if (!first) return [`  ${cells}: ${outcome}, with the same ${count(observations, "observation")}.`];
+  const rest = others.length > 0 ? [`  … and in ${count(others.length, "later place")}, which --json lists`] : [];
+  return [`  ${cells}: ${outcome}. The observations first part at:`, partingBlock(first), ...rest];
+}

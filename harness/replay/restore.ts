@@ -1,0 +1,93 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { onExit } from "signal-exit";
+import type { Evidence } from "../gate/evidence.js";
+import { packageVersion } from "../package.js";
+import { loadLock, type Progress, prepareSubject, type Subject } from "../provision/index.js";
+import { oneLine } from "../report/text.js";
+import type { RunRequest } from "../runner/request.js";
+import { probeIsolation } from "../sandbox/namespaces.js";
+import { checkBinaries, withRecordedPins } from "./binaries.js";
+import { configFor, selectionFor } from "./config.js";
+import { restorePackages } from "./packages.js";
+import { isLive, recordingsFor } from "./recordings.js";
+import { findBuiltIn, restoreSources } from "./sources.js";
+import { restoreSubject } from "./subjects.js";
+import type { Target } from "./targets.js";
+
+export interface RestoreOptions {
+  /** A plugin in place of the recorded one. */
+  subject?: string;
+  /** Its notes say where the inputs are not the recorded ones. */
+  progress: Progress;
+}
+
+/** Rebuilds from a ledger what a case needs, and lends the request that runs it on these cells. */
+export async function withRestored<Value>(
+  evidence: Evidence,
+  targets: Target[],
+  options: RestoreOptions,
+  use: (request: RunRequest) => Promise<Value>,
+): Promise<Value> {
+  const scratch = realpathSync(mkdtempSync(join(tmpdir(), "assay-replay-")));
+  const remove = () => rmSync(scratch, { recursive: true, force: true });
+  const forget = onExit(remove);
+  try {
+    return await use(await restore(evidence, targets, options, scratch));
+  } finally {
+    forget();
+    remove();
+  }
+}
+
+async function restore(evidence: Evidence, targets: Target[], options: RestoreOptions, scratch: string) {
+  const { summary } = evidence;
+  const { progress } = options;
+  const { version } = summary.run.harness;
+  if (version !== packageVersion)
+    progress.note(`assay ${oneLine(version)} wrote the ledger. This is ${packageVersion}.`);
+  const root = await restoreRoot(evidence, targets, scratch, progress);
+  const lock = withRecordedPins(await loadLock(process.cwd()), summary);
+  await checkBinaries(summary, targets, lock, progress);
+  const subjects = await restoreSubjects(evidence, targets, options, scratch);
+  const { why } = probeIsolation();
+  if (why)
+    progress.note(`The ledger's code runs outside any sandbox, with your files and network: no namespaces (${why}).`);
+  const retried = targets.filter(({ recorded }) => !isLive(summary, recorded.suite));
+  return {
+    command: "replay",
+    root,
+    config: configFor(summary, targets, root, new Set(subjects.keys())),
+    selection: selectionFor(targets),
+    retries: Math.max(0, ...retried.map(({ recorded }) => (recorded.attempts?.length ?? 1) - 1)),
+    recordings: recordingsFor(evidence, targets),
+    confine: true,
+    replayOf: summary.head,
+    ...{ lock, subjects, progress },
+  } satisfies RunRequest;
+}
+
+async function restoreRoot(evidence: Evidence, targets: Target[], scratch: string, progress: Progress) {
+  const files = [...new Set(targets.map(({ recorded }) => recorded.file))];
+  if (evidence.summary.run.builtIn !== undefined) return findBuiltIn(evidence, files, progress.note);
+  const [root, staging] = [join(scratch, "project"), join(scratch, "packages")];
+  for (const folder of [root, staging]) mkdirSync(folder);
+  restoreSources(evidence, files, root);
+  const packages = evidence.summary.packages.filter(({ usedBy }) => usedBy.some((file) => files.includes(file)));
+  await restorePackages(packages, root, staging, progress);
+  return root;
+}
+
+/** By the name of the suite. */
+async function restoreSubjects(evidence: Evidence, targets: Target[], options: RestoreOptions, scratch: string) {
+  const { subject, progress } = options;
+  const given = subject && (await prepareSubject(subject, { cwd: process.cwd(), progress }));
+  const subjects = new Map<string, Subject>();
+  for (const suite of new Set(targets.map(({ recorded }) => recorded.suite))) {
+    const recorded = evidence.summary.subjects.find(({ suites }) => suites.includes(suite));
+    if (given) subjects.set(suite, given);
+    else if (recorded) subjects.set(suite, await restoreSubject(evidence.ledger, recorded, scratch, progress));
+  }
+  return subjects;
+}
