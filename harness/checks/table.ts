@@ -67,7 +67,12 @@ export const CHECK_NAMES = Object.keys(CHECKS) as CheckName[];
 export interface Finding {
   observed: string;
   mend: string;
+  /** The indexes of the requests that show it. */
+  requests?: number[];
 }
+
+/** Names of figures that the summary and `assay init` read back. */
+export const FIGURES = { effect: "effect", tools: "tools", codeModeTools: "code-mode tools", commands: "commands" };
 
 /** The check that a user means by `keeps quiet`, `keeps-quiet` or `Keeps Quiet`. */
 export function checkNamed(text: string): CheckName {

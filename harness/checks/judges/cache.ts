@@ -35,6 +35,7 @@ function findBreak(earlier: Request, later: Request): Finding | undefined {
   const place = `at byte ${byte} of ${piece.place}${marker}`;
   return {
     observed: `request ${later.index} first differs from request ${earlier.index} ${place}: ${around(was)} became ${around(now)}`,
+    requests: [earlier.index, later.index],
     mend: piece.place.startsWith("message")
       ? "Leave earlier messages as they were sent. Store a reminder in the history, instead of adding it to each request."
       : "Keep the tools and the system text the same for a whole session, and put what changes into a new message.",

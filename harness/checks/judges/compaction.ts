@@ -31,7 +31,7 @@ export function judgeCompaction({
   if (lost.length === 0) return [];
   return [
     {
-      observed: `${lost.length} of its ${given.length} lines are gone after compaction: ${list(lost.map(quote))}`,
+      observed: `${lost.length} of its ${given.length} lines are gone after compaction: ${list(lost.map((line) => quote(line)))}`,
       mend: "Add the text to the system text of every request: `experimental.chat.system.transform` on 1.x, the `context` hook on 2.x.",
     },
   ];

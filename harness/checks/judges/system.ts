@@ -13,6 +13,7 @@ export function judgeSystem(requests: Request[], baseline: Request[]): Finding[]
   return [
     {
       observed: `request ${found.index} has ${all.length} system messages, the last being ${quote(all.at(-1) ?? "")}`,
+      requests: [found.index],
       mend: "Append to the system text that is there (`output.system[0] += text` on 1.x) instead of adding an entry.",
     },
   ];

@@ -7,6 +7,8 @@ import { beyond, list, quote } from "./words.js";
 type Request = Pick<ModelRequest, "index" | "tools" | "messages">;
 type Schema = Record<string, unknown>;
 
+const MEND_TOOL =
+  "Name a tool with 1 to 64 letters, digits, _ and -, and give it a plain object schema with typed fields.";
 const MOST_TOOLS = 128;
 const META_SCHEMA = "https://json-schema.org/draft/2020-12/schema";
 let ajv: Ajv2020 | undefined;
@@ -25,16 +27,26 @@ export function judgeTools(requests: Request[], baseline: Request[]): Finding[] 
     [...namesakes.flatMap(toolFaults), ...baseline.flatMap(listFaults)],
   );
   if (faults.length > 0) {
-    const mend =
-      "Name a tool with 1 to 64 letters, digits, _ and -, and give it a plain object schema with typed fields.";
-    findings.push({ observed: list(faults, "; "), mend });
+    const offering = requests.find(({ tools }) => tools.some((tool) => !known.has(JSON.stringify(tool))));
+    findings.push({ observed: list(faults, "; "), mend: MEND_TOOL, requests: offering && [offering.index] });
   }
   const broken = requests.find(({ messages }) => unpaired(messages));
   if (broken && !baseline.some(({ messages }) => unpaired(messages))) {
     const mend = "When you drop or rewrite messages, keep each call and its result together, interrupted ones too.";
-    findings.push({ observed: `in request ${broken.index}, ${unpaired(broken.messages)}`, mend });
+    findings.push({
+      observed: `in request ${broken.index}, ${unpaired(broken.messages)}`,
+      mend,
+      requests: [broken.index],
+    });
   }
   return findings;
+}
+
+/** 2.x never sends a tool that it finds invalid, and says so only in its log. */
+export function judgeDroppedTools(log: string, baseline: string): Finding[] {
+  const dropped = (text: string) => text.match(/(?<=Skipping invalid tool registration"? ).*/g) ?? [];
+  const lines = beyond(dropped(log), dropped(baseline)).map((line) => quote(line, 300));
+  return lines.length > 0 ? [{ observed: `the host dropped a tool as invalid: ${list(lines)}`, mend: MEND_TOOL }] : [];
 }
 
 function listFaults({ tools }: Request): string[] {

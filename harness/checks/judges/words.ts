@@ -1,9 +1,8 @@
-const LONGEST_QUOTE = 160;
 const MOST_LISTED = 8;
 
 /** Text from a plugin, on one line, short, and with its control characters escaped. */
-export const quote = (text: string): string =>
-  JSON.stringify(text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text);
+export const quote = (text: string, longest = 160): string =>
+  JSON.stringify(text.length > longest ? `${text.slice(0, longest)}…` : text);
 
 export function list(items: string[], separator = ", "): string {
   const more = items.length - MOST_LISTED;

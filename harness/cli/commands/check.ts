@@ -1,0 +1,55 @@
+import { checkPlugin } from "../../checks/check.js";
+import { describeCheck, summarizeCheck } from "../../checks/summary.js";
+import type { ExitCode } from "../../errors.js";
+import { resultLine } from "../../report/terminal.js";
+import { conclude } from "../conclude.js";
+import { jsonObject, repeated } from "../options.js";
+import { createProgress } from "../progress.js";
+import type { Register } from "../register.js";
+
+interface Options {
+  host?: string[];
+  options?: Record<string, unknown>;
+  project?: string;
+  env?: string[];
+  bin?: string[];
+  allow?: string[];
+  verbose?: boolean;
+  json?: boolean;
+}
+
+export const register: Register = (program, exit) => {
+  program
+    .command("check")
+    .description("find what a plugin breaks, with no config and no case written")
+    .argument("[subject]", "a plugin's folder, its single file, a .tgz or an npm spec", ".")
+    .option(
+      "--host <version>",
+      "a host on which it must work (default: the newest pin of each line); repeats",
+      repeated,
+    )
+    .option("--options <json>", "the plugin's own options", jsonObject)
+    .option("--project <folder>", "files for the project, for a plugin that sleeps until it finds them")
+    .option("--env <NAME=value>", "a variable for the host; NAME alone passes yours on; repeats", repeated)
+    .option("--bin <path>", "a program, or a folder of them, for the host's PATH; repeats", repeated)
+    .option("--allow <check>", "a check that it fails on purpose, kept as a known failure; repeats", repeated)
+    .option("--verbose", "stream host and plugin logs")
+    .option("--json", "print one JSON document")
+    .addHelpText("after", '\nExample:\n  assay check . --bin "$(command -v bd)" --allow "keeps the cache"')
+    .action(async (subject: string, options: Options) => exit(await check(subject, options)));
+};
+
+async function check(subject: string, { host, json = false, ...options }: Options): Promise<ExitCode> {
+  const folder = await checkPlugin({
+    ...options,
+    subject,
+    hosts: host,
+    cwd: process.cwd(),
+    progress: createProgress(),
+    onResult: (result) => (json ? process.stderr : process.stdout).write(`${resultLine(result)}\n`),
+  });
+  const summary = await summarizeCheck(folder);
+  const text = describeCheck(summary);
+  if (text && !json) console.log(`\n${text}`);
+  return conclude(folder, { json, extra: { figures: summary.figures, remarks: summary.notes } });
+}
