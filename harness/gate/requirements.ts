@@ -61,7 +61,7 @@ export function checkRequirements(summary: Summary): Findings {
       ),
     ],
     unproven: sentence("Optional requirements with no proof", excused),
-    notes: sentence("Requirements proven only where a shim answered for bd", simulated),
+    notes: sentence("Requirements proven only by simulation", simulated),
   };
 }
 

@@ -1,20 +1,30 @@
-import { createReadStream, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
+import {
+  closeSync,
+  createReadStream,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from "node:fs";
 import { basename, dirname, join, posix } from "node:path";
 import { create, type ReadEntry, UnpackSync } from "tar";
 import { damaged, LedgerError, notALedger } from "./errors.js";
-import { LEDGER_FILE, limits, MiB } from "./layout.js";
+import { isDigest, LEDGER_FILE, limits, MiB } from "./layout.js";
 
 /**
- * Writes a folder as a `.tgz` with no times or owners in it. Neighbours in order of first use resemble each other, so
- * blobs in that order compress far better than in the order of their names.
+ * Writes a folder as a `.tgz` with no times or owners in it. Most blobs differ from another in a line or two, and gzip
+ * sees that only between neighbours, so they are put in the order of their content.
  */
-export function packFolder(folder: string, firstUse: Map<string, number>, file: string, prefix?: string): void {
-  const order = new Map([...firstUse.keys()].map((blob, index) => [blob, index]));
-  const rank = (path: string) => order.get(basename(path)) ?? -1;
+export function packFolder(folder: string, file: string, prefix?: string): void {
   const entries = readdirSync(folder, { recursive: true, encoding: "utf8" })
     .filter((path) => statSync(join(folder, path)).isFile())
     .sort()
-    .sort((a, b) => rank(a) - rank(b));
+    .map((path) => ({ path, start: isDigest(basename(path)) ? startOf(join(folder, path)) : Buffer.alloc(0) }))
+    .sort((a, b) => Buffer.compare(a.start, b.start))
+    .map(({ path }) => path);
   const partial = `${file}.${process.pid}.partial`;
   mkdirSync(dirname(file), { recursive: true });
   try {
@@ -59,6 +69,15 @@ export async function unpackLedger(file: string, into: string): Promise<string> 
   if (failure) throw failure;
   if (roots.length !== 1) throw notALedger(`${file} is not a ledger: it holds ${roots.length} ${LEDGER_FILE} files.`);
   return join(into, roots[0] as string);
+}
+
+function startOf(path: string): Buffer {
+  const [file, start] = [openSync(path, "r"), Buffer.alloc(2048)];
+  try {
+    return start.subarray(0, readSync(file, start));
+  } finally {
+    closeSync(file);
+  }
 }
 
 function refusal(file: string, path: string, type: string): Error | undefined {

@@ -233,7 +233,7 @@ describe("it qualifies, and says so of", () => {
     [
       "a simulated pass",
       "notes",
-      "only where a shim answered for bd: R-1",
+      "only by simulation: R-1",
       { result: (one) => (one.case === "opens" ? { simulated: ["no sync"] } : {}) },
     ],
     ["a reused result", "notes", "Reused: 1 result", { result: oneResult({ reusedFrom: "3".repeat(64) }) }],

@@ -15,6 +15,8 @@ test.each([
   ["ses_3f2a9c1b7ffeAbCdEfGhIjKlMn", "ses_0b77d2e41ffeZyXwVuTsRqPoNm"],
   ["7c9e6679-7425-40de-944b-e07fc1f90ae7", "16fd2706-8baf-433b-82eb-8c7fada847da"],
   ['"created":1772359872345', '"created":1827619141000'],
+  ["opencode:build:3ca13dc8a3e6", "opencode:build:86bb8949739b"],
+  ["claimed p-4kx.1", "claimed p-zq0.1"],
   ["http://127.0.0.1:41234/v1", "http://127.0.0.1:5021/v1"],
 ])("%s is no different from %s", async (before, after) => {
   expect(await diff(sending(`a ${before} b`), sending(`a ${after} b`))).toEqual(nothing);

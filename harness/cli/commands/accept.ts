@@ -61,7 +61,7 @@ function signReview({ ledger, summary }: Evidence, { key, note = "", reject, hea
     { decision, head: summary.head, subjects, verdict, limitations, unproven, note },
     key,
   );
-  if (ledger.unpacked) packFolder(ledger.unpacked, summary.blobs, ledger.path);
+  if (ledger.unpacked) packFolder(ledger.unpacked, ledger.path);
   return review;
 }
 

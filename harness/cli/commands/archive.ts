@@ -16,11 +16,11 @@ export const register: Register = (program) => {
     .option("--json", "print one JSON document")
     .addHelpText("after", "\nExample:\n  assay archive ledgers/run-0001 --out my-plugin-1.0.0-evidence.tgz")
     .action((path: string, { out, json }: { out: string; json?: boolean }) =>
-      withEvidence(path, ({ ledger, summary: { head, blobs } }) => {
+      withEvidence(path, ({ ledger, summary: { head } }) => {
         if (resolve(out).startsWith(ledger.folder + sep) || !/\.(tgz|tar\.gz)$/.test(out)) {
           throw usageError(`The archive cannot be written to ${out}.`, "Name a .tgz outside the run's folder.");
         }
-        packFolder(ledger.folder, blobs, out, basename(out).replace(/\.(tgz|tar\.gz)$/, ""));
+        packFolder(ledger.folder, out, basename(out).replace(/\.(tgz|tar\.gz)$/, ""));
         const bytes = statSync(out).size;
         if (json) printJson({ archive: resolve(out), head, bytes });
         else console.log(`archive  ${oneLine(out)} (${(bytes / 1e6).toFixed(2)} MB)\nhead     ${head}`);
