@@ -4,8 +4,8 @@ import type { Cell, KnownFailure } from "../ledger/values.js";
 import type { Binary, Subject } from "../provision/types.js";
 import type { Site } from "../sandbox/sandbox.js";
 
-/** A live model's replies to one case: for each trial, for each project in the order of opening. */
-export type Recording = RecordedReply[][][];
+/** A live model's replies to one case, for each trial. */
+export type Recording = RecordedReply[][];
 
 /** What the runner tells the workers of one suite on one cell. */
 export interface CellContext {

@@ -1,6 +1,6 @@
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { execa } from "execa";
 import { afterAll } from "vitest";
 
@@ -28,8 +28,8 @@ export function folderWith(files = {}) {
 }
 
 /** Runs the command line, whatever its exit. */
-export const assay = (cwd, args, options = {}) =>
-  execa(process.execPath, [executable, ...args], { cwd, reject: false, stdin: "ignore", ...options });
+export const assay = (cwd, args, { executable: program = executable, ...options } = {}) =>
+  execa(process.execPath, [program, ...args], { cwd, reject: false, stdin: "ignore", ...options });
 
 /** Runs it with `--json`, and gives the document with `exitCode`, `stderr` and `result(title, host?)` added. */
 export async function assayJson(cwd, args, options = {}) {
@@ -42,7 +42,7 @@ export async function assayJson(cwd, args, options = {}) {
 
 /** Every record of a run's ledger. */
 export const recordsOf = (cwd, ledger) =>
-  readFileSync(join(cwd, ledger, "ledger.jsonl"), "utf8")
+  readFileSync(resolve(cwd, ledger, "ledger.jsonl"), "utf8")
     .trimEnd()
     .split("\n")
     .map((line) => JSON.parse(line));

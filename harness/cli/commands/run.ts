@@ -7,6 +7,7 @@ import type { Config } from "../../config/schema.js";
 import { dialect } from "../../ledger/values.js";
 import { resolveHostSpecs } from "../../provision/index.js";
 import { resultLine } from "../../report/terminal.js";
+import type { ResultDraft } from "../../runner/recorder.js";
 import { runCases } from "../../runner/run.js";
 import { conclude } from "../conclude.js";
 import { jsonObject, repeated, wholeNumber } from "../options.js";
@@ -67,15 +68,24 @@ async function run(files: string[], options: Options): ReturnType<typeof conclud
   const { root, config } = await loadConfig(process.cwd(), options.config);
   // With no config, the declared matrix is what the command line names.
   const declared = config ?? parseConfig({ suites: { cases: { hosts, bd, dialects: options.dialect } } });
+  const progress = createProgress();
+  // A spinner would garble streamed logs, and the prompt of --keep.
+  const step = keep || verbose ? undefined : progress.step("Running cases");
+  let finished = 0;
+  const onResult = (result: ResultDraft): void => {
+    if (json || (process.stdout.isTTY && process.stderr.isTTY)) progress.note(resultLine(result));
+    else console.log(resultLine(result));
+    step?.update(`${++finished} finished`);
+  };
   const folder = await runCases({
     command: "run",
     root,
     config: withSubject(declared, options),
     selection: { files, name, shard, hosts, bd, suites: options.suite, dialects: options.dialect },
-    progress: createProgress(),
-    onResult: (result) => (json ? process.stderr : process.stdout).write(`${resultLine(result)}\n`),
+    progress,
+    onResult,
     ...{ retries, workers, shuffle, fresh, freshHosts, live, keep, verbose },
-  });
+  }).finally(() => step?.done());
   return conclude(folder, { json });
 }
 

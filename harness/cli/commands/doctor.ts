@@ -1,0 +1,22 @@
+import { ExitCode } from "../../errors.js";
+import { diagnose } from "../../upkeep/doctor.js";
+import { printJson } from "../conclude.js";
+import type { Register } from "../register.js";
+
+export const register: Register = (program, exit) => {
+  program
+    .command("doctor")
+    .description("say what this machine lacks, and how to get it")
+    .option("--json", "print one JSON document")
+    .addHelpText("after", "\nExample:\n  assay doctor")
+    .action(async ({ json }: { json?: boolean }) => {
+      const findings = await diagnose(process.cwd());
+      const rows = findings.map(
+        ({ name, state, detail, remedy }) =>
+          `${state.padEnd(8)} ${name.padEnd(11)} ${detail}${remedy ? `\n${" ".repeat(21)}${remedy}` : ""}`,
+      );
+      if (json) printJson({ findings });
+      else console.log(rows.join("\n"));
+      exit(findings.some(({ state }) => state === "missing") ? ExitCode.undecided : ExitCode.qualified);
+    });
+};
