@@ -40,5 +40,5 @@ function recordingOf({ text }: Ledger, events: EventRecord[], trials: number): R
     const reply = { session, asked: text(asked).slice(-ENDING), status: event.status, raw: text(event.raw) };
     replies[attempt - 1]?.push(reply);
   }
-  return replies.map((trial) => [trial]);
+  return replies;
 }
