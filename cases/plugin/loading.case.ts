@@ -114,7 +114,7 @@ test("a config entry loads the package as a folder and as an archive", { proves:
   const options = { minimumBd: cell.bd };
   const openWith = (entry) => {
     const config = cell.line === 1 ? { plugin: [[entry, options]] } : { plugins: [{ package: entry, options }] };
-    return open({ beads: true, subject: false, config });
+    return open({ beads: true, subject: false, files: { ".opencode/opencode.json": JSON.stringify(config) } });
   };
   const byFolder = await openWith(subject.directory);
   const archive = join(byFolder.outside, "oc-beads.tgz");

@@ -15,6 +15,7 @@ type Hook<Events> = <Name extends keyof Events>(
 export interface RequestEvent {
   sessionID: string;
   agent: string;
+  model?: Model;
   system: { type: string; text: string }[];
   tools?: Record<string, unknown>;
 }
@@ -87,7 +88,7 @@ export interface Context {
   tool: {
     transform: Transform<{ namespace(namespace: { name: string; description: string }): void; add(tool: Tool): void }>;
     hook: Hook<{
-      "execute.after": { tool: string; sessionID: string; status: string; input?: { background?: boolean } };
+      "execute.after": { tool: string; sessionID: string; input?: { background?: boolean } };
     }>;
   };
   permission: {

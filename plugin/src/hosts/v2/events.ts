@@ -1,16 +1,15 @@
 import type { Session } from "../../context/sessions.js";
-import type { Core } from "../../core.js";
 import { createIdleSync } from "../../sync.js";
 import { offers } from "./api.js";
 import type { Activation } from "./setup.js";
 
 export async function followEvents(activation: Activation, onSkillsChanged: () => Promise<void>): Promise<void> {
   const { ctx, core, keep } = activation;
-  // The child's own event reports a failed or background subagent. This hook is sure to precede the next request.
+  // The child's own event reports a background subagent. This hook is sure to precede the next request.
   if (offers(ctx, "tool.hook")) {
     await keep(
-      ctx.tool.hook("execute.after", ({ tool, status, input, sessionID }) => {
-        const returned = tool === "subagent" && status === "completed" && !input?.background;
+      ctx.tool.hook("execute.after", ({ tool, input, sessionID }) => {
+        const returned = tool === "subagent" && !input?.background;
         if (returned) core.sessions.get(sessionID)?.refresh("subagent");
       }),
     );
@@ -24,25 +23,28 @@ export async function followEvents(activation: Activation, onSkillsChanged: () =
   });
 }
 
-async function consume({ ctx, core }: Activation, onSkillsChanged: () => Promise<void>): Promise<void> {
+async function consume(activation: Activation, onSkillsChanged: () => Promise<void>): Promise<void> {
+  const { ctx, core } = activation;
   const onIdle = createIdleSync(core);
   for await (const { type, data } of ctx.event.subscribe({ signal: core.unloaded })) {
     if (type === "skill.updated") void onSkillsChanged();
     // The stream carries every location's events, and only this one's sessions are known.
     const session = core.sessions.get(data?.sessionID);
-    if (session) apply(core, session, type, onIdle);
+    if (session) apply(activation, session, type, onIdle);
   }
 }
 
-function apply(core: Core, session: Session, type: string, onIdle: (session: Session) => void): void {
+function apply({ core, breaks }: Activation, session: Session, type: string, onIdle: (session: Session) => void): void {
   switch (type) {
     case "session.compaction.ended":
     case "session.model.selected":
     case "session.agent.selected":
       session.refresh("break");
+      breaks.announce(session);
       break;
     case "session.compaction.failed":
       session.stop("compaction");
+      breaks.announce(session);
       break;
     case "session.execution.interrupted":
     case "session.execution.failed":

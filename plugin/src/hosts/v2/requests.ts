@@ -11,15 +11,19 @@ export async function registerRequests(activation: Activation): Promise<void> {
   const { ctx, core, keep } = activation;
   if (!offers(ctx, "session.hook", "session.get")) return;
   await keep(ctx.session.hook("context", (request) => addContext(activation, request)));
-  await keep(ctx.session.hook("compaction", (request) => addCompaction(core, request)));
+  await keep(ctx.session.hook("compaction", (request) => addCompaction(activation, request)));
   core.features.context = "registered";
 }
 
-async function addContext({ ctx, core }: Activation, request: RequestEvent): Promise<void> {
+async function addContext({ ctx, core, breaks }: Activation, request: RequestEvent): Promise<void> {
   removeDirectTools(core, request);
   const { sessionID: session, agent, system } = request;
   const mode = async () => (await ctx.agent.get({ agentID: agent })).data.mode;
+  const known = core.sessions.get(session);
+  if (known) await breaks.awaitDue(known, request);
   const addition = await contextFor(core, { session, agent, mode, capability: capabilityOf(core, request) });
+  const served = core.sessions.get(session);
+  if (served) breaks.served(served, request);
   if (!addition) return;
   for (const [index, part] of system.entries()) {
     const text = addition.prime ? reduceBlocks(part.text, addition.prime) : part.text;
@@ -29,7 +33,9 @@ async function addContext({ ctx, core }: Activation, request: RequestEvent): Pro
 }
 
 // A message would do for a summary, but native compaction stores the messages that it is sent.
-function addCompaction(core: Core, request: RequestEvent): void {
+function addCompaction({ core, breaks }: Activation, request: RequestEvent): void {
+  const session = core.sessions.get(request.sessionID);
+  if (session) breaks.compacting(session);
   removeDirectTools(core, request);
   const text = compactionText(core, request.sessionID);
   if (text) request.system.push({ type: "text", text });

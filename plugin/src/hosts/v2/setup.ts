@@ -5,6 +5,7 @@ import { Prompts } from "../../operations/prompt.js";
 import { readOptions } from "../../options.js";
 import { registerAgents } from "./agents.js";
 import type { Context, Registration } from "./api.js";
+import { Breaks } from "./breaks.js";
 import { registerCommands } from "./commands.js";
 import { followEvents } from "./events.js";
 import { registerRequests } from "./requests.js";
@@ -16,6 +17,7 @@ export interface Activation {
   ctx: Context;
   core: Core;
   prompts: Prompts;
+  breaks: Breaks;
   /** Awaits a registration, and removes it again at cleanup. */
   keep(registration: Promise<Registration>): Promise<void>;
 }
@@ -33,7 +35,7 @@ export async function setup(ctx: Context): Promise<(() => Promise<void>) | undef
   const core = createCore({ directory, project, options, log, host: hostOf(ctx) });
   const registrations: Registration[] = [];
   const keep = async (registration: Promise<Registration>) => void registrations.push(await registration);
-  const activation = { ctx, core, prompts: new Prompts(), keep };
+  const activation = { ctx, core, prompts: new Prompts(), breaks: new Breaks(), keep };
   try {
     await register(activation);
   } catch (error) {
