@@ -51,7 +51,8 @@ export const caseEvent = z.discriminatedUnion("kind", [
   }),
   kind("log", { source: z.string(), text }),
   kind("screenshot", { title: z.string(), image: blobRef }),
-  kind("assertion", { matcher: z.string(), name: z.string().optional(), held: z.boolean() }),
+  /** `at` is `file:line`. */
+  kind("assertion", { matcher: z.string(), name: z.string().optional(), held: z.boolean(), at: z.string().optional() }),
   /** The case expects something that a guard would otherwise fail it for. */
   kind("declared", { what: z.string() }),
   kind("settle", { quietMs: z.number() }),

@@ -22,7 +22,7 @@ export const sign = (status: Status): Markup => html`<i aria-hidden="true">${sig
 export const resultLink = (result: Result, attributes?: Markup): Markup =>
   html`<a class="mark ${result.outcome}" href="${link({ case: result.id })}" title="${result.outcome}" aria-label="${result.outcome}: ${cellName(result)}"${attributes}>${sign(result.outcome)}${cellName(result).replace("opencode ", "")}</a>`;
 
-export const byCell = (a: Result, b: Result): number => byVersion(cellName(a), cellName(b));
+export const byCell = (a: Result, b: Result): number => byVersion(`${a.bd} ${cellName(a)}`, `${b.bd} ${cellName(b)}`);
 
 export function verdictHeader(overview: Overview): Markup {
   const { title, gate, summary } = overview;

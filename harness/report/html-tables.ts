@@ -16,7 +16,7 @@ export function gridSection(overview: Overview): Markup {
   return html`<section id="grid" class="card">
 <h2>${listed ? "Requirements" : "Cases"} <span>${listed ? `${proven} of ${rows.length} have a proof` : rows.length}</span></h2>
 <div class="scroll" tabindex="0" role="group" aria-label="By host"><table>
-<thead><tr><th scope="col">${listed ? "Requirement" : "Case"}</th>${hosts.map((host) => html`<th scope="col">${host ?? NO_HOST}</th>`)}</tr></thead>
+<thead><tr><th scope="col">${listed ? "Requirement" : "Case"}, by OpenCode version</th>${hosts.map((host) => html`<th scope="col">${host ?? NO_HOST}</th>`)}</tr></thead>
 <tbody>${rows.map((row) => gridRow(row, hosts))}</tbody>
 </table></div>
 </section>`;

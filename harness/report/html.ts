@@ -10,7 +10,7 @@ import { packTimelines } from "./packs.js";
 
 /** One file that opens offline. All but the timelines is plain HTML, which needs no script to be read. */
 export function htmlReport(overview: Overview): string {
-  const { packs, packOf } = packTimelines(overview.ledger);
+  const { packs, packOf } = packTimelines(overview);
   const style = ["base.css", "overview.css", "timeline.css"].map(asset).join("\n");
   const scripts = ["theme.js", "filter.js", "timeline.js"].map(asset);
   const allowed = scripts.map((script) => `'sha256-${hash("sha256", script, "base64")}'`).join(" ");

@@ -10,7 +10,7 @@ import { describeEvent } from "./steps.js";
 /** Something that a case saw, in a form that is the same in every run of the same inputs. */
 export interface Observation {
   kind: CaseEvent["kind"];
-  /** Such as "request 2 to scripted". */
+  /** Such as "request 2 to model scripted". */
   title: string;
   /** Its place among the case's events. */
   position: number;

@@ -28,8 +28,8 @@ export const signs: Record<Status, string> = {
   error: "!",
   missing: "?",
   "known-failure": "▲",
-  blocked: "⊘",
   passed: "✓",
+  blocked: "⊘",
   "not-applicable": "–",
 };
 export const statuses = Object.keys(signs) as Status[];
@@ -64,12 +64,15 @@ export function overviewOf(evidence: Evidence): Overview {
 /** Requirements by host, failures and limitations first. */
 export function requirementRows({ summary, hosts }: Overview): GridRow[] {
   const missing = entriesOf(summary).filter(({ outcome }) => outcome === "missing");
-  return worstFirst(
+  const rows = worstFirst(
     requirementsOf(summary).map(({ id, text, optional, results, proofs }) => {
       const entries = [...results, ...missing.filter(({ proves }) => proves.includes(id))];
       return { id, text, optional, unproven: proofs.length === 0, cells: tally(entries, hosts) };
     }),
   );
+  // A run of chosen files is read for those files, so what it never touched does not bury them.
+  const untouched = ({ cells }: GridRow) => Number(cells.flat().length === 0);
+  return summary.run.selection.files.length > 0 ? rows.sort((a, b) => untouched(a) - untouched(b)) : rows;
 }
 
 /** Cases by host, failures and limitations first. */
@@ -78,10 +81,10 @@ export function caseRows({ summary, hosts }: Overview): GridRow[] {
   return worstFirst([...cases.values()].map((entries) => ({ text: entries[0].case, cells: tally(entries, hosts) })));
 }
 
-/** Lower is worse. A blocked cell beside a pass is no worse than the pass: where it matters, it is a gap already. */
+/** Lower is worse. Blocked cells count only where nothing passed: elsewhere, if they matter, they are gaps already. */
 export function severity(found: Status[]): number {
-  const ranked = found.includes("passed") ? found.filter((status) => status !== "blocked") : found;
-  return ranked.reduce((worst, status) => Math.min(worst, statuses.indexOf(status)), statuses.length);
+  const worst = found.reduce((least, status) => Math.min(least, statuses.indexOf(status)), statuses.length);
+  return statuses[worst] === "blocked" ? statuses.indexOf("passed") - 0.5 : worst;
 }
 
 /** How the run was made, as names and values. */

@@ -25,6 +25,8 @@ export interface PackedStep {
   time: string;
   title: string;
   marked: boolean;
+  /** An assertion's line of the case. */
+  code?: string;
   details: { name: string; value: PackedText; patch?: boolean; extra?: boolean }[];
   /** A `data:` address. */
   image?: PackedText;

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
+import type { Evidence } from "../gate/evidence.js";
 import { cellName } from "../ledger/cells.js";
 import { type EventRecord, type Ledger, readRecords } from "../ledger/read.js";
 import type { Result } from "../ledger/records.js";
@@ -7,6 +8,7 @@ import type { Text } from "../ledger/values.js";
 import { replayCommand } from "./commands.js";
 import { withDetails } from "./details.js";
 import type { Pack, PackedCase, PackedText } from "./pack.js";
+import { sourceLines } from "./source.js";
 import { describeEvent, isMarked, resultFacts } from "./steps.js";
 import { clip, oneLine, seconds, visible } from "./text.js";
 
@@ -15,17 +17,19 @@ const PACK_CHARACTERS = 2_000_000;
 const LONGEST_TEXT = 500_000;
 
 /** Every case's timeline, as gzipped JSON in base64, and for each result's id the pack that has it. */
-export function packTimelines(ledger: Ledger): { packs: string[]; packOf: Map<string, number> } {
+export function packTimelines(evidence: Evidence): { packs: string[]; packOf: Map<string, number> } {
+  const { ledger } = evidence;
+  const codeOf = sourceLines(evidence);
   const packs: string[] = [];
   const packOf = new Map<string, number>();
   const events = new Map<string, EventRecord[]>();
-  let packer = new Packer(ledger);
+  let packer = new Packer(ledger, codeOf);
   for (const record of readRecords(ledger.folder)) {
     if (record.type === "event" && !events.get(record.id)?.push(record)) events.set(record.id, [record]);
     if (record.type !== "result") continue;
     if (packer.size > PACK_CHARACTERS) {
       packs.push(packer.finish());
-      packer = new Packer(ledger);
+      packer = new Packer(ledger, codeOf);
     }
     packer.add(record, events.get(record.id) ?? []);
     packOf.set(record.id, packs.length);
@@ -39,7 +43,10 @@ class Packer {
   readonly #pack: Pack = { pieces: [], cases: [] };
   readonly #known = new Map<string, number>();
 
-  constructor(readonly ledger: Ledger) {}
+  constructor(
+    readonly ledger: Ledger,
+    readonly codeOf: ReturnType<typeof sourceLines>,
+  ) {}
 
   add(result: Result, events: EventRecord[]): void {
     const { ledger } = this;
@@ -54,8 +61,9 @@ class Packer {
         kind: event.kind,
         attempt,
         time: seconds(ms),
-        title: oneLine(describeEvent(event, ledger.text)),
+        title: oneLine(describeEvent(event, ledger.text)).replace(/^prompt: /, ""),
         marked: isMarked(event),
+        code: this.codeOf(event),
         details: details.map((detail) => ({ ...detail, value: this.#text(detail.value) })),
         image: event.kind === "screenshot" ? [this.#image(event.image.blob)] : undefined,
       })),

@@ -12,7 +12,7 @@ export function describeEvent(event: CaseEvent, read: (value: Text) => string): 
     case "prompt":
       return `prompt: ${brief(event.text)}`;
     case "request":
-      return `request ${event.index} to ${event.model}${event.purpose === "turn" ? "" : `, for a ${event.purpose}`}`;
+      return `request ${event.index} to model ${event.model}${event.purpose === "turn" ? "" : `, for a ${event.purpose}`}`;
     case "reply":
       return `reply ${event.index}${event.status === 200 ? "" : ` (HTTP ${event.status})`}: ${brief(event.step)}`;
     case "host-event":

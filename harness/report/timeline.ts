@@ -1,18 +1,22 @@
+import type { Evidence } from "../gate/evidence.js";
 import type { EventRecord, Ledger } from "../ledger/read.js";
 import type { Result } from "../ledger/records.js";
 import { replayCommand } from "./commands.js";
 import { type Detail, withDetails } from "./details.js";
+import { sourceLines } from "./source.js";
 import { caseHeading, eventLine, paint, paintPatch, paragraphs, resultRows, row } from "./terminal.js";
 import { clip, linesOf } from "./text.js";
 
 const MOST_LINES = 20;
 
 /** One case's result and everything that happened in it, for a terminal. */
-export function timelineBlock(ledger: Ledger, result: Result, events: EventRecord[], full: boolean): string {
+export function timelineBlock(evidence: Evidence, result: Result, events: EventRecord[], full: boolean): string {
+  const { ledger } = evidence;
+  const codeOf = sourceLines(evidence);
   const shown = withDetails(ledger, events).filter(({ event }) => full || event.kind !== "host-event");
   const lines = shown.flatMap((record, index) => [
     ...(result.attempts && record.attempt !== shown[index - 1]?.attempt ? [`  attempt ${record.attempt}`] : []),
-    eventLine(ledger, record),
+    `${eventLine(ledger, record)}  ${codeOf(record.event) ?? ""}`.trimEnd(),
     ...(record.event.kind === "screenshot" ? [`${INDENT}${ledger.path}/blobs/${record.event.image.blob}`] : []),
     ...record.details.filter(({ extra }) => full || !extra).flatMap((detail) => detailLines(ledger, detail, full)),
   ]);

@@ -42,7 +42,7 @@ test("a change that every request of every case repeats is told once", async () 
   const withSystem = (word) => sending(`${word}\n${lines(300)}one`, `${word}\n${lines(300)}one\ntwo`);
   const { requests } = await diff(withSystem("old"), withSystem("new"));
   expect(requests).toMatchObject([
-    { request: "request 1 to scripted", patch: expect.arrayContaining(["-old", "+new"]), cases: { length: 4 } },
+    { request: "request 1 to model scripted", patch: expect.arrayContaining(["-old", "+new"]), cases: { length: 4 } },
   ]);
 });
 
@@ -59,7 +59,7 @@ test("an extra request, a changed input and a changed outcome are each named, an
   expect(JSON.parse(changed.stdout)).toMatchObject({
     inputs: [{ name: "subject demo" }],
     outcomes: [{ case: "opens", cell: "opencode 2.2.5", before: "passed", after: "failed" }],
-    requests: [{ request: "only after: request 2 to scripted" }],
+    requests: [{ request: "only after: request 2 to model scripted" }],
   });
 });
 

@@ -75,9 +75,9 @@ describe("show", () => {
         at        cases/a.case.ts:10
 
             0.00 s  open a project
-            0.00 s  request 1 to scripted
+            0.00 s  request 1 to model scripted
             0.00 s  shell {"command":"lint"}: completed, exit 1
-            0.00 s  request 2 to scripted
+            0.00 s  request 2 to model scripted
         >>  0.01 s  expect toContain did not hold
 
         evidence  assay show run-0001 opens --host 2.2.5
@@ -102,13 +102,13 @@ describe("show", () => {
         at        cases/a.case.ts:10
 
             0.00 s  open a project
-            0.00 s  request 1 to scripted
+            0.00 s  request 1 to model scripted
             0.00 s  shell {"command":"lint"}: completed, exit 1
                       input: {"command":"lint"}
                       output:
                       │ E42
                       │ failed
-            0.00 s  request 2 to scripted
+            0.00 s  request 2 to model scripted
                       changed since request 1:
                       │  line 299 of a long text
                       │  user: lint it

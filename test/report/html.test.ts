@@ -43,6 +43,15 @@ beforeAll(async () => {
   const folder = writeRun({
     cells: hosts.map((host) => cell(host)),
     cases: Array.from({ length: 500 }, (_, at) => ({ case: `case ${at}`, proves: [`R-${at % 100}`] })),
+    edit: (drafts, writer) => [
+      ...drafts,
+      {
+        type: "source",
+        path: "cases/a.case.ts",
+        content: writer.putBytes(Buffer.from("\r\n  expect(sent).toContain(1);\r\n")),
+        usedBy: [],
+      },
+    ],
     result: (one) => special[`${one.case} on ${one.host}`] ?? {},
     events: (one, writer) => [
       request(1, `${lines(30)}user: ${one.case}\n`),
@@ -52,7 +61,7 @@ beforeAll(async () => {
             { kind: "host-event", name: "session.idle", data: "{}" },
             request(2, `${lines(30)}user: ${one.case}\ntool: [trimmed]\n`),
             { kind: "screenshot", title: "the prompt", image: writer.putBytes(PIXEL) },
-            { kind: "assertion", matcher: "toContain", held: false },
+            { kind: "assertion", matcher: "toContain", held: false, at: "cases/a.case.ts:2" },
           ]),
     ],
   });
@@ -70,7 +79,7 @@ test("of 2,000 results, the first screen has the verdict, the subject, and failu
   const page = await open(large, { javaScriptEnabled: false });
   expect(await page.locator("h1").innerText()).toBe("Not qualified demo 1.0.0");
   expect(await page.locator("aside li b").allInnerTexts()).toEqual(["case 499", "case 298"]);
-  expect(await page.locator("thead th").allInnerTexts()).toEqual(["Requirement", ...hosts]);
+  expect(await page.locator("thead th").allInnerTexts()).toEqual(["Requirement, by OpenCode version", ...hosts]);
   expect((await page.locator("tbody code").allInnerTexts()).slice(0, 3)).toEqual(["R-99", "R-98", "R-0"]);
   const limited = page.locator("tbody tr").nth(1).locator("td").nth(2).locator("a");
   expect(await limited.evaluateAll((marks) => marks.map((mark) => mark.ariaLabel))).toEqual([
@@ -88,7 +97,7 @@ test("one click leads to a timeline: diff, screenshot, failing assertion and rep
   const dialog = page.getByRole("dialog");
   expect(await dialog.locator("h2").innerText()).toBe("failed case 499");
   expect(await dialog.locator("ins").allInnerTexts()).toEqual(["+tool: [trimmed]"]);
-  expect(await dialog.locator(".marked").innerText()).toContain("toContain did not hold");
+  expect(await dialog.locator(".marked").innerText()).toMatch(/toContain did not hold\s*2: expect\(sent\)/);
   expect(await dialog.locator(".replay code").innerText()).toMatch(/^assay replay .* 'case 499' --host 2\.2\.5$/);
   expect(
     await dialog.getByAltText("the prompt").evaluate((image) => image.decode().then(() => image.naturalWidth)),

@@ -52,13 +52,16 @@ function select(results: Result[], name: string, { host, bd }: Options): Result[
   throw usageError("The ledger has no such result on that cell.", `Choose from: ${some(named.map(cellName), 12)}.`);
 }
 
-function showCase({ ledger, summary }: Evidence, results: Result[], { json, full = false }: Options): void {
+function showCase(evidence: Evidence, results: Result[], { json, full = false }: Options): void {
+  const { ledger, summary } = evidence;
   const events = readEvents(
     ledger,
     results.map(({ id }) => id),
   );
   if (!json) {
-    console.log(results.map((result) => timelineBlock(ledger, result, events.get(result.id) ?? [], full)).join("\n\n"));
+    console.log(
+      results.map((result) => timelineBlock(evidence, result, events.get(result.id) ?? [], full)).join("\n\n"),
+    );
     return;
   }
   const document = verdictDocument(ledger, { ...summary, results }, judgeRun(summary));

@@ -116,14 +116,18 @@ function timelineOf({ steps }, read) {
   );
   const tools = [
     ...(marked ? [jump] : []),
-    ...(events > 0 ? [element("label", {}, toggle, ` ${events} host events`)] : []),
+    ...(events > 0 ? [element("label", {}, toggle, ` Host events (${events})`)] : []),
   ];
   return [element("div", { className: "tools" }, element("h3", {}, "Timeline"), ...tools), list];
 }
 
 /** @param {PackedStep} step @param {Read} read */
-function stepOf({ kind, time, title, marked, details, image }, read) {
-  const line = [element("time", {}, time), element("span", { className: "kind" }, kind), element("span", {}, title)];
+function stepOf({ kind, time, title, marked, code, details, image }, read) {
+  const line = [
+    element("time", {}, time),
+    element("span", { className: "kind" }, kind),
+    element("span", {}, title, ...(code ? [element("code", {}, code)] : [])),
+  ];
   const item = element("li", { className: `is-${kind}${marked ? " marked" : ""}` });
   const open = details.some(({ patch }) => patch);
   const parts = () =>
