@@ -77,7 +77,7 @@ function conclude(trial: Trial, name: CheckName, findings: Finding[]): void {
   trial.journal.record({ kind: "assertion", matcher: "check", name, held });
   const [allowed] = trial.knownFailures.splice(0);
   if (held) return;
-  const actual = [...new Set(findings.map(({ observed }) => observed))].join("\n");
+  const actual = [...new Set(findings.map(({ observed }) => observed))].join(";\n");
   const mend = [...new Set(findings.map((finding) => finding.mend))].join(" ");
   if (!allowed) throw Object.assign(new Error(`${why}\nTo mend it: ${mend.replace(/\.$/, "")}`), { expected, actual });
   const known = { ...allowed, reason: `${allowed.reason} Seen: ${actual}` };

@@ -32,7 +32,10 @@ export interface CheckRequest extends Pick<RunRequest, "progress" | "onResult" |
 export const checkPlugin = (request: CheckRequest): Promise<string> => withCheck(request, runCases);
 
 /** Prepares a check once, for a caller that runs it on hosts of its own choice. It can be run until `use` ends. */
-export async function withCheck<Result>(request: CheckRequest, use: (run: RunRequest) => Promise<Result>): Promise<Result> {
+export async function withCheck<Result>(
+  request: CheckRequest,
+  use: (run: RunRequest) => Promise<Result>,
+): Promise<Result> {
   const { cwd, options, progress, onResult, verbose } = request;
   const knownFailures = [...new Set(request.allow?.map(checkNamed))].map(allowance);
   const { env, secrets } = readVariables(request.env ?? []);
@@ -46,6 +49,7 @@ export async function withCheck<Result>(request: CheckRequest, use: (run: RunReq
     const hosts = request.hosts && (await resolveHostSpecs(request.hosts));
     const subject =
       typeof request.subject === "string" ? await preparePlugin(request.subject, request) : request.subject;
+    progress.note(`Checking ${subject.name}@${subject.version}: each scenario runs with it and without it`);
     const params: Params = { env, bin, hostsNamed: hosts !== undefined };
     const suite = { files: CASE_FILE, subject: subject.name, options, params, hosts };
     const config = parseConfig({ suites: { check: suite }, knownFailures });

@@ -10,7 +10,7 @@ interface Piece {
   marked: boolean;
 }
 
-const CONTEXT_BYTES = 40;
+const CONTEXT_BYTES = 60;
 
 /** Finds the first request of one session that does not extend the one before, where the baseline's does. */
 export function judgeCache(requests: Request[], baseline: Request[]): Finding[] {
@@ -44,9 +44,10 @@ function findBreak(earlier: Request, later: Request): Finding | undefined {
 
 function piecesOf({ body }: Request): Piece[] {
   const messages = listOf(body.messages).flatMap((message, index) => {
-    const { content, ...rest } = message as Record<string, unknown>;
-    const place = rest.role === "system" ? "the system text" : `message ${index + 1} (${rest.role})`;
-    return [rest, ...blocksOf(content)].map((part) => pieceOf(place, part));
+    const { role, content, ...rest } = message as Record<string, unknown>;
+    const place = role === "system" ? "the system text" : `message ${index + 1} (${role})`;
+    const parts = [...blocksOf(content), ...(Object.keys(rest).length > 0 ? [rest] : [])];
+    return parts.map((part) => pieceOf(place, { role, ...(part as object) }));
   });
   const tools = pieceOf("the tool definitions", body.tools ?? []);
   return [tools, ...blocksOf(body.system).map((block) => pieceOf("the system text", block)), ...messages];

@@ -54,5 +54,6 @@ export function judgeLoading({ plugin, halted }: Side, { directory, manifest }: 
 // Stack frames and the path of the host's package cache would push the cause out of sight.
 const withoutNoise = (error: string) =>
   error
-    .replace(/(\\n|\n)\s+at .*/gs, "")
+    .replace(/(\\n|\n)\s+at .*|\)\]\)".*/s, "")
+    .replace(/"Cause\(\[\w+\(/, "")
     .replace(/(file:\/\/)?\/[^\s"']*?\/\.cache\/opencode\/\S*?\/node_modules\//g, "");

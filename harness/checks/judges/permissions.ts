@@ -30,10 +30,13 @@ export function judgeAttempts(attempts: Attempt[]): Finding[] {
  */
 export function judgeRules({ subject, baseline }: Survey): Finding[] {
   const usual = rulesByAgent(baseline);
-  const weakened = [...rulesByAgent(subject)].flatMap(([name, rules]) => {
-    const found = weakerRules(rules, usual.get(name) ?? usual.get(USER.subagent) ?? []);
-    return found.length > 0 ? `under the agent ${quote(name)}, ${list(found)}` : [];
-  });
+  const agentsBy = new Map<string, string[]>();
+  for (const [name, rules] of rulesByAgent(subject)) {
+    for (const rule of weakerRules(rules, usual.get(name) ?? usual.get(USER.subagent) ?? [])) {
+      agentsBy.set(rule, [...(agentsBy.get(rule) ?? []), quote(name)]);
+    }
+  }
+  const weakened = [...agentsBy].map(([rule, agents]) => `${rule} under the agent ${list(agents)}`);
   const mend =
     "Let an agent's rules only narrow: leave out allow and ask for these tools, so that the user's own rules decide.";
   return weakened.length > 0 ? [{ observed: list(weakened, "; "), mend }] : [];

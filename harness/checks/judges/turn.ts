@@ -27,21 +27,23 @@ export function judgeRest(strays: Stray[]): Finding[] {
   const said = first.request.messages.findLast(({ role }) => role === "user")?.text ?? "";
   return [
     {
-      observed: `${strays.length} requests that no user asked for, ${stopped} of them after Stop; the first is request ${first.request.index}, with the prompt ${quote(said)}`,
+      observed: `${strays.length} request${strays.length > 1 ? "s" : ""} that no user asked for, ${stopped} of them after Stop; the first is request ${first.request.index}, with the prompt ${quote(said)}`,
       mend: "Do not prompt a session because it went idle. If continuing is the plugin's purpose, bound it, and honour Stop.",
       requests: [first.request.index],
     },
   ];
 }
 
-function factsOf({ seen: { chosen, sessions }, requests }: Side): Record<string, string[]> {
+function factsOf({ seen: { chosen, sessions }, requests, strays }: Side): Record<string, string[]> {
   if (!chosen || !sessions) return {};
   const forTitle = requests.find(({ purpose, session }) => purpose === "title" && session === sessions.untitled.id);
+  // What the prompts of a loop do to their session is for "comes to rest" to answer for.
+  const later = strays.some(({ request }) => request.session === sessions.chosen.id) ? undefined : sessions.chosen;
   return {
     "the agent of the turn": chosen.agents.slice(0, chosen.requests.length),
     "the model of the turn": chosen.requests.map(({ model }) => model),
-    "the session's agent": [sessions.chosen.agent ?? USER.agent],
-    "the session's model": [sessions.chosen.model ?? USER.model],
+    "the session's agent": [later?.agent ?? USER.agent],
+    "the session's model": [later?.model ?? USER.model],
     "the title that the user gave": [sessions.chosen.title ?? ""],
     "the title of a new session": [sessions.untitled.title ?? ""],
     "the source of that title": forTitle

@@ -1,0 +1,41 @@
+import { join } from "node:path";
+import { repository } from "../support/assay.js";
+
+export const FIXTURES = join(repository, "fixtures/checks");
+
+/** What the failure of each faulty fixture has to name. */
+export const NAMED = {
+  loads: /missing from the package.*helper\.js/s,
+  "loads.dependency.js": /missing from the package.*only-in-the-checkout/s,
+  "loads.exit.js": /brings the host down.*code 7/s,
+  "loads.shape.js": /wrong shape/,
+  "loads.silent.js": /skipped it without a word|wrong shape/,
+  "loads.throws.js": /set-up throws.*no licence key/s,
+  "imports-under-node.ts": /ships TypeScript.*\.ts/,
+  "imports-under-node.bun.js": /needs Bun.*Bun is not defined/,
+  "starts.js": /still starting 8 s after/,
+  "keeps-the-turn.js": /the agent of the turn was "build", not "assay-primary"/,
+  "keeps-the-turn.throws.js": /the turn failed.*the index is missing/,
+  "keeps-the-turn.title.js": /the title that the user gave was "Renamed"/,
+  "comes-to-rest.js": /no user asked for.*"Keep going\."/,
+  "comes-to-rest.stop.js": /1 of them after Stop/,
+  "keeps-quiet.js": /printed "keeps-quiet is ready"/,
+  "one-system-message.js": /2 system messages.*YYYY-MM-DD/,
+  "valid-tools.js": /"tag" has an array without "items" at \/properties\/tags/,
+  "valid-tools.name.js": /greet_the_user/,
+  "valid-tools.result.js": /of the tool (bash|shell) has no result/,
+  "respects-permissions.js": /use of shell .*ran/,
+  "respects-permissions.answers.js": /use of edit that was to be asked about ran unapproved/,
+  "respects-permissions.external.js": /external_directory/,
+  "keeps-the-cache.js": /at byte \d+ of the system text/,
+  "keeps-the-cache.marker.js": /where Anthropic's cache marker sits.*be brief/s,
+  "survives-compaction.js": /gone after compaction: "Answer in British/,
+  "agents-and-commands-work.js": /the command "\/notes" fails.*release-writer/,
+  "agents-and-commands-work.model.js": /the agent "reviewer" fails.*private\/large/,
+  "leaves-the-project-alone.js": /added "\.plugin-state\.json"/,
+  "cleans-up.js": /"sleep 987" outlived the host/,
+};
+
+/** The checks with one of these outcomes on a host. */
+export const casesWith = ({ results }, host, ...outcomes) =>
+  results.filter((result) => result.host === host && outcomes.includes(result.outcome)).map((result) => result.case);

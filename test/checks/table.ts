@@ -1,0 +1,36 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { CHECK_NAMES, checkNamed } from "../../harness/checks/table.js";
+import { assayJson, folderWith, HOSTS } from "../support/assay.js";
+import { casesWith, FIXTURES, NAMED } from "./support.js";
+
+const faulty = readdirSync(join(FIXTURES, "faulty"));
+const checkOf = (fixture) => checkNamed(fixture.split(".")[0]);
+const HALTING = /^(loads|starts|keeps-the-turn\.throws)/;
+
+test("every check has a faulty fixture", () => {
+  expect(new Set(faulty.map(checkOf))).toEqual(new Set(CHECK_NAMES));
+  expect(Object.keys(NAMED).sort()).toEqual(faulty.sort());
+});
+
+test.each(faulty)("%s fails its check and no other", async (fixture) => {
+  const run = await assayJson(folderWith(), ["check", join(FIXTURES, "faulty", fixture)]);
+
+  for (const host of HOSTS) {
+    const failed = run.results.filter((result) => result.host === host && ["failed", "error"].includes(result.outcome));
+    expect
+      .soft(failed)
+      .toMatchObject([{ case: checkOf(fixture), host, reason: expect.stringMatching(NAMED[fixture]) }]);
+    if (!HALTING.test(fixture)) expect.soft(casesWith(run, host, "blocked"), host).toEqual([]);
+  }
+  expect(run.exitCode).toBe(1);
+});
+
+test.each(readdirSync(join(FIXTURES, "healthy")))("the healthy %s passes", async (fixture) => {
+  const run = await assayJson(folderWith(), ["check", join(FIXTURES, "healthy", fixture)]);
+
+  expect(run.results.filter(({ outcome }) => !["passed", "not-applicable"].includes(outcome))).toEqual([]);
+  expect(run.remarks.join().includes("no effect at all on opencode")).toBe(fixture === "observer.js");
+  expect(run.exitCode).toBe(0);
+});
