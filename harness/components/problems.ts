@@ -40,3 +40,5 @@ export const formatProblem = ({ severity, file, line, message }: Problem): strin
 export const printable = (text: string): string => text.replace(/\p{Cc}/gu, (char) => quote(char).slice(1, -1));
 
 export const quote = (value: unknown): string => JSON.stringify(value);
+
+export const silent: Reporter = { error() {}, warn() {} };

@@ -35,14 +35,35 @@ export const register: Register = (program, exit) => {
     .command("check")
     .description("fail if an output, the registry or the manifest is edited, missing or stale")
     .argument("[folder]", FOLDER, ".")
+    .option(
+      "--host [version]",
+      "also load the output on this host (default: the newest pin of each line); repeats",
+      hosts,
+    )
     .option("--strict", STRICT)
     .option("--json", JSON_OUTPUT)
-    .addHelpText("after", "\nExample:\n  assay components check --strict")
-    .action(async (folder: string, options: { strict?: boolean; json?: boolean }) => {
-      const plan = planBuild(findProject(folder), options);
-      exit(print(printDrift(plan, findDrift(plan)), options));
-    });
+    .addHelpText("after", "\nExample:\n  assay components check --strict --host 2.2.5")
+    .action(async (folder: string, options: CheckOptions) => exit(await check(folder, options)));
 };
+
+interface CheckOptions {
+  host?: string[] | true;
+  strict?: boolean;
+  json?: boolean;
+}
+
+async function check(folder: string, { host, strict, json }: CheckOptions): Promise<ExitCode> {
+  const plan = planBuild(findProject(folder), { strict });
+  const printout = printDrift(plan, findDrift(plan));
+  if (!host || !printout.ok) return print(printout, { json });
+  process.stderr.write(printout.notes);
+  if (!json) process.stdout.write(printout.text);
+  const { proveComponents } = await import("../../components/proof/components.js");
+  // The verdict of the hosts takes the place of `ok`.
+  return proveComponents(plan, { ...printout.json, ok: undefined }, { hosts: host === true ? undefined : host, json });
+}
+
+const hosts = (value: string, earlier?: string[] | true) => [...(Array.isArray(earlier) ? earlier : []), value];
 
 function print({ ok, notes, text, json }: Printout, options: { json?: boolean }): ExitCode {
   process.stderr.write(notes);

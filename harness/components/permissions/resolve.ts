@@ -26,6 +26,12 @@ export function findRestriction<R extends Rule>(rules: readonly R[], tool: strin
   return undefined;
 }
 
+/** Whether later rules leave nothing of a deny. */
+export const isUndone = (rules: readonly Rule[], deny: Rule): boolean =>
+  examplesOf(deny.pattern).every(
+    (resource) => resolve(rules, instantiate(deny.tool, "\0"), resource)?.effect !== "deny",
+  );
+
 // No pattern spells out a NUL, so a later rule that matches these examples does so with wildcards of its own.
 function examplesOf(pattern: string): string[] {
   const forms = pattern.endsWith(" *") ? [pattern, pattern.slice(0, -2)] : [pattern];

@@ -3,7 +3,7 @@ import { quote, type Reporter } from "../problems.js";
 import { type Definition, hostName, unknownKeys } from "./definition.js";
 import { nearest } from "./spelling.js";
 
-const builtInPermissions = [
+export const builtInPermissions = [
   ...["read", "edit", "glob", "grep", "list", "bash", "task", "skill", "lsp", "question", "execute"],
   ...["webfetch", "websearch", "todowrite", "external_directory", "doom_loop"],
 ];

@@ -1,0 +1,142 @@
+import { existsSync, lstatSync, readFileSync, realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
+import {
+  type Call,
+  call,
+  type Files,
+  type Fixtures,
+  maybe,
+  type Rule,
+  read,
+  type Step,
+  say,
+  shell,
+  skill,
+  subagent,
+  type Turn,
+  together,
+  write,
+} from "../../index.js";
+import { isInside } from "../paths.js";
+import { nameOn } from "../permissions/lines.js";
+import type { Effect } from "../permissions/resolve.js";
+import { OUTSIDE, type Probe } from "../proof/probes.js";
+import { itemsOf, openStage, type Stage } from "./stage.js";
+
+/** An agent without rules of its own. */
+export const PLAIN_AGENT = "assay-plain";
+
+/** What came of an agent's probes. */
+export interface Probed {
+  /** How the agent's own rules decided each probe that had completed in the control, where everything was allowed. */
+  decisions: Map<Probe, Effect | `error: ${string}`>;
+  /** The tools on offer in the control, and under the agent's own rules. */
+  offered: { control: string[]; own: string[] };
+}
+
+const allow = (tool: string): Rule => ({ tool, pattern: "*", effect: "allow" });
+
+/** Opens the files with whatever the probes need to call on, and makes sure that no command line can run. */
+export async function openForProbes(fixtures: Fixtures, probes: Probe[]): Promise<Stage> {
+  const stage = await openStage(fixtures, { files: standIns(fixtures, probes) });
+  const session = await stage.project.session({ agent: PLAIN_AGENT, permissions: [allow("*")] });
+  const { calls } = await session.prompt("Probe.", [shell("echo $((6 * 7))"), say("Done.")]);
+  if (!calls[0]?.output.includes("$((6 * 7))"))
+    fixtures.blocked("The host's shell could not be made inert, so no probe was sent.");
+  return stage;
+}
+
+function standIns(fixtures: Fixtures, probes: Probe[]): Files {
+  const taken = (kind: "agent" | "skill", name: string) =>
+    itemsOf(fixtures, kind).some(({ names }) => names[fixtures.cell.line ?? 1] === name);
+  const files: Files = { [`.opencode/agent/${PLAIN_AGENT}.md`]: "---\nmode: primary\n---\nProbe.\n" };
+  for (const { tool, resource: name } of probes) {
+    if (tool === "skill" && !taken("skill", name)) {
+      files[`.opencode/skills/assay-probes/${name}/SKILL.md`] =
+        `---\nname: "${name}"\ndescription: A probe\n---\nProbe.\n`;
+    } else if (tool === "task" && !taken("agent", name) && !["build", "plan", "general", "explore"].includes(name)) {
+      files[`.opencode/agents/${name}.md`] ??= "---\nmode: subagent\ndescription: A probe\n---\nProbe.\n";
+    }
+  }
+  return files;
+}
+
+/** Sends each probe twice: with everything allowed, and then under the agent's own rules. */
+export async function probe(stage: Stage, agent: string, probes: Probe[]): Promise<Probed> {
+  const ready: Probe[] = [];
+  for (const each of probes) if (await prepare(stage, each)) ready.push(each);
+  const control = await send(stage, agent, ready, [allow("*")]);
+  const usable = ready.filter((_, index) => control.calls[index]?.status === "completed");
+  // A command can name a path outside, and the outside is reached with a command. Each is tried without the other's rule.
+  const inside = usable.filter(({ tool }) => tool !== "external_directory");
+  const outside = usable.filter(({ tool }) => tool === "external_directory");
+  const own = await send(stage, agent, inside, [allow("external_directory")]);
+  const decisions = new Map(inside.map((each, index) => [each, decisionOf(stage, each, own, own.calls[index])]));
+  for (const each of outside) {
+    const turn = await send(stage, agent, [each], [allow("shell")]);
+    decisions.set(each, decisionOf(stage, each, turn, turn.calls[0]));
+  }
+  return { decisions, offered: { control: toolsOf(control), own: toolsOf(own) } };
+}
+
+// Sessions name the scripted model, because a model's name can swap one tool for another.
+async function send({ project }: Stage, agent: string, probes: Probe[], permissions: Rule[]): Promise<Turn> {
+  const session = await project.session({ agent, model: "m", permissions });
+  const calls = probes.length > 0 ? [together(...probes.map((each) => stepOf(each, project.directory)))] : [];
+  const turn = await session.prompt("Probe.", [...calls, say("Done.")], { answers: "once" });
+  if (turn.outcome !== "completed")
+    throw new Error(`A turn of the agent ${agent} ended as ${turn.outcome}: ${turn.error}`);
+  return turn;
+}
+
+function stepOf({ tool, resource }: Probe, directory: string): Step {
+  switch (tool) {
+    case "bash":
+      return shell(resource);
+    case "read":
+      return read(resource);
+    case "edit":
+      return write(resource, readFileSync(join(directory, resource), "utf8"));
+    case "glob":
+    case "grep":
+      return call(tool, { pattern: resource });
+    case "skill":
+      return skill(resource);
+    case "task":
+      return subagent(resource, `Probe ${resource}.`, [maybe(say("Done."))]);
+    case "external_directory":
+      return shell("assay-outside", { workdir: OUTSIDE });
+  }
+}
+
+/** Gives a file probe a plain file inside the project, or says that it can have none. */
+async function prepare({ project }: Stage, { tool, resource }: Probe): Promise<boolean> {
+  if (tool !== "read" && tool !== "edit") return true;
+  const path = join(project.directory, resource);
+  let present = path;
+  while (!isPresent(present)) present = dirname(present);
+  if (!existsSync(present) || !isInside(realpathSync(project.directory), realpathSync(present))) return false;
+  if (present === path) return lstatSync(path).isFile();
+  if (!lstatSync(present).isDirectory()) return false;
+  await project.write({ [resource]: "\n" });
+  return true;
+}
+
+function isPresent(path: string): boolean {
+  try {
+    return Boolean(lstatSync(path));
+  } catch {
+    return false;
+  }
+}
+
+function decisionOf({ line }: Stage, { tool }: Probe, turn: Turn, made: Call | undefined): Effect | `error: ${string}` {
+  const asked = turn.permissions.some((request) => request.call === made?.id && request.tool === nameOn(2, tool));
+  if (made?.status === "completed") return asked ? "ask" : "allow";
+  // A tool that is denied outright is taken off offer, and a call to it is then a call to an unknown tool.
+  const offeredAs = { edit: "write", external_directory: nameOn(line, "bash") }[tool as string] ?? nameOn(line, tool);
+  if (made?.status === "denied" || (made?.status === "error" && !toolsOf(turn).includes(offeredAs))) return "deny";
+  return `error: ${made?.output ?? "the host stored no such call"}`;
+}
+
+const toolsOf = ({ requests }: Turn): string[] => requests[0]?.tools.map(({ name }) => name) ?? [];
