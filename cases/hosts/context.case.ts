@@ -38,10 +38,12 @@ test("context from a hook reaches a child session and a fork", { proves }, async
   expect([...turn.children[0].requests, ...forked.requests].map(marks)).toEqual([1, 1]);
 });
 
-test("context from a hook survives a manual compaction", { proves }, async ({ open }) => {
+test("context from a hook survives two manual compactions", { proves }, async ({ open }) => {
   const session = await (await open({ plugins })).session();
   await session.prompt("go", [say("OLD-ANSWER")]);
 
+  await session.compact();
+  await session.prompt("go on", [say("done")]);
   const compaction = await session.compact([summary("THE-GIST")]);
   const [request] = (await session.prompt("again", [say("done")])).requests;
 

@@ -20,6 +20,8 @@ export class Scene {
   /** Every permission request so far, of any session. */
   readonly asked: PermissionRequest[] = [];
   readonly prompts = new EventEmitter<{ asked: [PermissionRequest] }>().setMaxListeners(0);
+  /** The sessions that the case holds. */
+  readonly sessions = new Set<string>();
   /** What the last boot found. */
   ignoredConfig: string[] = [];
   plugins: PluginState[] = [];
@@ -41,8 +43,9 @@ export class Scene {
     this.#settings = options;
     trial.defer(() => this.#end());
     lease.onEvent((event) => {
-      const request = event.directory === directory && this.workspace.permissions.askedIn(event);
-      if (!request) return;
+      const request = this.workspace.permissions.askedIn(event);
+      // 2.x names no project for a request that a plugin makes.
+      if (!request || !(event.directory ? event.directory === directory : this.#knows(request.session))) return;
       const { session, tool, resources, save } = request;
       this.journal.record({ kind: "permission", session, tool, resources, save });
       this.asked.push(request);
@@ -75,6 +78,10 @@ export class Scene {
     if (!this.#booted || !this.lease.host.isAlive) return;
     this.#booted = false;
     await this.workspace.release(this.options.deadlineMs);
+  }
+
+  #knows(id: string): boolean {
+    return this.sessions.has(id) || this.provider.requests.some(({ session }) => session === id);
   }
 
   #spell(): { config: ProjectConfig; written: Record<string, unknown> } {

@@ -29,6 +29,7 @@ export class Session {
   ) {
     this.#scene = scene;
     this.#state.used = used;
+    scene.sessions.add(id);
   }
 
   /** Runs a turn to its end. A permission prompt that `answers` does not cover fails the case. */

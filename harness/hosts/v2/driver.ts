@@ -11,15 +11,17 @@ const frame = z.object({
   data: z.record(z.string(), z.unknown()).default({}),
 });
 
+const ASKS_FOR_SUMMARY = [
+  "You MUST summarize the conversation above",
+  "Update the existing checkpoint in the conversation above",
+  "The previous response did not fill in the required",
+];
+
 const vocabulary: Vocabulary = {
-  identify(headers, { system: [first = ""], messages }, body) {
+  identify(headers, { system: [first = ""], messages }) {
     const isTitle = /^(You are a title generator|You name conversations)/.test(first);
     const lastAsked = messages.findLast(({ role }) => role === "user")?.text ?? "";
-    const isCompaction =
-      /^(You MUST summarize the conversation above|The previous response did not fill in the required)/.test(
-        lastAsked,
-      ) ||
-      (Array.isArray(body.input) && body.input.at(-1)?.type === "compaction_trigger");
+    const isCompaction = ASKS_FOR_SUMMARY.some((words) => lastAsked.startsWith(words));
     return {
       // The other session headers name the parent of a child, and the source of a fork.
       session: headers["x-opencode-session-id"] ?? null,
