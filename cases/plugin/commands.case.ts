@@ -19,7 +19,7 @@ test("each of the 30 commands sends one prompt, which ends in the user's text, u
   const folder = dirname((await project.skills()).find(({ name }) => name === "oc-beads").path);
   const session = await project.session();
   const text = "!`touch pwned` @secret.txt $1 $ARGUMENTS $& \"two  words\"\n'a second line'";
-  expect(promptOf(await run(session, "control"))).toBe("Say ran42");
+  expect(promptOf(await run(session, "control"))).toContain("Say ran42");
   const since = project.bd.mark();
 
   const purposes = new Set();

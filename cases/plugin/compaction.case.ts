@@ -1,4 +1,4 @@
-import { expect, say, shell, summary, test, usage } from "opencode-assay";
+import { expect, fault, maybe, say, shell, summary, test, usage } from "opencode-assay";
 import { ask, beadsText, elements, gapsOf, op, openBeads } from "./support.js";
 
 const referencesIn = (request) => JSON.parse(elements(request, "references").join() || "null");
@@ -82,4 +82,21 @@ test("provider-native compaction gets the references, stores none of the plugin'
   const stored = (await session.messages()).find(({ role }) => role === "compaction");
   expect(stored?.raw).toHaveProperty("native.messages");
   expect(JSON.stringify([stored, next.body.input])).not.toContain("<beads-");
+});
+
+test("a failed compaction leaves a gap, and reloads prime", { proves: ["PLG-CTX-6", "PLG-CTX-15"] }, async ({
+  open,
+  cell,
+}) => {
+  const project = await openBeads(open, cell);
+  const session = await project.session();
+  await ask(session);
+  await project.write({ ".beads/PRIME.md": "the later prime" });
+
+  await session.compact([fault.badRequest()]);
+  // 1.x answers the next prompt by trying the compaction again.
+  const [next] = (await session.prompt("go on", [...(cell.line === 1 ? [summary()] : []), maybe(say("ok"))])).requests;
+
+  expect(elements(next, "context")).toEqual(["the later prime"]);
+  expect(referencesIn(next)?.gaps ?? gapsOf(next)).toMatchObject([{ status: "no-final-checkpoint" }]);
 });

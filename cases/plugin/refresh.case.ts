@@ -22,7 +22,6 @@ test("each kind of break reloads prime, and cues the next request alone", {
     model: () => session.switchModel("other"),
     agent: () => session.switchAgent("plan"),
     compaction: () => session.compact(),
-    "failed compaction": () => session.compact([fault.badRequest()]),
     failure: () => session.prompt("fail", [fault.badRequest()]),
     async Stop() {
       const held = hold(say("never"));
@@ -43,7 +42,7 @@ test("each kind of break reloads prime, and cues the next request alone", {
     const stopped = gapsOf(later).some(({ status }) => status === "no-final-checkpoint");
     expect([name, stopped]).toEqual([name, /fail|Stop/.test(name)]);
   }
-  expect(project.bd.matching("prime")).toHaveLength(7);
+  expect(project.bd.matching("prime")).toHaveLength(6);
   expect(beadsText(project.requests.at(-1))).toContain(actorOf(session.id, "plan"));
 });
 
