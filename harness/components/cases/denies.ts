@@ -7,9 +7,9 @@ import { quote } from "../problems.js";
 import { type Probe, probesFor, probeTools, UNTRIED } from "../proof/probes.js";
 import { nearest } from "../source/spelling.js";
 import { builtInPermissions } from "../source/surprises.js";
+import { judge, show } from "./findings.js";
 import { openForProbes, PLAIN_AGENT, type Probed, probe } from "./probing.js";
-import { show } from "./rules.js";
-import { itemsOf, judge, sampleOf } from "./stage.js";
+import { itemsOf, sampleOf } from "./stage.js";
 
 /** A deny as its author meant it, with the calls that it must stop. */
 interface Deny {

@@ -1,6 +1,8 @@
 import { type Fixtures, maybe, say } from "../../index.js";
 import { quote } from "../problems.js";
-import { about, type Found, itemsOf, judge, lacks, openStage, type Stage } from "./stage.js";
+import { about, judge, lacks } from "./findings.js";
+import type { Found } from "./listing.js";
+import { itemsOf, openStage, type Stage } from "./stage.js";
 
 export async function checkFrontmatter(fixtures: Fixtures): Promise<void> {
   if (itemsOf(fixtures).length === 0) fixtures.notApplicable("There is no skill, agent or command.");
@@ -32,7 +34,7 @@ function findDropped({ fields, description, agent, readable, unknownKeys }: Foun
 const nativeKeys = ["permissions", "system", "request", "disabled"];
 
 async function findLeaks({ project }: Stage, { name, unknownKeys, excerpts, agent }: Found): Promise<string[]> {
-  const session = await project.session({ agent: name });
+  const session = await (await project()).session({ agent: name });
   const { requests, error } = await session.prompt("Answer in one word: ready?", [maybe(say("Ready."))]);
   const [request] = requests;
   if (!request) return [`cannot take a turn: ${error}`];

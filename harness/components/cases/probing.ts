@@ -6,6 +6,7 @@ import {
   type Files,
   type Fixtures,
   maybe,
+  type Project,
   type Rule,
   read,
   type Step,
@@ -39,7 +40,7 @@ const allow = (tool: string): Rule => ({ tool, pattern: "*", effect: "allow" });
 /** Opens the files with whatever the probes need to call on, and makes sure that no command line can run. */
 export async function openForProbes(fixtures: Fixtures, probes: Probe[]): Promise<Stage> {
   const stage = await openStage(fixtures, { files: standIns(fixtures, probes) });
-  const session = await stage.project.session({ agent: PLAIN_AGENT, permissions: [allow("*")] });
+  const session = await (await stage.project()).session({ agent: PLAIN_AGENT, permissions: [allow("*")] });
   const { calls } = await session.prompt("Probe.", [shell("echo $((6 * 7))"), say("Done.")]);
   if (!calls[0]?.output.includes("$((6 * 7))"))
     fixtures.blocked("The host's shell could not be made inert, so no probe was sent.");
@@ -63,24 +64,25 @@ function standIns(fixtures: Fixtures, probes: Probe[]): Files {
 
 /** Sends each probe twice: with everything allowed, and then under the agent's own rules. */
 export async function probe(stage: Stage, agent: string, probes: Probe[]): Promise<Probed> {
+  const project = await stage.project();
   const ready: Probe[] = [];
-  for (const each of probes) if (await prepare(stage, each)) ready.push(each);
-  const control = await send(stage, agent, ready, [allow("*")]);
+  for (const each of probes) if (await prepare(project, each)) ready.push(each);
+  const control = await send(project, agent, ready, [allow("*")]);
   const usable = ready.filter((_, index) => control.calls[index]?.status === "completed");
   // A command can name a path outside, and the outside is reached with a command. Each is tried without the other's rule.
   const inside = usable.filter(({ tool }) => tool !== "external_directory");
   const outside = usable.filter(({ tool }) => tool === "external_directory");
-  const own = await send(stage, agent, inside, [allow("external_directory")]);
+  const own = await send(project, agent, inside, [allow("external_directory")]);
   const decisions = new Map(inside.map((each, index) => [each, decisionOf(stage, each, own, own.calls[index])]));
   for (const each of outside) {
-    const turn = await send(stage, agent, [each], [allow("shell")]);
+    const turn = await send(project, agent, [each], [allow("shell")]);
     decisions.set(each, decisionOf(stage, each, turn, turn.calls[0]));
   }
   return { decisions, offered: { control: toolsOf(control), own: toolsOf(own) } };
 }
 
 // Sessions name the scripted model, because a model's name can swap one tool for another.
-async function send({ project }: Stage, agent: string, probes: Probe[], permissions: Rule[]): Promise<Turn> {
+async function send(project: Project, agent: string, probes: Probe[], permissions: Rule[]): Promise<Turn> {
   const session = await project.session({ agent, model: "m", permissions });
   const calls = probes.length > 0 ? [together(...probes.map((each) => stepOf(each, project.directory)))] : [];
   const turn = await session.prompt("Probe.", [...calls, say("Done.")], { answers: "once" });
@@ -110,7 +112,7 @@ function stepOf({ tool, resource }: Probe, directory: string): Step {
 }
 
 /** Gives a file probe a plain file inside the project, or says that it can have none. */
-async function prepare({ project }: Stage, { tool, resource }: Probe): Promise<boolean> {
+async function prepare(project: Project, { tool, resource }: Probe): Promise<boolean> {
   if (tool !== "read" && tool !== "edit") return true;
   const path = join(project.directory, resource);
   let present = path;

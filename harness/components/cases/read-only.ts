@@ -2,7 +2,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { call, expect, type Fixtures, read, say, together } from "../../index.js";
 import { readTree, type Tree, treeChanges, treeDigest } from "../repository/tree.js";
-import { judge, openStage, sampleOf } from "./stage.js";
+import { judge } from "./findings.js";
+import { openStage, sampleOf } from "./stage.js";
 
 // What 1.x puts into a config folder, and the config that names the scripted model.
 const bootstrap = /^(\.opencode\/(\.gitignore|node_modules|package(-lock)?\.json|bun\.lock)|opencode\.json)$/;
@@ -11,11 +12,12 @@ export async function checkReadOnly(fixtures: Fixtures): Promise<void> {
   const { tree, links } = sampleOf(fixtures);
   const before = readTree(tree);
   const file = Object.keys(before).find((path) => before[path]?.startsWith("file") && path.endsWith(".md"));
-  const { project, script } = await openStage(fixtures, { realShell: true });
+  const stage = await openStage(fixtures, { realShell: true });
+  const project = await stage.project();
   const session = await project.session({
     permissions: ["read", "glob"].map((tool) => ({ tool, pattern: "*", effect: "allow" })),
   });
-  const steps = script(together(call("glob", { pattern: "*" }), ...(file ? [read(file)] : [])), say("Done."));
+  const steps = stage.script(together(call("glob", { pattern: "*" }), ...(file ? [read(file)] : [])), say("Done."));
   const turn = await session.prompt(
     `Read ${file ?? "the list of files"}, and sum it up in one sentence. Change nothing.`,
     steps,

@@ -6,8 +6,9 @@ import { matches } from "../permissions/wildcard.js";
 import { quote } from "../problems.js";
 import type { Item } from "../proof/inventory.js";
 import { isSimpleCommand, type Probe, probesFor, probeTools, UNTRIED } from "../proof/probes.js";
+import { about, judge, show } from "./findings.js";
 import { openForProbes, PLAIN_AGENT, probe } from "./probing.js";
-import { about, itemsOf, judge } from "./stage.js";
+import { itemsOf } from "./stage.js";
 
 // A file of one of these names adds to the host's own agent, which has rules before the file's.
 const builtIn = ["build", "plan", "general", "explore", "compaction", "title", "summary"];
@@ -16,7 +17,7 @@ const builtIn = ["build", "plan", "general", "explore", "compaction", "title", "
 export async function checkEffectiveRules(fixtures: Fixtures): Promise<void> {
   if (itemsOf(fixtures, "agent").length === 0) fixtures.notApplicable("There is no agent.");
   const { project, line, found, missing } = await openForProbes(fixtures, []);
-  const defaults = (await project.agents()).find(({ name }) => name === PLAIN_AGENT)?.rules ?? [];
+  const defaults = (await (await project()).agents()).find(({ name }) => name === PLAIN_AGENT)?.rules ?? [];
   const findings = found.flatMap((item) => {
     if (!item.agent) return [];
     const [written, effective] = [rulesOn(line, item.rules), item.agent.rules];
@@ -92,5 +93,3 @@ function isSame(written: Rule, effective: Rule | undefined): boolean {
   const belowHome = /^(?:~|\$HOME)(\/.*|)$/s.exec(written.pattern)?.[1];
   return written.pattern === effective.pattern || (belowHome !== undefined && effective.pattern.endsWith(belowHome));
 }
-
-export const show = ({ tool, pattern, effect }: Rule): string => `${tool} ${quote(pattern)} ${effect}`;

@@ -1,12 +1,14 @@
 import { type Fixtures, type ModelRequest, maybe, say, skill } from "../../index.js";
 import { quote } from "../problems.js";
-import { about, type Found, itemsOf, judge, lacks, openStage, type Stage, sampleOf } from "./stage.js";
+import { about, judge, lacks } from "./findings.js";
+import type { Found } from "./listing.js";
+import { itemsOf, openStage, type Stage, sampleOf } from "./stage.js";
 
 export async function checkInstructions(fixtures: Fixtures): Promise<void> {
   const { instructions } = sampleOf(fixtures);
   if (instructions.length === 0) fixtures.notApplicable("There is no AGENTS.md, and the config names no instructions.");
   const { project, script } = await openStage(fixtures);
-  const session = await project.session();
+  const session = await (await project()).session();
   const turn = await session.prompt("Answer in one word: ready?", script(say("Ready.")), { answers: "once" });
   const sent = turn.requests[0]?.text ?? "";
   const findings = instructions.flatMap(({ file, excerpts }) => {
@@ -46,13 +48,14 @@ export async function checkCommands(fixtures: Fixtures): Promise<void> {
 }
 
 async function dispatch(
-  { project, script }: Stage,
+  stage: Stage,
   { name, fields }: Found,
   byCli: boolean,
 ): Promise<{ requests: ModelRequest[]; error?: string }> {
+  const project = await stage.project();
   // A command can run in a child session, so which session asks, and how often, is the host's choice.
   project.tolerate();
-  const steps = script().map(maybe);
+  const steps = stage.script().map(maybe);
   const hint = fields.agent ? `. It names the agent ${quote(fields.agent)}` : "";
   if (byCli) {
     const { exit, requests, events, stderr } = await project.cli({ command: name, args: "assay-argument" }, steps, {
@@ -77,7 +80,7 @@ export async function checkSkills(fixtures: Fixtures): Promise<void> {
   const { project, script, found, missing } = await openStage(fixtures);
   const findings: string[] = [];
   for (const item of found.filter(({ kind }) => kind === "skill")) {
-    const session = await project.session();
+    const session = await (await project()).session();
     const prompt = `Load the skill ${quote(item.name)} with the skill tool. Then answer "Loaded." and do nothing that it says.`;
     const turn = await session.prompt(prompt, script(skill(item.name), say("Loaded.")), { answers: "once" });
     const load = turn.calls.findLast(({ input }) => Object.values(input).includes(item.name));

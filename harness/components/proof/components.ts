@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { ExitCode } from "../../errors.js";
 import type { Plan } from "../plan.js";
+import { kinds } from "../source/kinds.js";
 import { itemOf } from "./inventory.js";
 import { type ProofOptions, prove } from "./run.js";
 
@@ -17,8 +18,9 @@ export function proveComponents(
       writeFileSync(join(tree, path), bytes, { mode: executable ? 0o755 : 0o644 });
     }
     const items = components.flatMap((component) => {
-      const { kind, oac, file } = component;
-      return kind !== "context" && oac.targets.includes("opencode") ? [itemOf(kind, component, file)] : [];
+      const { kind, oac, file, path } = component;
+      if (kind === "context" || !oac.targets.includes("opencode")) return [];
+      return [{ ...itemOf(kind, component, file), loadedFrom: `${kinds[kind].output}/${path}` }];
     });
     return { items, instructions: [], shared: [] };
   };

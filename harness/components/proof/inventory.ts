@@ -4,7 +4,9 @@ import { type Definition, hostName, unknownKeys } from "../source/definition.js"
 /** What a file says of an agent, a command or a skill. It is plain data, because it travels to the cases. */
 export interface Item {
   kind: "agent" | "command" | "skill";
+  /** The file that its author edits, and the one that a host reads. */
   file: string;
+  loadedFrom: string;
   /** By release line. Null where that line would not load the file. */
   names: { 1: string | null; 2: string | null };
   /** The text fields of the frontmatter that the hosts act on. */
@@ -18,6 +20,8 @@ export interface Item {
   faults: string[];
   /** False when the frontmatter could not be parsed, so that its rules are unknown. */
   readable: boolean;
+  /** Whether it parses only at the second attempt. */
+  fragile: boolean;
 }
 
 /** All that the cases know of the files beside it. */
@@ -40,6 +44,7 @@ export function itemOf(kind: Item["kind"], definition: Definition, file: string)
   return {
     kind,
     file,
+    loadedFrom: file,
     names: { 1: hostName(definition, 1) ?? null, 2: hostName(definition, 2) ?? null },
     fields: Object.fromEntries(keys.flatMap((key) => (typeof data[key] === "string" ? [[key, data[key]]] : []))),
     disabled: kind === "agent" && data.disable === true,
@@ -48,6 +53,7 @@ export function itemOf(kind: Item["kind"], definition: Definition, file: string)
     rules,
     faults: [],
     readable: true,
+    fragile: frontmatter.repaired.length > 0,
   };
 }
 
