@@ -32,9 +32,10 @@ function watch<Assertion extends object>(assertion: Assertion, name: string | un
 }
 
 function check(trial: Trial, matcher: string, name: string | undefined, match: () => unknown): unknown {
+  const at = callerIn(trial.context.root);
   const note = (held: boolean): void => {
     trial.assertions++;
-    trial.journal.record({ kind: "assertion", matcher, name, held });
+    trial.journal.record({ kind: "assertion", matcher, name, held, at });
   };
   const failed = (error: unknown): void => {
     note(false);
@@ -57,6 +58,13 @@ function check(trial: Trial, matcher: string, name: string | undefined, match: (
   }
   note(true);
   return result;
+}
+
+/** The line of the case that is asserting, as `file:line`. */
+function callerIn(root: string): string | undefined {
+  const frames = new Error().stack?.split("\n") ?? [];
+  const own = frames.find((frame) => frame.includes(`${root}/`) && !/\/(node_modules|dist\/harness)\//.test(frame));
+  return own?.slice(own.indexOf(`${root}/`) + root.length + 1).replace(/:\d+\)?$/, "");
 }
 
 // vitest hands out thenables that are no promises, and chai throws on reading a property that it lacks.

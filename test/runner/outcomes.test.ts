@@ -46,6 +46,7 @@ test("a retry that passes makes the case flaky, and both attempts stay", async (
     results: [{ outcome: "flaky", reason: expect.stringContaining("1 to be 2") }],
   });
   const events = recordsOf(cwd, run.ledger).filter(({ type }) => type === "event");
+  expect(events[0].event.at).toBe("a.case.ts:2");
   expect(events.map(({ attempt, event }) => [attempt, event.held])).toEqual([
     [1, false],
     [2, true],
