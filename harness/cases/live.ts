@@ -14,7 +14,7 @@ export function liveModelFor(trial: Trial): LiveModel | undefined {
 // The projects of a trial share its recording, so only at the trial's end is a reply known to be left over.
 function playBack(trial: Trial): LiveModel {
   const { context, journal } = trial;
-  const replies = context.live?.recording?.[journal.attempt - 1]?.flat() ?? [];
+  const replies = context.live?.recording?.[journal.attempt - 1] ?? [];
   const model = recordedModel(replies, (text) => journal.restore(text));
   trial.defer(async () => {
     const left = model.unused();

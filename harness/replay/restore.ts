@@ -54,11 +54,15 @@ async function restore(evidence: Evidence, targets: Target[], options: RestoreOp
   const { why } = probeIsolation();
   if (why)
     progress.note(`The ledger's code runs outside any sandbox, with your files and network: no namespaces (${why}).`);
+  const config = configFor(summary, targets, root, new Set(subjects.keys()));
+  if (JSON.stringify(config.suites).includes("<secret>")) {
+    progress.note("The case was given a secret, which no ledger holds. It now gets the text <secret> in its place.");
+  }
   const retried = targets.filter(({ recorded }) => !isLive(summary, recorded.suite));
   return {
     command: "replay",
     root,
-    config: configFor(summary, targets, root, new Set(subjects.keys())),
+    config,
     selection: selectionFor(targets),
     retries: Math.max(0, ...retried.map(({ recorded }) => (recorded.attempts?.length ?? 1) - 1)),
     recordings: recordingsFor(evidence, targets),

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { Fatal } from "../../providers/index.js";
 import { type Config, type LiveConfig, parseLive } from "../config/schema.js";
 import { usageError } from "../errors.js";
+import { count } from "../gate/words.js";
 import type { Progress } from "../provision/types.js";
 
 /** The endpoint from the config or, where that has none, from the environment. */
@@ -44,7 +45,7 @@ export async function openRelay(
   const { origin, pathname } = new URL(url);
   progress.note(
     `Live: the prompts, project files and tool output of the live cases go to ${model} at ${origin}${pathname}, ` +
-      `with the key in ${keyVariable}. The run ends after ${maxRequests} requests or ${maxTokens} tokens.`,
+      `with the key in ${keyVariable}. The run ends after ${count(maxRequests, "request")} or ${count(maxTokens, "token")}.`,
   );
   const { startRelay } = await import("../../providers/index.js");
   const relay = await startRelay({
@@ -55,6 +56,8 @@ export async function openRelay(
   });
   return async () => {
     await relay.close();
-    progress.note(`Live: ${relay.spent.requests} requests and ${relay.spent.tokens} tokens were used.`);
+    progress.note(
+      `Live: ${count(relay.spent.requests, "request")} and ${count(relay.spent.tokens, "token")} were used.`,
+    );
   };
 }

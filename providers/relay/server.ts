@@ -87,7 +87,7 @@ class Forwarder {
       const { message, code } = error as NodeJS.ErrnoException;
       return this.#end({
         cause: "endpoint",
-        message: `The endpoint gave no whole answer: ${withoutKey(message || String(code), endpoint.key)}`,
+        message: `The endpoint gave no whole answer: ${withoutKey(message || String(code), endpoint.key)}.`,
         remedy: "Check the base URL, and that the server is running.",
       });
     }

@@ -57,7 +57,7 @@ export function fatalOf(
 ): Fatal | undefined {
   if (status < 300 && !error) return undefined;
   const names = [error?.type, error?.code];
-  const said = `It answered ${status}: ${(error?.message ?? headers.location ?? body).slice(0, 500)}`;
+  const said = `It answered ${status}: "${(error?.message ?? headers.location ?? body).slice(0, 500)}".`;
   const fatal = (cause: Fatal["cause"], what: string, remedy: string) => ({
     cause,
     message: `${what} ${said}`,

@@ -1,0 +1,50 @@
+import { relative } from "node:path";
+import { join } from "shlex";
+import { count } from "../gate/words.js";
+import type { Comparison } from "../replay/compare.js";
+import { partingBlock } from "../report/changes.js";
+import { list, paint, paragraphs } from "../report/terminal.js";
+import { clip, oneLine } from "../report/text.js";
+import type { Bisection } from "./bisect.js";
+import type { Step } from "./judge.js";
+
+const MOST_PARTINGS = 4;
+
+/** One line, printed as the search goes. */
+export function stepLine({ version, verdict, reason }: Step): string {
+  const [word, tint] = (
+    { good: ["good", paint.green], bad: ["bad", paint.red], unjudged: ["stepped over", paint.yellow] } as const
+  )[verdict];
+  return `${tint(word.padEnd(13))}${version.padEnd(9)}${paint.dim(clip(oneLine(reason ?? ""), 200))}`.trimEnd();
+}
+
+/** The diff of the evidence, what was stepped over, and the boundary. */
+export function bisectionBlock(bisection: Bisection): string {
+  const { lastGood, firstBad, between, releases, runs, steps, steppedOver, comparisons } = bisection;
+  const ledgerOf = (version: string) => relative("", steps.find((step) => step.version === version)?.ledger ?? "");
+  const doubt = `The boundary is not exact: ${between.join(", ")} could not be judged, and may be the first bad release.`;
+  return paragraphs([
+    ...comparisons.map(comparisonLines),
+    list(
+      "Stepped over",
+      steppedOver.map(({ version, reason }) => `${version}: ${reason}`),
+    ),
+    between.length > 0 ? [paint.yellow(doubt)] : [],
+    [
+      `last good  ${paint.bold(lastGood)}`,
+      `first bad  ${paint.bold(firstBad)}`,
+      `runs       ${runs}, for ${count(releases, "release")}`,
+      `evidence   ${oneLine(join(["assay", "diff", ledgerOf(lastGood), ledgerOf(firstBad)]))}`,
+    ],
+  ]);
+}
+
+function comparisonLines({ case: title, before, after, partings }: Comparison): string[] {
+  const more = partings.length - MOST_PARTINGS;
+  return [
+    paint.bold(oneLine(`${title}  (${before.cell} → ${after?.cell})`)),
+    `  ${before.outcome} → ${after?.outcome}: ${clip(oneLine(after?.reason ?? ""), 600)}`,
+    ...partings.slice(0, MOST_PARTINGS).map(partingBlock),
+    ...(more > 0 ? [`  … and ${count(more, "more difference")}, which --json lists`] : []),
+  ];
+}
