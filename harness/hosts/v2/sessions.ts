@@ -50,19 +50,31 @@ export function sessionsOf(api: Api, declined: Set<string>): V2Sessions {
 
   // A plugin's command need not start a turn at all.
   async function command(id: string, body: unknown, onAccepted: () => void): Promise<TurnEnd> {
-    const before = (await messages(id)).length;
+    const [before, earlier] = await Promise.all([messages(id), children(id)]);
     const noTurn = new Error();
     const act = async (): Promise<void> => {
       await api.send(`POST /api/session/${id}/command`, { body });
       onAccepted();
       await wait(id);
-      if ((await messages(id)).slice(before).every(({ role }) => role === "synthetic")) throw noTurn;
+      if ((await messages(id)).slice(before.length).some(({ role }) => role !== "synthetic")) return;
+      const started = (await children(id)).filter((child) => !earlier.some((each) => each.id === child.id));
+      if (!(await Promise.all(started.map(reportsBack))).includes(true)) throw noTurn;
     };
     return execute(id, act).catch((error): TurnEnd => {
       if (error === noTurn) return { outcome: "completed" };
       if (error instanceof HostError && error.kind === "refused") return { outcome: "failed", error: error.message };
       throw error;
     });
+  }
+
+  // A subagent's command runs in a background child, whose report then starts the parent's turn.
+  async function reportsBack({ id }: SessionInfo): Promise<boolean> {
+    await wait(id);
+    return (await messages(id)).some(({ text }) => text.startsWith("You are a subagent spawned by another session."));
+  }
+
+  async function children(id: string): Promise<SessionInfo[]> {
+    return (await api.get(`GET /api/session?parentID=${id}&order=asc`, z.array(session))).map(describe);
   }
 
   async function messages(id: string): Promise<StoredMessage[]> {
@@ -110,8 +122,7 @@ export function sessionsOf(api: Api, declined: Set<string>): V2Sessions {
       return error && end.outcome === "completed" ? { outcome: "failed", error } : end;
     },
     info: async (id) => describe(await api.get(`GET /api/session/${id}`, session)),
-    children: async (id) =>
-      (await api.get(`GET /api/session?parentID=${id}&order=asc`, z.array(session))).map(describe),
+    children,
     fork: async (id) => (await api.get(`POST /api/session/${id}/fork`, session, { body: {} })).id,
     delete: async (id) => void (await api.send(`DELETE /api/session/${id}`)),
     async select(id, { agent, model }) {
