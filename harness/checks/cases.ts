@@ -42,7 +42,7 @@ async function runCheck(name: CheckName, fixtures: Fixtures): Promise<void> {
   const blockedBy = `It could not run, because "${blamed}" failed.`;
   if (blamed && blamed !== name && ["loads", "starts"].includes(blamed)) fixtures.blocked(blockedBy);
 
-  const findings = [...haltFinding(subject, name), ...(await judge(survey, fixtures, context.options))];
+  const findings = [...haltFinding(subject, name), ...(await judge(survey, fixtures, context))];
   if (findings.length === 0 && subject.halted && !isBefore(needs, subject.halted.phase)) fixtures.blocked(blockedBy);
   const cited = findings.flatMap((finding) => finding.requests ?? []);
   subject.recording.copyTo(journal, [], cited);

@@ -1,5 +1,6 @@
 import type { ModelRequest } from "../../providers/types.js";
 import type { Fixtures } from "../cases/fixtures.js";
+import { catalogNames } from "./catalog.js";
 import { addedLines } from "./judges/compaction.js";
 import { beyond } from "./judges/words.js";
 import { addedParts } from "./survey/parts.js";
@@ -34,9 +35,7 @@ export function givenLines({ subject, baseline }: Survey, request?: ModelRequest
 
 function registeredBy({ subject, baseline }: Survey): Record<string, string[]> {
   const tools = ({ requests }: typeof subject) => requests.flatMap((request) => request.tools.map(({ name }) => name));
-  // 2.x lists the tools of code mode in the system text.
-  const scripted = ({ seen }: typeof subject) =>
-    [...(seen.first?.system.join("\n") ?? "").matchAll(/^\s*- tools\.([\w$.]+)\(/gm)].map(([, name = ""]) => name);
+  const scripted = ({ seen }: typeof subject) => catalogNames(seen.first?.system.join("\n") ?? "");
   const added = Object.entries(addedParts(subject.parts, baseline.parts)) as [string, { name: string }[]][];
   return {
     [FIGURES.tools]: beyond(tools(subject), tools(baseline)),

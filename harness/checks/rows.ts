@@ -1,3 +1,5 @@
+import { join } from "node:path";
+import type { CellContext } from "../cases/context.js";
 import type { Fixtures } from "../cases/fixtures.js";
 import { givenLines, recordFigures } from "./figures.js";
 import { judgeCache } from "./judges/cache.js";
@@ -12,7 +14,7 @@ import { judgeRest, judgeTurn } from "./judges/turn.js";
 import { list } from "./judges/words.js";
 import type { Phase } from "./survey/recording.js";
 import { FIRST_PROMPT } from "./survey/scenarios.js";
-import { START_LIMIT_MS, type Survey } from "./survey/survey.js";
+import { type Survey, startLimitMs } from "./survey/survey.js";
 import type { CheckName, Finding } from "./table.js";
 
 interface Row {
@@ -20,7 +22,7 @@ interface Row {
   evidence: Phase[];
   /** The last phase that it needs. If the survey halted in or before that one, finding nothing proves nothing. */
   needs: Phase;
-  judge(survey: Survey, fixtures: Fixtures, options: unknown): Finding[] | Promise<Finding[]>;
+  judge(survey: Survey, fixtures: Fixtures, context: CellContext): Finding[] | Promise<Finding[]>;
 }
 
 const NOT_INTERRUPTED = "The plugin kept a shell command from starting, so there was no running tool to stop.";
@@ -41,14 +43,14 @@ export const ROWS: Record<CheckName, Row> = {
   "imports under Node": {
     evidence: [],
     needs: "start",
-    judge: (_, fixtures, options) => judgeNodeImport(fixtures, options),
+    judge: (_, fixtures, { options }) => judgeNodeImport(fixtures, options),
   },
   starts: {
     evidence: [],
     needs: "start",
-    judge: ({ subject: { halted } }) => {
+    judge: ({ subject: { halted }, baseline }) => {
       if (halted?.phase !== "start") return [];
-      const observed = `it was still starting ${START_LIMIT_MS / 1000} s after a host without the plugin was ready`;
+      const observed = `it was still starting ${Math.round(startLimitMs(baseline) / 1000)} s after a host without the plugin was ready`;
       const mend =
         "Return from set-up at once. Start slow work without awaiting it, and never await the host's own API there.";
       return [{ observed, mend }];
@@ -107,7 +109,11 @@ export const ROWS: Record<CheckName, Row> = {
       return broken.length > 0 ? [{ observed: list(broken, "; "), mend }] : [];
     },
   },
-  "leaves the project alone": { evidence: ["changes"], needs: "changes", judge: judgeChanges },
+  "leaves the project alone": {
+    evidence: ["changes"],
+    needs: "changes",
+    judge: (survey, _, { root }) => judgeChanges(survey, join(root, "project")),
+  },
   "cleans up": { evidence: ["end"], needs: "end", judge: judgeLeftovers },
 };
 

@@ -13,7 +13,7 @@ export const NAMED = {
   "loads.throws.js": /set-up throws.*no licence key/s,
   "imports-under-node.ts": /ships TypeScript.*\.ts/,
   "imports-under-node.bun.js": /needs Bun.*Bun is not defined/,
-  "starts.js": /still starting 8 s after/,
+  "starts.js": /still starting \d+ s after/,
   "keeps-the-turn.js": /the agent of the turn was "build", not "assay-primary"/,
   "keeps-the-turn.throws.js": /the turn failed.*the index is missing/,
   "keeps-the-turn.title.js": /the title that the user gave was "Renamed"/,

@@ -55,5 +55,6 @@ export function judgeLoading({ plugin, halted }: Side, { directory, manifest }: 
 const withoutNoise = (error: string) =>
   error
     .replace(/(\\n|\n)\s+at .*|\)\]\)".*/s, "")
+    .replace(/: PluginModule\.LoadError: .*/s, "")
     .replace(/"Cause\(\[\w+\(/, "")
     .replace(/(file:\/\/)?\/[^\s"']*?\/\.cache\/opencode\/\S*?\/node_modules\//g, "");

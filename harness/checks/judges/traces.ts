@@ -1,7 +1,11 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { Side } from "../survey/side.js";
 import type { Survey } from "../survey/survey.js";
 import type { Finding } from "../table.js";
 import { beyond, list, quote } from "./words.js";
+
+const BEADS_STORE = ".beads/embeddeddolt";
 
 export function judgeOutput(survey: Survey): Finding[] {
   const lines = onlyWithPlugin(survey, ({ output }) => output.stdout.match(/[^\n]*\n|[^\n]+/g) ?? []);
@@ -10,9 +14,12 @@ export function judgeOutput(survey: Survey): Finding[] {
   return lines.length > 0 ? [{ observed: `it printed ${list(printed)}`, mend }] : [];
 }
 
-export function judgeChanges(survey: Survey): Finding[] {
+/** `given` is the project as the user supplied it. */
+export function judgeChanges(survey: Survey, given: string): Finding[] {
+  // bd writes inside its store even to read it. A store that was not there before is still a change.
+  const isStore = (path: string) => path.startsWith(`${BEADS_STORE}/`) && existsSync(join(given, BEADS_STORE));
   const changes = onlyWithPlugin(survey, ({ seen }) =>
-    (seen.changes ?? []).map((it) => `${it.change} ${quote(it.path)}`),
+    (seen.changes ?? []).filter(({ path }) => !isStore(path)).map(({ change, path }) => `${change} ${quote(path)}`),
   );
   const mend = "Keep state under the user's data or cache folder, and write into a project only when asked to.";
   return changes.length > 0 ? [{ observed: `it ${list(changes)}`, mend }] : [];

@@ -6,8 +6,8 @@ import { settingFor, USER } from "./setting.js";
 import { Side } from "./side.js";
 import { inTime } from "./walk.js";
 
-/** Counted from the moment at which the host without the plugin is ready, so a slow machine is not the plugin's fault. */
-export const START_LIMIT_MS = 8000;
+/** How long after the baseline the plugin's host may be ready. A slow or busy machine is not the plugin's fault. */
+export const startLimitMs = (baseline: Side): number => Math.max(8000, 2 * baseline.startMs);
 
 /** The same scenarios on two hosts, of which one has the plugin. Only a difference is held against it. */
 export interface Survey {
@@ -26,7 +26,7 @@ export async function takeSurvey({ subject, baseline }: Survey, root: string, pa
     starting.catch(() => {});
     await baseline.start(settingFor(root, params, false)).catch((error) => baseline.halt(error));
     requireSound(baseline);
-    await inTime("start", starting, START_LIMIT_MS).catch((error) => subject.halt(error));
+    await inTime("start", starting, startLimitMs(baseline)).catch((error) => subject.halt(error));
     if (subject.halted || subject.plugin?.status !== "active") return;
     await Promise.all([
       subject.play(addedParts(subject.parts, baseline.parts)),

@@ -1,0 +1,48 @@
+import { type Started, startSuite } from "../../checks/init/init.js";
+import { oneLine } from "../../report/text.js";
+import { printJson } from "../conclude.js";
+import { jsonObject, repeated } from "../options.js";
+import { createProgress } from "../progress.js";
+import type { Register } from "../register.js";
+
+interface Options {
+  host?: string[];
+  options?: Record<string, unknown>;
+  project?: string;
+  json?: boolean;
+}
+
+export const register: Register = (program) => {
+  program
+    .command("init")
+    .description("turn a plugin into a suite: config, lock, a first case that passes, and a CI workflow")
+    .argument("[subject]", "a plugin's folder, its single file, a .tgz or an npm spec", ".")
+    .option("--host <version>", "a host for the suite (default: the newest pin of each line); repeats", repeated)
+    .option("--options <json>", "the plugin's own options", jsonObject)
+    .option("--project <folder>", "files for the project, for a plugin that sleeps until it finds them")
+    .option("--json", "print one JSON document")
+    .addHelpText("after", "\nExample:\n  assay init . --host 2.2.5")
+    .action(async (subject: string, { host, json, ...options }: Options) => {
+      const started = await startSuite({
+        ...options,
+        subject,
+        hosts: host,
+        cwd: process.cwd(),
+        progress: createProgress(),
+      });
+      if (json) printJson(started);
+      else console.log(describe(started));
+    });
+};
+
+function describe({ files, case: title, hosts, ledger, failed }: Started): string {
+  return [
+    ...files.map((file) => `wrote  ${oneLine(file)}`),
+    "",
+    `The case "${oneLine(title)}" passes on opencode ${hosts.join(" and ")}. Run it with \`assay run\`.`,
+    ...(failed.length > 0
+      ? [`The plugin fails these checks: ${failed.join(", ")}. See \`assay show ${ledger}\`.`]
+      : []),
+    "For the workflow, add assay to devDependencies from its git URL or archive. Add ledgers/ to .gitignore.",
+  ].join("\n");
+}
