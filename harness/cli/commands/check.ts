@@ -1,6 +1,7 @@
 import { checkPlugin } from "../../checks/check.js";
 import { describeCheck, summarizeCheck } from "../../checks/summary.js";
-import type { ExitCode } from "../../errors.js";
+import { isRepository } from "../../components/repository/recognize.js";
+import { type ExitCode, usageError } from "../../errors.js";
 import { resultLine } from "../../report/terminal.js";
 import { conclude } from "../conclude.js";
 import { jsonObject, repeated } from "../options.js";
@@ -14,6 +15,8 @@ interface Options {
   env?: string[];
   bin?: string[];
   allow?: string[];
+  commit?: string;
+  live?: boolean;
   verbose?: boolean;
   json?: boolean;
 }
@@ -21,8 +24,8 @@ interface Options {
 export const register: Register = (program, exit) => {
   program
     .command("check")
-    .description("find what a plugin breaks, with no config and no case written")
-    .argument("[subject]", "a plugin's folder, its single file, a .tgz or an npm spec", ".")
+    .description("find what a plugin or a repository's agent files break, with no config and no case written")
+    .argument("[subject]", "a plugin's folder, its single file, a .tgz, an npm spec, or a repository", ".")
     .option(
       "--host <version>",
       "a host on which it must work (default: the newest pin of each line); repeats",
@@ -33,11 +36,28 @@ export const register: Register = (program, exit) => {
     .option("--env <NAME=value>", "a variable for the host; NAME alone passes yours on; repeats", repeated)
     .option("--bin <path>", "a program, or a folder of them, for the host's PATH; repeats", repeated)
     .option("--allow <check>", "a check that it fails on purpose, kept as a known failure; repeats", repeated)
+    .option("--commit <sha>", "a repository must be exactly this clean commit")
+    .option("--live", "let a real model take a repository's turns")
     .option("--verbose", "stream host and plugin logs")
     .option("--json", "print one JSON document")
     .addHelpText("after", '\nExample:\n  assay check . --bin "$(command -v bd)" --allow "keeps the cache"')
-    .action(async (subject: string, options: Options) => exit(await check(subject, options)));
+    .action(async (subject: string, options: Options) => {
+      const meansRepository = options.commit !== undefined || options.live || isRepository(subject);
+      exit(await (meansRepository ? checkFolder : check)(subject, options));
+    });
 };
+
+async function checkFolder(folder: string, { host, commit, live, json, verbose, ...rest }: Options): Promise<ExitCode> {
+  const misplaced = Object.keys(rest).map((name) => `--${name}`);
+  if (misplaced.length > 0) {
+    throw usageError(
+      `${folder} is checked as a repository, and ${misplaced.join(" and ")} can be given for a plugin only.`,
+      'Leave that out. If it is a plugin, drop --commit and --live, and add "opencode" to the keywords in package.json.',
+    );
+  }
+  const { checkRepository } = await import("../../components/repository/index.js");
+  return checkRepository(folder, { hosts: host, commit, live, json, verbose });
+}
 
 async function check(subject: string, { host, json = false, ...options }: Options): Promise<ExitCode> {
   const folder = await checkPlugin({
