@@ -74,16 +74,22 @@ export class RunningTurn {
 
   async #run({ earlier, run, answers }: Plan, onAccepted: () => void): Promise<Turn> {
     const { prompts, trial } = this.#scene;
+    let abandon!: (error: unknown) => void;
+    // A turn whose answer did not arrive would wait for the case's time-out.
+    const lostAnswer = new Promise<never>((_, reject) => {
+      abandon = reject;
+    });
     const onAsked = (request: PermissionRequest): void => {
       if (!this.#isOurs(request.session)) return;
       this.#asked.push(request);
-      if (answers !== undefined)
-        this.#answer(request, Array.isArray(answers) ? answers[this.#asked.length - 1] : answers);
+      if (answers === undefined) return;
+      this.#answer(request, Array.isArray(answers) ? answers[this.#asked.length - 1] : answers).catch(abandon);
     };
+    lostAnswer.catch(() => {});
     prompts.on("asked", onAsked);
     try {
       const known = new Set((await earlier).map(({ id }) => id));
-      const turn = await this.#collect(await run(onAccepted), known);
+      const turn = await this.#collect(await Promise.race([run(onAccepted), lostAnswer]), known);
       if (Array.isArray(answers) && answers.length > this.#asked.length) {
         trial.trip("unused-answer", `Expected ${answers.length} permission prompts, and saw ${this.#asked.length}.`);
       }
@@ -94,16 +100,14 @@ export class RunningTurn {
   }
 
   // A prompt with no answer is declined, since the turn would otherwise wait for the case's time-out.
-  #answer(request: PermissionRequest, answer: Answer | undefined): void {
+  #answer(request: PermissionRequest, answer: Answer | undefined): Promise<boolean> {
     if (!answer) {
       const what = `${request.tool} (${request.resources.join(", ")})`;
       this.#scene.trial.trip("unanswered-prompt", `Expected no more permission prompts, and saw one for ${what}.`);
     }
     const [decision, feedback] =
       typeof answer === "object" ? (["reject", answer.reject] as const) : [answer ?? "reject"];
-    this.#promptFor(request)
-      .answer(decision, feedback)
-      .catch(() => {});
+    return this.#promptFor(request).answer(decision, feedback);
   }
 
   #promptFor(request: PermissionRequest): Prompt {

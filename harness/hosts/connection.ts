@@ -23,7 +23,8 @@ export class Connection {
   readonly events = new EventEmitter<{ event: [HostEvent] }>().setMaxListeners(0);
   /** A host that overran a deadline may be stuck, and is not used again. */
   overran = false;
-  readonly #agent = new Agent({ keepAlive: true });
+  // The host closes an idle connection, and a call that reused it at that moment would be lost.
+  readonly #agent = new Agent({ keepAlive: false });
 
   constructor(
     readonly url: string,
