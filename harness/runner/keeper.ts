@@ -2,7 +2,6 @@ import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Server, type Socket } from "node:net";
 import { createInterface } from "node:readline";
 import { pipeline } from "node:stream";
-import { quote } from "shlex";
 import type { Kept } from "../cases/context.js";
 
 /** The user's side of `--keep`: says how to reach a failed case's sandbox, and holds it until Enter or Ctrl-C. */
@@ -36,6 +35,8 @@ export class Keeper {
     const keys = createInterface(process.stdin).on("line", () => this.release());
     this.#release = () => {
       keys.close();
+      // An open pipe would keep the command alive.
+      process.stdin.destroy();
       for (const bridge of bridges) bridge.close();
       worker.end();
     };
@@ -45,7 +46,6 @@ export class Keeper {
         ...projects.map((project) => `  project   ${project}`),
         `  home      ${home}`,
         `  attach    open ${url} as user opencode with password ${password}`,
-        `            curl -u ${quote(`opencode:${password}`)} ${url}/…`,
       ];
     });
     const lines = [`\nKept the sandbox of ${JSON.stringify(kept.case)}, which failed.`, ...hosts];

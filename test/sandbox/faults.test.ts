@@ -98,7 +98,7 @@ test("--keep stops at the failure, with a host that can be reached", async () =>
   expect([await reply.json(), existsSync(join(project, "kept"))]).toMatchObject([{ version: "2.2.5" }, true]);
 
   child.stdin.write("\n");
-  expect(await child).toMatchObject({ exitCode: 1, stdout: expect.not.stringContaining("later") });
+  expect(await child).toMatchObject({ exitCode: 1, stdout: expect.stringContaining("results  1 failed\n") });
   expect(existsSync(project)).toBe(false);
 });
 
