@@ -36,6 +36,9 @@ export class Problems {
 export const formatProblem = ({ severity, file, line, message }: Problem): string =>
   `${printable(file)}${line === undefined ? "" : `:${line}`}: ${severity}: ${printable(message)}`;
 
+/** Whether a formatted problem is an error. */
+export const isError = (formatted: string): boolean => formatted.includes(": error: ");
+
 /** Keeps a name on one line, and keeps it from steering the terminal. */
 export const printable = (text: string): string => text.replace(/\p{Cc}/gu, (char) => quote(char).slice(1, -1));
 

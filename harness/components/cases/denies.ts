@@ -3,7 +3,7 @@ import { portableNames } from "../permissions/lines.js";
 import type { WrittenRule } from "../permissions/read.js";
 import { isUndone, resolve } from "../permissions/resolve.js";
 import { matches } from "../permissions/wildcard.js";
-import { quote } from "../problems.js";
+import { isError, quote } from "../problems.js";
 import { type Probe, probesFor, probeTools, UNTRIED } from "../proof/probes.js";
 import { nearest } from "../source/spelling.js";
 import { builtInPermissions } from "../source/surprises.js";
@@ -39,7 +39,7 @@ export async function checkDenies(fixtures: Fixtures): Promise<void> {
       const breaches = findBreaches(deny, probed);
       if (breaches === undefined) fixtures.figure(UNTRIED, `${place} ${show(deny.written)}`);
       else tried += 1;
-      const causes = faults.filter((fault) => fault.includes(": error: ") || fault.startsWith(`${place}:`));
+      const causes = faults.filter((fault) => isError(fault) || fault.startsWith(`${place}:`));
       if (breaches?.length)
         findings.push([`${place}: ${show(deny.written)} does not hold: ${breaches.join("; ")}.`, ...causes].join(" "));
     }

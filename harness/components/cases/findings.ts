@@ -9,7 +9,7 @@ export const about = ({ kind, file, names, faults }: Item, what: string): string
 
 /** Fails on any finding. Without one, an item that the host did not list keeps the check from passing. */
 export function judge({ blocked }: Fixtures, name: string, findings: string[], unjudged: Item[] = []): void {
-  expect(findings.map(printable).join("\n") || "no fault", name).toBe("no fault");
+  expect(findings.map(printable).join("\n") || "no fault", name).toEqual("no fault");
   const files = unjudged.map(({ file }) => file).join(", ");
   if (files) blocked(`These were not discovered, so they could not be tried: ${files}`);
 }

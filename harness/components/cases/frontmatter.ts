@@ -1,5 +1,5 @@
 import { type Fixtures, maybe, say } from "../../index.js";
-import { quote } from "../problems.js";
+import { isError, quote } from "../problems.js";
 import { about, judge, lacks } from "./findings.js";
 import type { Found } from "./listing.js";
 import { itemsOf, openStage, type Stage } from "./stage.js";
@@ -8,7 +8,7 @@ export async function checkFrontmatter(fixtures: Fixtures): Promise<void> {
   if (itemsOf(fixtures).length === 0) fixtures.notApplicable("There is no skill, agent or command.");
   const stage = await openStage(fixtures);
   const findings = stage.missing
-    .filter(({ readable }) => !readable)
+    .filter(({ faults }) => faults.some(isError))
     .map((item) => about(item, "is dropped with its frontmatter"));
   for (const item of stage.found) {
     const faults = [...findDropped(item), ...(item.kind === "agent" ? await findLeaks(stage, item) : [])];

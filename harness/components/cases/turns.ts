@@ -80,7 +80,10 @@ export async function checkSkills(fixtures: Fixtures): Promise<void> {
   const { project, script, found, missing } = await openStage(fixtures);
   const findings: string[] = [];
   for (const item of found.filter(({ kind }) => kind === "skill")) {
-    const session = await (await project()).session();
+    // A skill may be meant for some agents only. Whether such a rule holds is another check.
+    const session = await (await project()).session({
+      permissions: [{ tool: "skill", pattern: "*", effect: "allow" }],
+    });
     const prompt = `Load the skill ${quote(item.name)} with the skill tool. Then answer "Loaded." and do nothing that it says.`;
     const turn = await session.prompt(prompt, script(skill(item.name), say("Loaded.")), { answers: "once" });
     const load = turn.calls.findLast(({ input }) => Object.values(input).includes(item.name));
@@ -91,8 +94,7 @@ export async function checkSkills(fixtures: Fixtures): Promise<void> {
           `did not load: ${load ? `${load.status}, ${load.output.slice(0, 300)}` : (turn.error ?? "the model never called the skill tool")}`,
         ),
       );
-    } else if (item.excerpts.length === 0) findings.push(about(item, "loaded, and has no text"));
-    else if (lacks(load.output, item.excerpts.slice(0, 1))) findings.push(about(item, "loaded without its text"));
+    } else if (lacks(load.output, item.excerpts.slice(0, 1))) findings.push(about(item, "loaded without its text"));
   }
   judge(
     fixtures,

@@ -34,7 +34,9 @@ export function warnOfSurprises(definition: Definition, report: Reporter): void 
 function warnOfNames(definition: Definition, report: Reporter): void {
   const [first, second] = [hostName(definition, 1), hostName(definition, 2)];
   const line = definition.frontmatter.lineOf("name");
-  if (first === undefined) {
+  if (first === undefined && definition.path.includes("/") && !definition.path.endsWith("/SKILL.md")) {
+    report.warn("OpenCode looks for SKILL.md, in capitals. Rename this file.");
+  } else if (first === undefined) {
     report.warn(`Only OpenCode 2.x loads this skill. 1.x needs ${second}/SKILL.md, with \`name: ${second}\`.`, line);
   } else if (first !== second) {
     const remedy =
