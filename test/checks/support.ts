@@ -1,5 +1,8 @@
-import { join } from "node:path";
-import { repository } from "../support/assay.js";
+import { readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { globSync } from "tinyglobby";
+import { checkNamed } from "../../harness/checks/table.js";
+import { folderWith, repository } from "../support/assay.js";
 
 export const FIXTURES = join(repository, "fixtures/checks");
 
@@ -39,3 +42,44 @@ export const NAMED = {
 /** The checks with one of these outcomes on a host. */
 export const casesWith = ({ results }, host, ...outcomes) =>
   results.filter((result) => result.host === host && outcomes.includes(result.outcome)).map((result) => result.case);
+
+/** A package whose one plugin does all that these fixtures do, so that one run can judge many checks. */
+export function combined(fixtures, manifest = {}) {
+  const files = Object.fromEntries(
+    fixtures.map((path) => [basename(path), readFileSync(join(FIXTURES, path), "utf8")]),
+  );
+  const imports = Object.keys(files).map((name) => `(await import("./${name}")).default`);
+  return folderWith({
+    ...files,
+    "package.json": JSON.stringify({
+      name: "combined",
+      version: "1.0.0",
+      type: "module",
+      main: "index.js",
+      ...manifest,
+    }),
+    "index.js": `const plugins = [${imports}];
+      const inTurn = (first, second) => async (...args) => { await first?.(...args); await second(...args); };
+      export default {
+        id: "combined",
+        async setup(ctx) { for (const plugin of plugins) await plugin.setup(ctx); },
+        async server(input) {
+          const all = {};
+          for (const plugin of plugins) {
+            for (const [name, hook] of Object.entries(await plugin.server(input))) {
+              all[name] = name === "tool" ? { ...all.tool, ...hook } : inTurn(all[name], hook);
+            }
+          }
+          return all;
+        },
+      };`,
+  });
+}
+
+export const checkOf = (fixture) => checkNamed(fixture.split(".")[0]);
+
+/** Everything in a ledger's folder, as one text. */
+export const evidenceOf = (folder) =>
+  globSync("**", { cwd: folder, absolute: true })
+    .map((path) => readFileSync(path, "utf8"))
+    .join("\n");

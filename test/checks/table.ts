@@ -1,12 +1,11 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { CHECK_NAMES, checkNamed } from "../../harness/checks/table.js";
+import { CHECK_NAMES } from "../../harness/checks/table.js";
 import { assayJson, folderWith, HOSTS } from "../support/assay.js";
-import { casesWith, FIXTURES, NAMED } from "./support.js";
+import { casesWith, checkOf, FIXTURES, NAMED } from "./support.js";
 
 const faulty = readdirSync(join(FIXTURES, "faulty"));
-const checkOf = (fixture) => checkNamed(fixture.split(".")[0]);
 const HALTING = /^(loads|starts|keeps-the-turn\.throws)/;
 
 test("every check has a faulty fixture", () => {

@@ -12,10 +12,13 @@ const DESKTOP_NODE = 22;
 
 /** Imports the installed entry with the Node that runs assay, in a sandbox like a host's. */
 export async function judgeNodeImport(fixtures: Fixtures, options: unknown): Promise<Finding[]> {
-  const failure = await probe(fixtures, options);
+  const { name, directory } = fixtures.subject;
+  const modules = directory.slice(0, -name.length);
+  const failure = await probe(fixtures, modules, options);
   if (!failure) return [];
   const { code, message } = failure;
-  const observed = `Node ${process.versions.node} says ${quote(message.split("\n")[0] ?? "", 400)}`;
+  const [firstLine = ""] = message.split("\n");
+  const observed = `Node ${process.versions.node} says ${quote(firstLine.replaceAll(modules, ""), 400)}`;
   if (/Cannot find package '@opencode\/plugin'/.test(message)) {
     fixtures.notApplicable("It imports @opencode/plugin without depending on it, which only a host can resolve.");
   }
@@ -34,7 +37,7 @@ export async function judgeNodeImport(fixtures: Fixtures, options: unknown): Pro
   ];
 }
 
-async function probe({ box, subject, cell }: Fixtures, options: unknown) {
+async function probe({ box, subject, cell }: Fixtures, modules: string, options: unknown) {
   const { name, directory, manifest } = subject;
   const sandbox = box();
   const [entry, report, project] = ["entry.mjs", "report.json", "project"].map((each) => join(sandbox.root, each)) as [
@@ -44,7 +47,7 @@ async function probe({ box, subject, cell }: Fixtures, options: unknown) {
   ];
   const specifier = JSON.stringify(specifierOf(name, directory, manifest, cell.line));
   mkdirSync(project);
-  symlinkSync(directory.slice(0, -name.length), join(sandbox.root, "node_modules"));
+  symlinkSync(modules, join(sandbox.root, "node_modules"));
   writeFileSync(entry, `export const plugin = await import(${specifier});`);
   const argv = ["node", PROBE, pathToFileURL(entry).href, report, JSON.stringify(options ?? {})];
   const { exit, stderr } = await sandbox.run(argv, { cwd: project, deadlineMs: 30_000 });

@@ -12,8 +12,6 @@ import { type Phase, Recording } from "./recording.js";
 import { playScenarios, type Seen } from "./scenarios.js";
 import { Halt, inTime, type Stray, Walk } from "./walk.js";
 
-const END_LIMIT_MS = 20_000;
-
 /** One host of a survey, with or without the plugin, and all that was seen on it. */
 export class Side {
   readonly recording: Recording;
@@ -58,7 +56,7 @@ export class Side {
     this.strays = walk.strays;
     this.recording.phase = "end";
     try {
-      if (!this.halted) this.leftovers = await inTime("end", project.shutdown(), END_LIMIT_MS);
+      if (!this.halted) this.leftovers = await inTime("end", project.shutdown());
     } catch (error) {
       if (!(error instanceof HostError)) throw error;
       this.endTrouble = error.message;
