@@ -20,17 +20,24 @@ export class StreamJoiner {
   add(text: string): this {
     for (const line of text.split("\n")) {
       const payload = line.replace(/^data: ?/, "");
-      try {
-        JSON.parse(payload, (key, value) => (typeof value === "string" ? this.#extend(key, value) : value));
-      } catch {
-        this.#extend(payload === line ? "other lines" : "data", payload.trimEnd());
-      }
+      if (!this.#addJson(payload)) this.#extend(payload === line ? "other lines" : "data", payload.trimEnd());
     }
     return this;
   }
 
   holds(forms: string[]): boolean {
     return [...this.#joined.values()].some((text) => forms.some((form) => text.includes(form)));
+  }
+
+  #addJson(text: string): boolean {
+    // Most lines are prose, and an exception for each would cost more than all the rest.
+    if (!/^[{["].*[}\]"]\s*$/s.test(text)) return false;
+    try {
+      JSON.parse(text, (key, value) => (typeof value === "string" ? this.#extend(key, value) : value));
+      return true;
+    } catch {
+      return false;
+    }
   }
 
   #extend(key: string, piece: string): void {

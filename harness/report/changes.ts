@@ -24,7 +24,8 @@ export function differencesBlock({ inputs, outcomes, requests }: Differences): s
     list(
       "Outcomes",
       outcomes.map(
-        (one) => `${arrow(one.before, one.after)}  ${one.case}  (${one.cell})${one.reason ? `: ${one.reason}` : ""}`,
+        (one) =>
+          `${arrow(one.before, one.after)}  ${one.case}  (${one.cell})${one.reason ? `: ${clip(one.reason, 160)}` : ""}`,
       ),
     ),
     changes.length > 0 ? [paint.bold("What the model was sent"), ...changes] : [],

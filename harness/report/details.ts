@@ -38,7 +38,7 @@ function detailsOf(event: CaseEvent): Detail[] {
     Object.entries(fields).map(([name, value = ""]) => ({ name, value, extra }));
   switch (event.kind) {
     case "action":
-      return all({ detail: event.detail });
+      return all({ detail: event.detail }, true);
     case "prompt":
       return all({ text: event.text }, true);
     case "request":

@@ -55,7 +55,7 @@ class Packer {
       title: oneLine(result.case),
       outcome: result.outcome,
       facts: [result.file, cellName(result), seconds(result.durationMs), ...result.proves].map(oneLine),
-      rows: resultFacts(result).map(([name, value]) => [name, this.#text(value)]),
+      rows: resultFacts(result, ledger.text).map(([name, value]) => [name, this.#text(value)]),
       replay: replayCommand(ledger.path, result),
       steps: withDetails(ledger, events).map(({ event, attempt, ms, details }) => ({
         kind: event.kind,

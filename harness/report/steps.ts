@@ -1,6 +1,7 @@
 import type { CaseEvent } from "../ledger/events.js";
 import type { Result } from "../ledger/records.js";
 import type { Text } from "../ledger/values.js";
+import { patchLines } from "./patch.js";
 import { clip } from "./text.js";
 
 /** An event in a line, as every format words it. */
@@ -57,19 +58,16 @@ export const isBackground = (event: CaseEvent): boolean =>
   event.kind === "host-event" || event.kind === "log" || (event.kind === "cleanup" && !isMarked(event));
 
 /** Why a case ended as it did, as names and values. */
-export function resultFacts({
-  failure,
-  reason,
-  attempts,
-  knownFailures,
-  simulated,
-  reusedFrom,
-}: Result): [string, Text][] {
+export function resultFacts(result: Result, read: (value: Text) => string): [string, Text][] {
+  const { failure, reason, attempts, knownFailures, simulated, reusedFrom } = result;
+  const [expected, observed] = [read(failure?.expected ?? ""), read(failure?.observed ?? "")];
+  const bothLong = [expected, observed].every((value) => value.split("\n", 9).length > 8);
   const facts = {
     why: failure?.message ?? reason ?? undefined,
     guard: failure?.guard,
     expected: failure?.expected,
     observed: failure?.observed,
+    diff: (bothLong && patchLines(expected, observed).join("\n")) || undefined,
     at: failure?.at,
     attempts:
       attempts?.map((attempt) => [attempt.outcome, attempt.reason].filter(Boolean).join(": ")).join("\n") || undefined,

@@ -50,7 +50,7 @@ export const caseHeading = (result: Result, pen = paint): string =>
   `${pen.bold(tint(result.outcome, pen)(result.outcome.toUpperCase()))}  ${oneLine(`${result.case}   (${cellName(result)})`)}`;
 
 export const resultRows = ({ text }: Ledger, result: Result): string[] =>
-  resultFacts(result).map(([name, value]) => block(name, text(value)));
+  resultFacts(result, text).map(([name, value]) => block(name, text(value)));
 
 export function eventLine({ text }: Ledger, { event, ms }: EventRecord, pen = paint): string {
   const line = `${seconds(ms).padStart(7)}  ${oneLine(describeEvent(event, text))}`;
@@ -92,8 +92,10 @@ export const paintPatch = (line: string): string =>
 /** A named value of several lines. The bar keeps a line that starts with `::` from being a command to CI. */
 function block(name: string, value: string): string {
   const lines = linesOf(value);
-  const shown = lines.slice(0, 30).map((line) => clip(line, 1000));
-  if (lines.length > shown.length) shown.push(`… and ${lines.length - shown.length} more lines`);
+  // In a request or a log the news is at the end.
+  const kept =
+    lines.length > 20 ? [...lines.slice(0, 4), `… ${lines.length - 16} lines …`, ...lines.slice(-12)] : lines;
+  const shown = kept.map((line) => clip(line, 600));
   return row(name, shown.join(`\n${" ".repeat(10)}│ `));
 }
 

@@ -119,6 +119,12 @@ describe("show", () => {
     `);
   });
 
+  test("prints the end of a long value, and how two long ones differ", async () => {
+    const long = { ...failure, expected: `${lines(50)}a\n${lines(50)}end`, observed: `${lines(50)}b\n${lines(50)}end` };
+    const { stdout } = await assay(["show", writeRun({ result: oneResult({ outcome: "failed", failure: long }) })]);
+    expect(stdout).toMatch(/│ … 86 lines ….*│ end\n {2}diff .*│ -a\n *│ \+b\n/s);
+  });
+
   test("gives whole texts as JSON, and refuses a case that is not there", async () => {
     const [found, absent] = await Promise.all([show("opens", "--json"), assay(["show", failing(), "nothing like it"])]);
     expect(JSON.parse(found).results[1].events[1].text).toBe(`${lines(300)}user: lint it\n`);
@@ -258,11 +264,11 @@ test("Markdown puts a known failure first and apart from the passes", async () =
 });
 
 test("Markdown stays within GitHub's limit on a job summary", async () => {
-  const long = `${"é".repeat(900)}\n`.repeat(30);
+  const long = `${"雪".repeat(600)}\n`.repeat(30);
   const result = () => ({ outcome: "failed", failure: { message: long, expected: long, observed: long } });
   const markdown = await render(
     markdownReport,
-    writeRun({ cells: [1, 2, 3, 4].map((minor) => cell(`2.${minor}.0`)), result }),
+    writeRun({ cells: [1, 2, 3, 4, 5, 6, 7, 8, 9].map((minor) => cell(`2.${minor}.0`)), result }),
   );
   expect(Buffer.byteLength(markdown)).toBeLessThan(1024 * 1024);
   expect(markdown).toContain("The rest is left out");

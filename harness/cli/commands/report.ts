@@ -42,7 +42,7 @@ export const register: Register = (program) => {
         const report = formats[format](overview);
         const jobSummary = format === "github" && process.env.GITHUB_STEP_SUMMARY;
         if (jobSummary) appendFileSync(jobSummary, markdownReport(overview));
-        if (!out) return void process.stdout.write(report);
+        if (!out) return console.log(report.trimEnd());
         mkdirSync(dirname(out), { recursive: true });
         writeFileSync(out, report);
         const { verdict } = overview.gate;
