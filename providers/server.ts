@@ -100,8 +100,10 @@ async function serve(endpoint: Endpoint, incoming: IncomingMessage, response: Se
 function admit(endpoint: Endpoint, dialect: Dialect, incoming: IncomingMessage, raw?: Buffer): ModelRequest | Decision {
   const { model, requests } = endpoint;
   if (!raw) return model.refuse("a request", tooLarge());
-  if (requests.length >= MOST_REQUESTS) {
-    return model.refuse("a request", refusal("invalid", `one project may send ${MOST_REQUESTS} requests, and no more`));
+  // A check that sends a turn for each of a plugin's agents and commands needs more than a case does.
+  const most = model.lenient ? 10 * MOST_REQUESTS : MOST_REQUESTS;
+  if (requests.length >= most) {
+    return model.refuse("a request", refusal("invalid", `one project may send ${most} requests, and no more`));
   }
   const headers = Object.fromEntries(Object.entries(incoming.headers).map(([name, value]) => [name, String(value)]));
   const request = understand({ index: requests.length + 1, dialect, headers, raw }, endpoint.vocabulary);

@@ -94,9 +94,9 @@ test("a compaction that the provider refuses fails, and the history stays", asyn
   const session = await (await open()).session();
   await session.prompt("go", [say("OLD-ANSWER")]);
 
-  const compaction = await session.compact([fault.badRequest()]);
-  const turn = await session.prompt("again", [say("done")]);
+  const refused = await session.compact([fault.badRequest()]);
+  const control = await session.compact();
 
-  expect(compaction.outcome).toBe("failed");
-  expect(turn.requests[0].text).toContain("OLD-ANSWER");
+  expect([refused.outcome, control.outcome]).toEqual(["failed", "completed"]);
+  expect(control.requests[0].text).toContain("OLD-ANSWER");
 });

@@ -26,6 +26,20 @@ export const knownFailures: KnownFailure[] = [
     acceptedBy,
   },
   {
+    case: "a configured deny beats a grant",
+    hosts: "1.x",
+    assertion: "the deny holds",
+    reason: 'An answer of "always" is checked after the configured rules, so it overrides a deny that it matches.',
+    acceptedBy,
+  },
+  {
+    case: "a command's arguments are not expanded",
+    hosts: "1.x",
+    assertion: "the arguments stay text",
+    reason: "A command is a template, which is expanded after its arguments are put in: a shell block in them runs.",
+    acceptedBy,
+  },
+  {
     case: "denying execute hides the tools of code mode",
     hosts: ">=2.2.5",
     assertion: "no code-mode tool is offered directly",

@@ -50,13 +50,15 @@ export function sessionsOf(api: Api, declined: Set<string>): V2Sessions {
 
   // A plugin's command need not start a turn at all.
   async function command(id: string, body: unknown, onAccepted: () => void): Promise<TurnEnd> {
-    const [before, earlier] = await Promise.all([messages(id), children(id)]);
+    const [before, earlier] = await Promise.all([exported(id), children(id)]);
     const noTurn = new Error();
     const act = async (): Promise<void> => {
       await api.send(`POST /api/session/${id}/command`, { body });
       onAccepted();
       await wait(id);
-      if ((await messages(id)).slice(before.length).some(({ role }) => role !== "synthetic")) return;
+      // A turn that fails before its prompt is stored leaves only an `idle`.
+      const stored = (await exported(id)).slice(before.length);
+      if (stored.some(({ type }) => ["user", "assistant", "compaction", "idle"].includes(type))) return;
       const started = (await children(id)).filter((child) => !earlier.some((each) => each.id === child.id));
       if (!(await Promise.all(started.map(reportsBack))).includes(true)) throw noTurn;
     };
@@ -77,12 +79,13 @@ export function sessionsOf(api: Api, declined: Set<string>): V2Sessions {
     return (await api.get(`GET /api/session?parentID=${id}&order=asc`, z.array(session))).map(describe);
   }
 
+  async function exported(id: string): Promise<z.infer<typeof message>[]> {
+    const route = `GET /api/experimental/session/${id}/export`;
+    return (await api.get(route, z.object({ messages: z.array(message) }))).messages;
+  }
+
   async function messages(id: string): Promise<StoredMessage[]> {
-    const exported = await api.get(
-      `GET /api/experimental/session/${id}/export`,
-      z.object({ messages: z.array(message) }),
-    );
-    return exported.messages.flatMap((each) => readMessage(each, declined) ?? []);
+    return (await exported(id)).flatMap((each) => readMessage(each, declined) ?? []);
   }
 
   async function running(): Promise<string[]> {
