@@ -37,8 +37,8 @@ test("opencode run --command runs a plugin's command", { proves: ["HOST-7"], nee
 }) => {
   const project = await open({ plugins: [COMMAND] });
 
-  const run = await project.cli({ command: "oc-beads:ready", args: "--limit 5" }, [say("done")]);
+  const run = await project.cli({ command: "oc-beads:ready", args: "top 5 --all" }, [say("done")]);
 
   expect(run.exit).toBe(0);
-  expect(textsOf(run.requests[0], "user")).toEqual(["plugin got <--limit 5>"]);
+  expect(textsOf(run.requests[0], "user")).toEqual(["plugin got <top 5 --all>"]);
 });

@@ -60,7 +60,8 @@ export async function openBrowser(site: Site): Promise<Browser> {
     const [{ chromium }, address] = await Promise.all([import("playwright-core"), addressOf(launched)]);
     const browser = await chromium.connectOverCDP(address, { timeout: DEADLINE_MS });
     const page = await browser.newPage({ locale: "en-US", viewport: { width: 1000, height: 700 } });
-    page.setDefaultTimeout(DEADLINE_MS);
+    // A page costs several times what a call to the host does.
+    page.setDefaultTimeout(3 * DEADLINE_MS);
     return { page, close };
   } catch (error) {
     await close();

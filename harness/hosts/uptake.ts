@@ -23,8 +23,15 @@ export function splitModel(model: string): [provider: string, name: string] {
   return [provider, name.join("/")];
 }
 
-/** `opencode run` joins its arguments with spaces, and puts quotes around one that holds a space. */
-export const wordsOf = (text: string): string[] => (text ? text.split(" ") : []);
+/**
+ * A text as arguments of `opencode run`, which joins them with spaces and puts quotes around one that holds a space.
+ * `--` comes only where it is needed, because 1.x fails on a number after it.
+ */
+export function wordsOf(text: string): string[] {
+  const words = text ? text.split(" ") : [];
+  const flag = words.findIndex((word) => word.startsWith("-"));
+  return flag === -1 ? words : words.toSpliced(flag, 0, "--");
+}
 
 const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);

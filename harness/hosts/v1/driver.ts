@@ -36,8 +36,8 @@ export const v1: Driver = {
   // With `--attach` it often exits before it has printed its events, so it runs a server of its own.
   runArgs: (input, flags) =>
     "text" in input
-      ? ["run", ...flags, "--", ...wordsOf(input.text)]
-      : ["run", ...flags, "--command", input.command, "--", ...wordsOf(input.args)],
+      ? ["run", ...flags, ...wordsOf(input.text)]
+      : ["run", ...flags, "--command", input.command, ...wordsOf(input.args)],
   env: (password, root) => ({
     OPENCODE_SERVER_PASSWORD: password,
     OPENCODE_TEST_MANAGED_CONFIG_DIR: `${root}/managed`,

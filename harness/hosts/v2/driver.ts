@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Vocabulary } from "../../../providers/types.js";
+import { HarnessError } from "../errors.js";
 import type { Driver } from "../types.js";
 import { wordsOf } from "../uptake.js";
 import { spellConfig } from "./config.js";
@@ -39,15 +40,14 @@ const vocabulary: Vocabulary = {
 export const v2: Driver = {
   vocabulary,
   serveArgs: ["serve", "--port", "0", "--stdio", "--print-logs", "--log-level", "warn"],
-  // Without `--server` it would start a service that outlives it.
-  runArgs: (input, flags, url) => [
-    "run",
-    "--server",
-    url,
-    ...flags,
-    "--",
-    ...wordsOf("text" in input ? input.text : ""),
-  ],
+  runArgs(input, flags, url) {
+    const words = wordsOf("text" in input ? input.text : "");
+    if (words.includes("--")) {
+      throw new HarnessError("`opencode run` 2.x garbles a message in which a word starts with a dash. Reword it.");
+    }
+    // Without `--server` it would start a service that outlives it.
+    return ["run", "--server", url, ...flags, ...words];
+  },
   env: (password) => ({ OPENCODE_PASSWORD: password, OPENCODE_DISABLE_FREE_MODELS: "1" }),
   files: {},
   globalConfig: {
