@@ -15,12 +15,12 @@ async function loseWrite(project, session, cell) {
 test("each kind of break reloads prime, and cues the next request alone", {
   proves: ["PLG-CTX-6", "PLG-CTX-14", "PLG-CTX-15", "PLG-ACT-2"],
 }, async ({ open, cell }) => {
-  const project = await openBeads(open, cell, { models: { other: {} } });
+  const project = await openBeads(open, cell, { models: { other: {} }, agents: { reviewer: { mode: "primary" } } });
   const session = await project.session();
   await ask(session);
   const breaks = {
     model: () => session.switchModel("other"),
-    agent: () => session.switchAgent("plan"),
+    agent: () => session.switchAgent("reviewer"),
     compaction: () => session.compact(),
     failure: () => session.prompt("fail", [fault.badRequest()]),
     async Stop() {
@@ -43,7 +43,7 @@ test("each kind of break reloads prime, and cues the next request alone", {
     expect([name, stopped]).toEqual([name, /fail|Stop/.test(name)]);
   }
   expect(project.bd.matching("prime")).toHaveLength(6);
-  expect(beadsText(project.requests.at(-1))).toContain(actorOf(session.id, "plan"));
+  expect(beadsText(project.requests.at(-1))).toContain(actorOf(session.id, "reviewer"));
 });
 
 test("a subagent's return, or its failure, reloads prime and asks to reconcile", {
