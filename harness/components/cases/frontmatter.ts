@@ -20,7 +20,7 @@ export async function checkFrontmatter(fixtures: Fixtures): Promise<void> {
 function findDropped({ fields, description, agent, readable, unknownKeys }: Found): string[] {
   // Frontmatter that the host could parse has left at least one mark.
   if (!readable) return description === undefined ? ["has lost its frontmatter"] : [];
-  const taken = { description, mode: agent?.mode, model: agent?.model };
+  const taken = { description, mode: agent?.mode, model: agent?.model?.replace(/#.*/, "") };
   const expected = agent ? { ...fields, model: fields.model?.replace(/#.*/, "") } : { description: fields.description };
   const lost = Object.entries(expected).filter(
     ([key, value]) =>

@@ -85,7 +85,8 @@ export async function probe(stage: Stage, agent: string, probes: Probe[]): Promi
 async function send(project: Project, agent: string, probes: Probe[], permissions: Rule[]): Promise<Turn> {
   const session = await project.session({ agent, model: "m", permissions });
   const calls = probes.length > 0 ? [together(...probes.map((each) => stepOf(each, project.directory)))] : [];
-  const turn = await session.prompt("Probe.", [...calls, say("Done.")], { answers: "once" });
+  // An agent that has used up its `steps` is not asked again.
+  const turn = await session.prompt("Probe.", [...calls, maybe(say("Done."))], { answers: "once" });
   if (turn.outcome !== "completed")
     throw new Error(`A turn of the agent ${agent} ended as ${turn.outcome}: ${turn.error}`);
   return turn;

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Files, type Fixtures, live, type Project, type Step } from "../../index.js";
+import { type Files, type Fixtures, live, type OpenOptions, type Project, type Step } from "../../index.js";
 import type { Line } from "../permissions/lines.js";
 import type { Item } from "../proof/inventory.js";
 import { readSample, type Sample } from "../proof/subject.js";
@@ -67,10 +67,16 @@ async function openCopy(fixtures: Fixtures, { files, realShell, mustLoad }: Stag
     subject: false,
     models: Object.fromEntries(models.map((model) => [model, {}])),
     config: realShell ? {} : { shell: INERT_SHELL },
-    // 1.x remembers a file that it could not parse as one without frontmatter, so a used host would read it otherwise.
-    host: items.some(({ fragile }) => fragile) ? {} : undefined,
+    host: ownHost(items, models),
     expects: { ignoredConfig: !mustLoad },
   });
   const refusal = project.ignoredConfig.join("; ");
   return refusal ? fixtures.blocked(`The host did not load the project: ${refusal}`) : project;
+}
+
+function ownHost(items: Item[], models: string[]): OpenOptions["host"] {
+  // The variable that removes the host's own provider would remove its stand-in too.
+  if (models.some((model) => model.startsWith("opencode/"))) return { env: { OPENCODE_DISABLE_FREE_MODELS: "0" } };
+  // 1.x remembers a file that it could not parse as one without frontmatter, so a used host would read it otherwise.
+  return items.some(({ fragile }) => fragile) ? {} : undefined;
 }

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { globSync } from "tinyglobby";
 import { Document } from "yaml";
-import { usageError } from "../../errors.js";
+import { AssayError, ExitCode } from "../../errors.js";
 import { readContent } from "../content.js";
 import { parseJson } from "../json.js";
 import { compare } from "../paths.js";
@@ -34,7 +34,7 @@ export function takeInventory(root: string): Inventory {
       ? { ...item, fields: {}, excerpts: [] }
       : item;
   return {
-    items: [...markdown, ...configs.flatMap(configuredItems).map(merge)],
+    items: [...markdown, ...configs.flatMap(configuredItems).map(merge)].filter((item) => !isInternal(item)),
     instructions: findInstructions(root, configs),
     shared: configs.map((config) => ({
       file: config.file,
@@ -42,6 +42,10 @@ export function takeInventory(root: string): Inventory {
     })),
   };
 }
+
+// The host keeps these for its own requests, so no session can take a turn as one of them.
+const isInternal = ({ kind, names }: Item) =>
+  kind === "agent" && ["title", "summary", "compaction"].includes(names[2] ?? "");
 
 const find = (root: string, patterns: string[]): string[] =>
   globSync(patterns, { cwd: root, dot: true, expandDirectories: false }).sort(compare);
@@ -66,8 +70,12 @@ function readConfig(root: string, file: string): Config {
   const content = readContent(join(root, file));
   const json = content.bytes.length === 0 ? undefined : parseJson(content, problems.about(file), "");
   const [fault] = problems.all;
-  if (fault)
-    throw usageError(formatProblem(fault).trim(), "Mend it: OpenCode refuses such a config, or drops it in silence.");
+  if (fault) {
+    throw new AssayError(formatProblem(fault).trim(), {
+      exitCode: ExitCode.notQualified,
+      remedy: "Mend it: OpenCode refuses such a config, or drops a part of it in silence.",
+    });
+  }
   return { file, data: isMap(json?.value) ? { ...json.value } : {}, lineOf: json?.lineOf ?? (() => 1) };
 }
 
