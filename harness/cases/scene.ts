@@ -1,6 +1,7 @@
 import { EventEmitter } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import type { Provider } from "../../providers/index.js";
 import { messageOf } from "../errors.js";
 import { HostError } from "../hosts/errors.js";
@@ -14,7 +15,6 @@ export const CONFIG_FILE = "opencode.json";
 
 /** The inside of an open project, which its sessions and turns share. It owns the guards on config, load and script. */
 export class Scene {
-  readonly workspace: Workspace;
   readonly journal: Journal;
   readonly expects: Expectations;
   /** Every permission request so far, of any session. */
@@ -25,6 +25,7 @@ export class Scene {
   /** What the last boot found. */
   ignoredConfig: string[] = [];
   plugins: PluginState[] = [];
+  readonly #workspace: Workspace;
   #settings: Settings;
   #booted = false;
 
@@ -37,13 +38,13 @@ export class Scene {
     /** Whether assay's config is in the host's environment, and not in the project. */
     readonly isInline: boolean,
   ) {
-    this.workspace = lease.host.driver.workspace(lease.host, directory);
+    this.#workspace = lease.host.driver.workspace(lease.host, directory);
     this.journal = trial.journal;
     this.expects = options.expects ?? {};
     this.#settings = options;
     trial.defer(() => this.#end());
     lease.onEvent((event) => {
-      const request = this.workspace.permissions.askedIn(event);
+      const request = this.#workspace.permissions.askedIn(event);
       // 2.x names no project for a request that a plugin makes.
       if (!request || !(event.directory ? event.directory === directory : this.#knows(request.session))) return;
       const { session, tool, resources, save } = request;
@@ -51,6 +52,12 @@ export class Scene {
       this.asked.push(request);
       this.prompts.emit("asked", request);
     });
+  }
+
+  /** A host loads a project again at its next use, so whatever uses this one has it released at the end. */
+  get workspace(): Workspace {
+    this.#booted = true;
+    return this.#workspace;
   }
 
   async start(): Promise<void> {
@@ -63,21 +70,25 @@ export class Scene {
   async boot(): Promise<void> {
     const { config, written } = this.#spell();
     this.#booted = true;
-    await this.#verify(config, await this.workspace.boot(written, this.options.deadlineMs));
+    await this.#verify(config, await this.#workspace.boot(written, this.options.deadlineMs));
   }
 
   async reconfigure(settings: Settings): Promise<void> {
     if (this.isInline) throw new Error("This project has its own opencode.json. Rewrite that file instead.");
+    const before = this.#spell().written;
     this.#settings = { ...this.#settings, ...settings };
     const { config, written } = this.#write();
     this.journal.action("change the config", written);
-    await this.#verify(config, await this.workspace.reload(written, config));
+    // A host announces no reload for a project that it has let go of, or for a file that is the same.
+    if (isDeepStrictEqual(before, written)) await this.release();
+    if (!this.#booted) return this.boot();
+    await this.#verify(config, await this.#workspace.reload(written));
   }
 
   async release(): Promise<void> {
     if (!this.#booted || !this.lease.host.isAlive) return;
     this.#booted = false;
-    await this.workspace.release(this.options.deadlineMs);
+    await this.#workspace.release(this.options.deadlineMs);
   }
 
   #knows(id: string): boolean {
@@ -117,7 +128,7 @@ export class Scene {
     if (ignored.length > 0 && !this.expects.ignoredConfig) {
       throw this.trial.trip("config", `The host did not take up the config that the case gave: ${ignored.join("; ")}`);
     }
-    this.plugins = config.plugins.length > 0 ? await this.workspace.plugins(config.plugins) : [];
+    this.plugins = config.plugins.length > 0 ? await this.#workspace.plugins(config.plugins) : [];
     const unloaded = this.plugins.find(({ status }) => status !== "active");
     if (unloaded && !this.expects.loadFailure) {
       const observed = unloaded.error ?? "the host skipped it without a word";

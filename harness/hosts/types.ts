@@ -183,7 +183,7 @@ export interface Workspace {
   /** Returns once the config and the plugins are loaded. Gives the parts of `written` that the host did not take up. */
   boot(written: Record<string, unknown>, deadlineMs?: number): Promise<string[]>;
   /** Has the host take up a config file that was just rewritten. */
-  reload(written: Record<string, unknown>, config: ProjectConfig): Promise<string[]>;
+  reload(written: Record<string, unknown>): Promise<string[]>;
   /** Stops its sessions and unloads its plugins. */
   release(deadlineMs?: number): Promise<void>;
 
