@@ -4,6 +4,7 @@ import { catalogNames } from "./catalog.js";
 import { addedLines } from "./judges/compaction.js";
 import { beyond } from "./judges/words.js";
 import { addedParts } from "./survey/parts.js";
+import { FIRST_PROMPT } from "./survey/scenarios.js";
 import type { Survey } from "./survey/survey.js";
 import { FIGURES } from "./table.js";
 
@@ -30,7 +31,9 @@ export function recordFigures(survey: Survey, figure: Fixtures["figure"]): void 
 /** The lines that the plugin gave a request of its host, against one from the other host. */
 export function givenLines({ subject, baseline }: Survey, request?: ModelRequest, usual?: ModelRequest): string[] {
   if (!request || !usual) return [];
-  return addedLines(subject.recording.neutral(request.text), baseline.recording.neutral(usual.text));
+  // A plugin may join its text to the user's prompt, which is not its own.
+  const apart = (text: string) => text.replaceAll(FIRST_PROMPT, "\n");
+  return addedLines(apart(subject.recording.neutral(request.text)), apart(baseline.recording.neutral(usual.text)));
 }
 
 function registeredBy({ subject, baseline }: Survey): Record<string, string[]> {
