@@ -1,0 +1,82 @@
+// Shows that the plugin's suite can fail: puts one fault at a time into a copy of the plugin, and runs the case that
+// should catch it. `npm run mutate -- <text>` takes only the faults whose name holds that text.
+import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { availableParallelism, tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { execaNode } from "execa";
+import { applyFault, faults } from "./mutate/faults.mjs";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const CELL = ["--host", "2.2.5", "--bd", "1.0.5"];
+// A mutant that does not load, a host that breaks or a case that runs out of time fails for a reason other than the fault.
+const NO_CATCH = /did not load|timed out in|^The host /;
+
+const work = mkdtempSync(join(tmpdir(), "assay-mutate-"));
+try {
+  process.exitCode = await main(faults.filter(({ name }) => name.includes(process.argv[2] ?? "")));
+} catch (error) {
+  console.error(`mutate: ${error.message}`);
+  process.exitCode = 2;
+} finally {
+  rmSync(work, { recursive: true, force: true });
+}
+
+async function main(chosen) {
+  if (chosen.length === 0) throw new Error("No fault has that name. They are in scripts/mutate/faults.mjs.");
+  // The copies find the plugin's build tools through this link.
+  symlinkSync(join(root, "node_modules"), join(work, "node_modules"));
+  const mutants = chosen.map((fault) => ({ ...fault, subject: copyPlugin(fault) }));
+  await checkControl(chosen);
+
+  const waiting = mutants.values();
+  let caught = 0;
+  const lane = async () => {
+    for (const mutant of waiting) if (await isCaught(mutant)) caught++;
+  };
+  await Promise.all(Array.from({ length: Math.min(availableParallelism(), 4) }, lane));
+  console.log(`\n${caught} of ${mutants.length} faults were caught.`);
+  return caught === mutants.length ? 0 : 1;
+}
+
+async function isCaught(mutant) {
+  const { results, ledger } = await run(mutant.subject, [mutant]);
+  const { outcome, reason } = resultFor(mutant, results);
+  const caught = outcome === "failed" && !NO_CATCH.test(reason);
+  console.log(`${caught ? "caught" : "MISSED"}  ${mutant.name}  (${ledger})`);
+  console.log(`        ${outcome}: ${(reason ?? "").split("\n")[0].slice(0, 110)}`);
+  return caught;
+}
+
+async function checkControl(chosen) {
+  const { results, ledger } = await run(copyPlugin(), chosen);
+  const bad = chosen.map((fault) => resultFor(fault, results)).find(({ outcome }) => outcome !== "passed");
+  if (bad) throw new Error(`Without any fault, "${bad.case}" is ${bad.outcome}: ${bad.reason}\nSee ${ledger}.`);
+  console.log(`control: ${results.length} cases pass without a fault  (${ledger})`);
+}
+
+function copyPlugin(fault) {
+  const copy = mkdtempSync(join(work, "plugin-"));
+  cpSync(join(root, "plugin"), copy, { recursive: true });
+  if (fault) {
+    const path = join(copy, "src", fault.file);
+    writeFileSync(path, applyFault(readFileSync(path, "utf8"), fault));
+  }
+  return copy;
+}
+
+async function run(subject, aimed) {
+  const files = new Set(aimed.map(({ caughtBy: [file] }) => `cases/plugin/${file}.case.ts`));
+  const titles = aimed.map(({ caughtBy: [, title] }) => `^${title.replace(/[^\w ]/g, "\\$&")}`).join("|");
+  const argv = ["run", ...files, "-t", titles, "--subject", subject, ...CELL, "--fresh", "--json"];
+  const { stdout, stderr } = await execaNode("bin/assay.js", argv, { cwd: root, reject: false });
+  const report = JSON.parse(stdout || "{}");
+  if (!report.results) throw new Error(`assay ran no case:\n${stderr}`);
+  return report;
+}
+
+function resultFor({ name, caughtBy: [file, title] }, results) {
+  const found = results.filter((result) => result.file.endsWith(`/${file}.case.ts`) && result.case.startsWith(title));
+  if (found.length !== 1) throw new Error(`The fault "${name}" names ${found.length} cases. Make it name one.`);
+  return found[0];
+}
