@@ -8,7 +8,16 @@ import type { Progress } from "../provision/types.js";
 /** The endpoint from the config or, where that has none, from the environment. */
 export function endpointOf({ live }: Config): LiveConfig | undefined {
   const { ASSAY_LIVE_URL: url, ASSAY_LIVE_MODEL: model, ASSAY_LIVE_DIALECT: dialect } = process.env;
-  return live ?? (url ? parseLive({ url, model, dialect }) : undefined);
+  if (live || !url) return live;
+  const [maxRequests, maxTokens] = ["ASSAY_LIVE_MAX_REQUESTS", "ASSAY_LIVE_MAX_TOKENS"].map(limitIn);
+  return parseLive({ url, model, dialect, maxRequests, maxTokens });
+}
+
+function limitIn(variable: string): number | undefined {
+  const value = process.env[variable];
+  if (!value) return undefined;
+  if (/^[1-9]\d{0,14}$/.test(value)) return Number(value);
+  throw usageError(`${variable} is "${value}", which is no limit.`, "Set it to a whole number, in digits alone.");
 }
 
 /** The relay does not translate, so a live suite speaks its endpoint's dialect. */

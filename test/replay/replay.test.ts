@@ -1,0 +1,145 @@
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { create } from "tar";
+import { beforeAll, describe, expect, test } from "vitest";
+import { probeIsolation } from "../../harness/sandbox/namespaces.js";
+import { setUp, tgz } from "../provision/support.js";
+import { assay, assayJson, executable, folderWith, recordsOf } from "../support/assay.js";
+
+const plugin = (onV2) => ({
+  "plugin/package.json": JSON.stringify({ name: "teller", version: "1.0.0", type: "module", main: "index.js" }),
+  "plugin/index.js": `export default {
+    id: "teller",
+    server: async () => ({ "experimental.chat.system.transform": async (_, { system }) => void (system[0] += "\\nUse tabs.") }),
+    setup: async (ctx) => void (await ctx.session?.hook("context", ({ system }) => void system.push({ type: "text", text: "${onV2}" }))),
+  };`,
+});
+
+describe("from a .tgz, with the sources and the subject deleted", () => {
+  const elsewhere = folderWith();
+  const replay = (args, options = {}) => assayJson(elsewhere, ["replay", "run.tgz", "is told", ...args], options);
+  let recorded: Awaited<ReturnType<typeof assayJson>>;
+
+  beforeAll(async () => {
+    const cwd = folderWith({
+      ...plugin("Use spaces."),
+      "assay.config.ts": `export default { suites: { main: { subject: "./plugin", params: { word: "tabs" } } } };`,
+      "lib/words.ts": "export const rule = (word: string) => 'Use ' + word + '.';",
+      "sample/greet.sh": "#!/bin/sh\necho E$((40 + 2))\n",
+      "cases [é]/told.case.ts": `import { expect, say, shell, test } from "opencode-assay";
+        import { rule } from "../lib/words.js";
+        test("the model is told", async ({ open, params }) => {
+          const session = await (await open({ from: "sample" })).session();
+          const turn = await session.prompt("hi", [shell("./greet.sh; pwd"), say("done")]);
+          expect(turn.calls[0].output).toContain("E42");
+          expect(turn.requests[0].text.includes(rule(params.word)), "told").toBe(true);
+        });
+        test("another case", () => expect(1).toBe(1));`,
+    });
+    recorded = await assayJson(cwd, ["run"]);
+    await create({ file: join(elsewhere, "run.tgz"), gzip: true, cwd: join(cwd, "ledgers") }, ["run-0001"]);
+    rmSync(cwd, { recursive: true });
+  });
+
+  test("the failure comes back on the cell where it failed, in a ledger that points to the old one", async () => {
+    const again = await replay([]);
+
+    expect(recorded.result("the model is told", "1.19.5").outcome).toBe("passed");
+    expect(again.results).toMatchObject([
+      { host: "2.2.5", outcome: "failed", reason: expect.stringContaining("told") },
+    ]);
+    expect(again).toMatchObject({ exitCode: 1, replay: { of: recorded.head, reproduced: true } });
+    expect(recordsOf("", again.ledger)[0]).toMatchObject({ command: "replay", replayOf: recorded.head });
+  });
+
+  test("it passes with the mended plugin, and says where the observations first part", async () => {
+    const mended = join(folderWith(plugin("Use tabs.")), "plugin");
+
+    const { stdout, exitCode } = await assay(elsewhere, ["replay", "run.tgz", "is told", "--subject", mended]);
+
+    expect(exitCode).toBe(0);
+    expect(stdout).toMatch(
+      /the outcome was failed, and is now passed. The observations first part at:\n {2}- request 1/,
+    );
+    expect(stdout).toMatch(/-Use spaces\.\n.*\+Use tabs\./);
+  });
+
+  test("--host swaps the host, and --keep says how to attach to it", async () => {
+    const again = await replay(["--host", "2.1.2", "--keep"], { stdin: undefined, input: "\n" });
+
+    expect(again.replay.comparisons).toMatchObject([
+      { before: { cell: "opencode 2.2.5" }, after: { cell: "opencode 2.1.2", outcome: "failed" } },
+    ]);
+    expect(again.stderr).toMatch(/attach +.*http:\/\/127\.0\.0\.1:\d+/);
+  });
+});
+
+test("the printed replay command works when pasted, and so does that of the replay", async () => {
+  const title = `-it's "$(touch pasted)" (1+1) \\ é`;
+  const cwd = folderWith({
+    "a.case.ts": `import { expect, test } from "opencode-assay";
+      test(${JSON.stringify(title)}, () => expect(Math.random().toString(36)).toBe("x"));`,
+    "bin/assay": `#!/bin/sh\nexec "${process.execPath}" "${executable}" "$@"\n`,
+  });
+  const env = { PATH: `${cwd}/bin:${process.env.PATH}` };
+  const paste = ({ stdout }) => execa("sh", ["-c", /^ +replay +(.*)/m.exec(stdout)[1]], { cwd, env, reject: false });
+
+  const { stdout, exitCode } = await paste(await paste(await assay(cwd, ["run"])));
+
+  expect([exitCode, existsSync(join(cwd, "pasted"))]).toEqual([1, false]);
+  expect(stdout).toMatch(/the outcome came back \(failed\)\. The observations first part at:\n {2}- the reason given/);
+});
+
+test("the ledger's code sees neither the user's files nor their environment, or replay says that it does", async () => {
+  const diary = join(folderWith({ diary: "" }), "diary");
+  const cwd = folderWith({
+    "a.case.ts": `import { existsSync } from "node:fs";
+      import { expect, test } from "opencode-assay";
+      test("peeks", () => expect([existsSync(${JSON.stringify(diary)}), process.env.MINE].join()).toBe("false,"));`,
+  });
+  const env = { MINE: "mine" };
+  expect((await assayJson(cwd, ["run"], { env })).result("peeks").reason).toContain("true,mine");
+  const args = ["replay", "ledgers/run-0001", "peeks"];
+
+  const confined = await assayJson(cwd, args, { env });
+  const open = await assayJson(cwd, args, { env: { ...env, ASSAY_ISOLATION: "process" } });
+
+  expect(confined.result("peeks").outcome).toBe(probeIsolation().why ? "failed" : "passed");
+  expect(open.result("peeks").outcome).toBe("failed");
+  expect(open.replay.notes).toEqual([expect.stringContaining("runs outside any sandbox")]);
+});
+
+test("the subject's dependencies and the case's packages come back in their recorded versions", async () => {
+  const { root, publish, registry } = await setUp();
+  const release = (name, version) => {
+    const manifest = JSON.stringify({ name, version });
+    publish(name, version, tgz({ "package/package.json": manifest, "package/index.js": `exports.v = "${version}";` }));
+  };
+  for (const name of ["part", "helper"]) release(name, "1.0.0");
+  const cwd = folderWith({
+    "package.json": "{}",
+    "assay.config.ts": `export default { suites: { main: { subject: "./plugin", hosts: [] } } };`,
+    "plugin/package.json": JSON.stringify({ name: "whole", version: "1.0.0", dependencies: { part: "^1.0.0" } }),
+    "a.case.ts": `import { readFileSync } from "node:fs";
+      import helper from "helper";
+      import { expect, test } from "opencode-assay";
+      import { quote } from "shlex";
+      test("versions", ({ subject }) => {
+        const part = JSON.parse(readFileSync(subject.directory + "/../part/package.json", "utf8"));
+        expect([part.version, helper.v, quote("a b")]).toEqual(["1.0.0", "1.0.0", "'a b'"]);
+      });`,
+  });
+  await execa("npm", ["install", "helper", "--no-audit"], { cwd });
+  await execa("cp", ["-R", join(executable, "../../node_modules/shlex"), "node_modules"], { cwd });
+  const { ledger, verdict } = await assayJson(cwd, ["run"]);
+  for (const name of ["part", "helper"]) release(name, "1.1.0");
+  const anew = (name) => ({ env: { ASSAY_CACHE: join(root, name), npm_config_cache: join(root, name, "npm") } });
+
+  const again = await assayJson(folderWith(), ["replay", ledger, "versions"], anew("second"));
+  delete registry.routes["/helper"];
+  const without = await assay(folderWith(), ["replay", ledger, "versions"], anew("third"));
+
+  expect([verdict, again.verdict, again.replay.reproduced]).toEqual(["qualified", "qualified", true]);
+  expect([without.exitCode, without.stderr]).toEqual([3, expect.stringContaining("imports helper@1.0.0, which npm")]);
+});
