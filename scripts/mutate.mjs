@@ -1,9 +1,10 @@
 // Shows that the plugin's suite can fail: puts one fault at a time into a copy of the plugin, and runs the case that
-// should catch it. `npm run mutate -- <text>` takes only the faults whose name holds that text.
+// should catch it. `npm run mutate -- [--workers <n>] [text…]` takes only the faults whose name holds such a text.
 import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
 import { execaNode } from "execa";
 import { applyFault, faults } from "./mutate/faults.mjs";
 
@@ -14,7 +15,7 @@ const NO_CATCH = /did not load|timed out in|^The host /;
 
 const work = mkdtempSync(join(tmpdir(), "assay-mutate-"));
 try {
-  process.exitCode = await main(faults.filter(({ name }) => name.includes(process.argv[2] ?? "")));
+  process.exitCode = await main();
 } catch (error) {
   console.error(`mutate: ${error.message}`);
   process.exitCode = 2;
@@ -22,19 +23,24 @@ try {
   rmSync(work, { recursive: true, force: true });
 }
 
-async function main(chosen) {
+async function main() {
+  const options = { workers: { type: "string", default: String(Math.min(availableParallelism(), 4)) } };
+  const { values, positionals } = parseArgs({ options, allowPositionals: true });
+  const chosen = faults.filter(
+    ({ name }) => positionals.length === 0 || positionals.some((text) => name.includes(text)),
+  );
   if (chosen.length === 0) throw new Error("No fault has that name. They are in scripts/mutate/faults.mjs.");
   // The copies find the plugin's build tools through this link.
   symlinkSync(join(root, "node_modules"), join(work, "node_modules"));
   const mutants = chosen.map((fault) => ({ ...fault, subject: copyPlugin(fault) }));
-  await checkControl(chosen);
+  await checkControl(chosen, values.workers);
 
   const waiting = mutants.values();
   let caught = 0;
   const lane = async () => {
     for (const mutant of waiting) if (await isCaught(mutant)) caught++;
   };
-  await Promise.all(Array.from({ length: Math.min(availableParallelism(), 4) }, lane));
+  await Promise.all(Array.from({ length: Number(values.workers) }, lane));
   console.log(`\n${caught} of ${mutants.length} faults were caught.`);
   return caught === mutants.length ? 0 : 1;
 }
@@ -48,8 +54,8 @@ async function isCaught(mutant) {
   return caught;
 }
 
-async function checkControl(chosen) {
-  const { results, ledger } = await run(copyPlugin(), chosen);
+async function checkControl(chosen, workers) {
+  const { results, ledger } = await run(copyPlugin(), chosen, workers);
   const bad = chosen.map((fault) => resultFor(fault, results)).find(({ outcome }) => outcome !== "passed");
   if (bad) throw new Error(`Without any fault, "${bad.case}" is ${bad.outcome}: ${bad.reason}\nSee ${ledger}.`);
   console.log(`control: ${results.length} cases pass without a fault  (${ledger})`);
@@ -65,10 +71,22 @@ function copyPlugin(fault) {
   return copy;
 }
 
-async function run(subject, aimed) {
+async function run(subject, aimed, workers = "1") {
   const files = new Set(aimed.map(({ caughtBy: [file] }) => `cases/plugin/${file}.case.ts`));
   const titles = aimed.map(({ caughtBy: [, title] }) => `^${title.replace(/[^\w ]/g, "\\$&")}`).join("|");
-  const argv = ["run", ...files, "-t", titles, "--subject", subject, ...CELL, "--fresh", "--json"];
+  const argv = [
+    "run",
+    ...files,
+    "-t",
+    titles,
+    "--subject",
+    subject,
+    ...CELL,
+    "--workers",
+    workers,
+    "--fresh",
+    "--json",
+  ];
   const { stdout, stderr } = await execaNode("bin/assay.js", argv, { cwd: root, reject: false });
   const report = JSON.parse(stdout || "{}");
   if (!report.results) throw new Error(`assay ran no case:\n${stderr}`);
@@ -77,6 +95,9 @@ async function run(subject, aimed) {
 
 function resultFor({ name, caughtBy: [file, title] }, results) {
   const found = results.filter((result) => result.file.endsWith(`/${file}.case.ts`) && result.case.startsWith(title));
-  if (found.length !== 1) throw new Error(`The fault "${name}" names ${found.length} cases. Make it name one.`);
+  if (found.length !== 1)
+    throw new Error(
+      `The fault "${name}" has ${found.length} results. Its title must match one case, and the run must end.`,
+    );
   return found[0];
 }
