@@ -20,12 +20,15 @@ test("removing the plugin ends its load, its write and its prompt, and leaves no
   const slowPrime = project.bd.hold("prime");
   const waiting = waiter.start("hello", [maybe(say("ok"))]);
   const prime = await slowPrime.reached;
-  const [since, sent, start] = [project.bd.mark(), project.requests.length, Date.now()];
+  const [since, sent] = [project.bd.mark(), project.requests.length];
 
-  await project.reconfigure({ subject: false });
-  await Promise.all([write.ended, prime.ended, asking.done, writing.done, waiting.done]);
+  // 1.x answers 503 while it disposes of running turns, so there the config changes once they have ended.
+  await (cell.has("config-reload") ? project.reconfigure({ subject: false }) : project.unload());
+  const [{ calls }] = await Promise.all([writing.done, asking.done, waiting.done, write.ended, prime.ended]);
+  if (!cell.has("config-reload")) await project.reconfigure({ subject: false });
 
-  expect(Date.now() - start, "sooner than the write's own limit").toBeLessThan(9000);
+  // A write that ran into its own limit would have completed, as uncertain.
+  expect(calls.map(({ status }) => status)).toEqual([expect.stringMatching(/^(error|aborted)$/)]);
   expect([write.state, prime.state, await project.pending()]).toEqual(["killed", "killed", []]);
   await expect.poll(() => registered(project), { timeout: 20_000 }).toEqual([]);
   expect(offersOperations(await ask(await project.session()))).toBe(false);
