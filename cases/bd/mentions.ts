@@ -19,8 +19,9 @@ export async function mentionsIn(directory: string): Promise<Mention[]> {
   const mentions: Mention[] = [];
   for (const page of pages) mentions.push(...inText(relative(directory, page), await readFile(page, "utf8")));
   const code = await readFile(join(directory, "index.js"), "utf8");
-  const lines = code.replaceAll("\\`", "`").split("\n");
-  return [...mentions, ...lines.flatMap((line) => inText("index.js", line))];
+  // The bundle holds all the prompts on one line. What one of their lines says it needs must not excuse the others.
+  const texts = code.replaceAll("\\`", "`").split(/\n|\b(?:purpose|body): /);
+  return [...mentions, ...texts.flatMap((text) => inText("index.js", text.replaceAll("\\n", "\n\n")))];
 }
 
 // A flag in a span of its own belongs to the command before it, or else to bd itself.
