@@ -31,6 +31,7 @@ export async function openProject(trial: Trial, options: OpenOptions): Promise<P
   const folder = lease.newFolder();
   const directory = join(folder, options.name ?? "project");
   lease.projects.push(directory);
+  if (options.host?.inProject) lease.host.cwd = directory;
   mkdirSync(directory, { recursive: true });
   if (from)
     cpSync(from, directory, { recursive: true, verbatimSymlinks: true, filter: (path) => basename(path) !== ".git" });

@@ -54,6 +54,8 @@ export interface OpenOptions extends Settings {
     ancestor?: Files;
     /** Paths of this machine that the host may read. */
     readable?: string[];
+    /** Starts it in the project's folder, as a user of the terminal UI does. */
+    inProject?: boolean;
   };
   /** For the project's start and its release. */
   deadlineMs?: number;
@@ -82,7 +84,7 @@ const openOptions = anyOf(
   agents: z
     .record(z.string(), anyOf("mode description prompt model steps").extend({ permissions: rules.optional() }))
     .optional(),
-  host: anyOf("env args home config bin ancestor readable").optional(),
+  host: anyOf("env args home config bin ancestor readable inProject").optional(),
   expects: anyOf("loadFailure ignoredConfig extraRequests unusedSteps leftovers hostFailure").optional(),
 });
 

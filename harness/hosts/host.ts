@@ -39,6 +39,7 @@ export class Host {
   readonly password = randomBytes(12).toString("hex");
   /** Read at each start. */
   readonly env: Record<string, string>;
+  cwd?: string;
   #running?: { launched: Launched; connection: Connection; own: number[]; ended: AbortSignal };
   #launched?: Launched;
   readonly #clients = new Set<Launched>();
@@ -97,7 +98,7 @@ export class Host {
 
   async start(): Promise<void> {
     const argv = [this.binary.path, ...this.driver.serveArgs, ...(this.setup.args ?? [])];
-    const launched = this.sandbox.launch(argv, { env: this.env });
+    const launched = this.sandbox.launch(argv, { env: this.env, cwd: this.cwd });
     this.#launched = launched;
     const before = this.output.read("stdout");
     this.output.clear("stdout");
