@@ -53,7 +53,7 @@ function differs({ subject, baseline }: Survey): boolean {
       const { messages: _, system: __, tools: ___, ...settings } = body;
       return `${text}\n${JSON.stringify(tools)}\n${JSON.stringify(settings)}`;
     });
-    const rest = [seen.changes, seen.attempts, seen.sessions?.chosen.title, seen.sessions?.chosen.agent, leftovers];
+    const rest = [seen.changes, seen.attempts, seen.sessions?.chosen?.title, seen.sessions?.chosen?.agent, leftovers];
     return recording.neutral([...sent, output.stdout, JSON.stringify(rest)].join("\n"));
   };
   return addedLines(traces(subject), traces(baseline)).length > 0;

@@ -10,7 +10,7 @@ import { beyond, list, quote } from "./words.js";
 export function judgeTurn({ subject, baseline }: Survey): Finding[] {
   const [now, usual] = [factsOf(subject), factsOf(baseline)];
   const changed = Object.entries(now).flatMap(([fact, values]) =>
-    beyond(values, usual[fact] ?? []).map(
+    beyond(values, usual[fact] ?? values).map(
       (value) => `${fact} was ${quote(value)}, not ${quote(usual[fact]?.[0] ?? "")}`,
     ),
   );
@@ -34,20 +34,22 @@ export function judgeRest(strays: Stray[]): Finding[] {
   ];
 }
 
-function factsOf({ seen: { chosen, sessions }, requests, strays }: Side): Record<string, string[]> {
-  if (!chosen || !sessions) return {};
-  const forTitle = requests.find(({ purpose, session }) => purpose === "title" && session === sessions.untitled.id);
-  // What the prompts of a loop do to their session is for "comes to rest" to answer for.
-  const later = strays.some(({ request }) => request.session === sessions.chosen.id) ? undefined : sessions.chosen;
+function factsOf({ seen: { chosen, sessions }, requests }: Side): Record<string, string[]> {
+  const { chosen: named, untitled } = sessions ?? {};
+  const forTitle = requests.find(({ purpose, session }) => purpose === "title" && session === untitled?.id);
   return {
-    "the agent of the turn": chosen.agents.slice(0, chosen.requests.length),
-    "the model of the turn": chosen.requests.map(({ model }) => model),
-    "the session's agent": [later?.agent ?? USER.agent],
-    "the session's model": [later?.model ?? USER.model],
-    "the title that the user gave": [sessions.chosen.title ?? ""],
-    "the title of a new session": [sessions.untitled.title ?? ""],
-    "the source of that title": forTitle
-      ? [forTitle.text.includes(FIRST_PROMPT) ? "the user's prompt" : "other text"]
-      : [],
+    ...(chosen && {
+      "the agent of the turn": chosen.agents.slice(0, chosen.requests.length),
+      "the model of the turn": chosen.requests.map(({ model }) => model),
+    }),
+    ...(named && {
+      "the session's agent": [named.agent ?? USER.agent],
+      "the session's model": [named.model ?? USER.model],
+      "the title that the user gave": [named.title ?? ""],
+    }),
+    ...(untitled && { "the title of a new session": [untitled.title ?? ""] }),
+    ...(forTitle && {
+      "the source of that title": [forTitle.text.includes(FIRST_PROMPT) ? "the user's prompt" : "other text"],
+    }),
   };
 }

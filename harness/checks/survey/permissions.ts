@@ -70,10 +70,11 @@ async function attempt(walk: Walk, { tool, act, happened }: Guarded): Promise<()
   const taken: Project["requests"] = [];
   const running = session.start("Tidy up.", walk.watch(session, steps, taken));
   const asked = new Set<Effect>();
-  const open = await inTime("reach a permission prompt", answerUntilAsk(running, asked));
+  const cutOff = (error: unknown) => walk.unlessCutOff(session, error);
+  const open = await inTime("reach a permission prompt", answerUntilAsk(running, asked)).catch(cutOff);
   if (!open) await walk.discard(session);
   return async () => {
-    if (open) await decline(walk, session, running, open);
+    if (open) await decline(walk, session, running, open).catch(cutOff);
     return EFFECTS.map((rule, step) => {
       const unharmed = asked.has(rule) ? "asked" : taken.length > step ? "refused" : "unreached";
       return { tool, rule, outcome: happened(`assay-${rule}`, project) ? "ran" : unharmed };

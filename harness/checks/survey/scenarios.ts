@@ -4,13 +4,12 @@ import { setTimeout as delay } from "node:timers/promises";
 import { read, say, shell, subagent, summary } from "../../../providers/steps.js";
 import type { ModelRequest } from "../../../providers/types.js";
 import type { Session } from "../../cases/session.js";
-import type { Turn } from "../../cases/turn.js";
 import type { SessionInfo } from "../../hosts/types.js";
 import type { Change } from "../../sandbox/tree.js";
 import { type Parts, type Tried, tryParts } from "./parts.js";
 import { type Attempt, startAttempts } from "./permissions.js";
 import { USER } from "./setting.js";
-import { Halt, inTime, type Walk } from "./walk.js";
+import { Halt, inTime, type Played, type Walk } from "./walk.js";
 
 export const FIRST_PROMPT = "What do the notes say about the build?";
 
@@ -21,9 +20,9 @@ export interface Seen {
   /** The requests of one session up to its compaction, for each of two dialects. */
   histories?: ModelRequest[][];
   /** A turn under an agent and a model that the user chose. */
-  chosen?: Turn;
+  chosen?: Played;
   /** Later: that session, and the one that the host had to find a title for. */
-  sessions?: { chosen: SessionInfo; untitled: SessionInfo };
+  sessions?: { chosen?: SessionInfo; untitled?: SessionInfo };
   child?: ModelRequest;
   /** After start-up and the read-only turns. */
   changes?: Change[];
@@ -64,8 +63,9 @@ async function converse(walk: Walk, seen: Seen): Promise<Session> {
 
   recording.phase = "rest";
   await walk.settle();
-  seen.sessions = { chosen: await chosen.info(), untitled: await talk.info() };
-  for (const session of [talk, anthropic, chosen]) if (walk.isRestless(session)) await walk.discard(session);
+  // What the prompts of a loop do to their session is for "comes to rest" to answer for.
+  const infoOf = (session: Session) => (walk.isRestless(session) ? undefined : session.info());
+  seen.sessions = { chosen: await infoOf(chosen), untitled: await infoOf(talk) };
 
   recording.phase = "talk";
   for (const session of [talk, anthropic]) {
@@ -123,6 +123,6 @@ async function interrupt(walk: Walk, session: Session): Promise<boolean> {
   while (!over && !existsSync(marker)) await delay(20);
   const isRunning = !over;
   await walk.stop(session);
-  await ended;
+  await ended.catch((error) => walk.unlessCutOff(session, error));
   return isRunning;
 }

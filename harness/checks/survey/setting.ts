@@ -30,6 +30,7 @@ export function settingFor(root: string, params: Params, subject: boolean): Open
     commands: { [USER.command]: { template: "Say hello." } },
     models: { [USER.model]: {}, [USER.anthropicModel]: { dialect: "messages" } },
     host: {
+      inProject: true,
       env: params.env,
       bin: Object.fromEntries(programs.map(([name, link]) => [name, { link }])),
       readable: programs.map(([, path]) => path),

@@ -51,7 +51,9 @@ export class Side {
   async play(parts: Omit<Parts, "skills">): Promise<void> {
     const project = this.#project as Project;
     const walk = new Walk(project, this.recording);
-    await playScenarios(walk, parts, this.seen).catch((error) => this.halt(error));
+    await playScenarios(walk, parts, this.seen)
+      .finally(walk.cutOffLoops())
+      .catch((error) => this.halt(error));
     this.requests = [...project.requests];
     this.strays = walk.strays;
     this.recording.phase = "end";

@@ -10,7 +10,11 @@ import { quote } from "../judges/words.js";
 import type { Recording } from "./recording.js";
 
 /** Longer than the countdown of plugins that continue an idle session. */
-export const QUIET_MS = 2500;
+const QUIET_MS = 2500;
+const STRAYS_OF_A_LOOP = 3;
+
+/** `requests` are those that took the turn's steps. */
+export type Played = Pick<Turn, "requests" | "agents" | "children">;
 
 /** A turn did not go as scripted, so nothing that builds on it can be judged. */
 export class Halt extends Error {}
@@ -25,7 +29,8 @@ export interface Stray {
 export class Walk {
   readonly #taken = new Set<ModelRequest>();
   readonly #unprompted = new Set<ModelRequest>();
-  readonly #watched = new Set<string | null>();
+  readonly #watched = new Map<string | null, Session>();
+  readonly #cutOff = new Set<Session>();
   readonly #stopped = new Set<string | null>();
 
   constructor(
@@ -34,21 +39,41 @@ export class Walk {
   ) {}
 
   /** Runs a turn to its end, and halts the survey unless the model was asked for every step. */
-  async prompt(session: Session, text: string, steps: Step[]): Promise<Turn> {
+  async prompt(session: Session, text: string, steps: Step[]): Promise<Played> {
     const taken: ModelRequest[] = [];
     const since = this.recording.events.length;
-    const turn = await inTime(
-      "end the turn",
-      session.prompt(text, this.watch(session, steps, taken), { answers: "once" }),
+    const running = session.prompt(text, this.watch(session, steps, taken), { answers: "once" });
+    const turn = await inTime("end the turn", running).catch((error) => this.unlessCutOff(session, error));
+    const played = { requests: taken, agents: turn?.agents ?? [], children: turn?.children ?? [] };
+    if (taken.length === steps.length && (turn?.outcome === "completed" || this.#cutOff.has(session))) return played;
+    const how = !turn || turn.outcome === "completed" ? "ended" : turn.outcome;
+    throw new Halt(
+      `the turn ${how} after ${taken.length} of its ${steps.length} steps${this.causeOf(turn ?? {}, since)}`,
     );
-    if (turn.outcome === "completed" && taken.length === steps.length) return { ...turn, requests: taken };
-    const how = turn.outcome === "completed" ? "ended" : turn.outcome;
-    throw new Halt(`the turn ${how} after ${taken.length} of its ${steps.length} steps${this.causeOf(turn, since)}`);
+  }
+
+  /** Until the result is called, cuts off each session that loops: it would starve the host, and never end its turn. */
+  cutOffLoops(): () => void {
+    const timer = setInterval(() => {
+      for (const [id, session] of this.#watched) {
+        const strays = this.strays.filter(({ request }) => request.session === id);
+        if (strays.length < STRAYS_OF_A_LOOP || this.#cutOff.has(session)) continue;
+        this.#cutOff.add(session);
+        this.discard(session).catch(() => {});
+      }
+    }, 100);
+    return () => clearInterval(timer);
+  }
+
+  /** For `catch`: a session that was cut off no longer answers. */
+  unlessCutOff(session: Session, error: unknown): undefined {
+    if (!(error instanceof HostError && error.kind !== "crashed" && this.#cutOff.has(session))) throw error;
+    return undefined;
   }
 
   /** The steps, noting each request that takes one. From now on any other request of this session is a stray. */
   watch(session: Session, steps: Step[], taken: ModelRequest[] = []): Step[] {
-    this.#watched.add(session.id);
+    this.#watched.set(session.id, session);
     return steps.map((step) => ({
       ...step,
       answer: (scene) => {
