@@ -59,7 +59,7 @@ test("a healthy plugin qualifies with sealed evidence and its figures, though a 
   }
   expect(run).toMatchObject({ exitCode: 0, remarks: [] });
   expect((await assay(folder, ["verify", run.ledger, "--head", run.head])).exitCode).toBe(0);
-  expect(readFileSync(join(folder, run.ledger, "ledger.jsonl"), "utf8")).not.toMatch(/assay tést|assay-check-/);
+  expect(readFileSync(join(run.ledger, "ledger.jsonl"), "utf8")).not.toMatch(/assay tést|assay-check-/);
 });
 
 test.each(["loads", "starts.js"])("when %s fails, the checks that could not run are blocked", async (fixture) => {
@@ -130,7 +130,7 @@ describe("a plugin for 2.x only, which sleeps until it finds a file, a variable,
       env: { API_KEY: "not-for-the-ledger" },
     });
 
-    const evidence = evidenceOf(join(folder, run.ledger));
+    const evidence = evidenceOf(run.ledger);
     expect(evidence).toMatch(/wide awake \S+ E42/);
     expect(evidence).not.toMatch(/not-for-the-ledger|in-a-dotenv-file/);
     expect(run.result("survives compaction", "2.2.5").outcome).toBe("passed");

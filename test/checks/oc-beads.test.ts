@@ -30,7 +30,7 @@ test("oc-beads passes every check awake, with prime's text in the request", { ti
 
   for (const host of HOSTS) {
     expect(casesWith(run, host, "passed")).toEqual(CHECK_NAMES);
-    expect(await lastRequest(join(folder, run.ledger), "survives compaction", host)).toContain("only-prime-knows-this");
+    expect(await lastRequest(run.ledger, "survives compaction", host)).toContain("only-prime-knows-this");
   }
   expect(run.exitCode).toBe(0);
 });
