@@ -1,12 +1,9 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
+import { findChromium } from "../dist/harness/hosts/browser.js";
 
 /** Starts the system's Chromium, to look at a report. */
 export function launchBrowser() {
-  const places = process.env.PATH.split(delimiter).flatMap((folder) =>
-    ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)),
-  );
-  const executablePath = places.find((path) => existsSync(path));
-  return chromium.launch(executablePath ? { executablePath } : { channel: "chrome" });
+  const executablePath = findChromium();
+  if (!executablePath) throw new Error("No browser was found. Install Chromium, or name it in ASSAY_CHROMIUM.");
+  return chromium.launch({ executablePath, args: ["--host-resolver-rules=MAP * ~NOTFOUND"] });
 }

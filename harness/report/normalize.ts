@@ -9,7 +9,7 @@ const rules: [RegExp, string][] = [
     /\b(ses|msg|prt|per|evt|call|toolu|tool|resp|rs|fc|sh|job|prj|pty|chatcmpl)([_-])(?=[a-z]*[A-Z\d])[A-Za-z\d]{8,}\b/g,
     "$1$2<id>",
   ],
-  [/\b[0-9a-f]{12,64}\b/g, "<id>"],
+  [/(?<!\d\.)\b[0-9a-f]{12,64}\b/g, "<id>"],
   // The issues of the tracker that a case is given.
   [/(?<![\w-])p-(?:(?:wisp|mol)-)?[0-9a-z]{3,8}\b/g, "p-<id>"],
   [/\b(127\.0\.0\.1|localhost):\d+/g, "$1:<port>"],

@@ -27,6 +27,7 @@ test.each([
   ["at most 2000 lines", "at most 3000 lines"],
   ["tool_description", "tool_instructions"],
   ["oc-beads", "oc-beans"],
+  ["0.08786636857430885", "0.18786636857430885"],
 ])("%s differs from %s", async (before, after) => {
   expect((await diff(sending(before), sending(after))).requests).toMatchObject([
     { patch: [" model scripted", `-${before}`, `+${after}`] },
