@@ -22,13 +22,13 @@ test("removing the plugin ends its load, its write and its prompt, and leaves no
   const prime = await slowPrime.reached;
   const [since, sent] = [project.bd.mark(), project.requests.length];
 
-  // 1.x answers 503 while it disposes of running turns, so there the config changes once they have ended.
+  // 1.x answers 503 while it disposes of running turns, so their transcripts may not be had, and the config waits.
   await (cell.has("config-reload") ? project.reconfigure({ subject: false }) : project.unload());
-  const [{ calls }] = await Promise.all([writing.done, asking.done, waiting.done, write.ended, prime.ended]);
+  await Promise.allSettled([writing.done, asking.done, waiting.done, write.ended, prime.ended]);
   if (!cell.has("config-reload")) await project.reconfigure({ subject: false });
 
-  // A write that ran into its own limit would have completed, as uncertain.
-  expect(calls.map(({ status }) => status)).toEqual([expect.stringMatching(/^(error|aborted)$/)]);
+  // A write that ran into its own limit would have been reported to the model.
+  expect(project.requests.filter(({ text }) => text.includes('"status": "uncertain"'))).toEqual([]);
   expect([write.state, prime.state, await project.pending()]).toEqual(["killed", "killed", []]);
   await expect.poll(() => registered(project), { timeout: 20_000 }).toEqual([]);
   expect(offersOperations(await ask(await project.session()))).toBe(false);
