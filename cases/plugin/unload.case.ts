@@ -22,9 +22,9 @@ test("removing the plugin ends its load, its write and its prompt, and leaves no
   const prime = await slowPrime.reached;
   const [since, sent] = [project.bd.mark(), project.requests.length];
 
-  // 1.x answers 503 while it disposes of running turns, so their transcripts may not be had, and the config waits.
+  // 1.x unloads a plugin only along with its project.
   await (cell.has("config-reload") ? project.reconfigure({ subject: false }) : project.unload());
-  await Promise.allSettled([writing.done, asking.done, waiting.done, write.ended, prime.ended]);
+  await Promise.all([writing.done, asking.done, waiting.done, write.ended, prime.ended]);
   if (!cell.has("config-reload")) await project.reconfigure({ subject: false });
 
   // A write that ran into its own limit would have been reported to the model.

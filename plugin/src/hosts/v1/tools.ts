@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Core } from "../../core.js";
 import { type Caller, callOperation } from "../../operations/call.js";
 import { descriptions } from "../../operations/descriptions.js";
@@ -15,6 +16,8 @@ interface Asking {
   call: ToolContext;
   id?: string;
 }
+
+const abortDue = 5000;
 
 export function createTools(core: Core, client: Client): Tools {
   const prompts = new Prompts();
@@ -64,8 +67,15 @@ function toolOf(core: Core, operation: Operation, callerOf: (call: ToolContext) 
   return {
     description: descriptions[operation],
     args: inputs[operation].schema.properties,
-    execute: async (input, call) =>
-      JSON.stringify(await callOperation(core, operation, input, callerOf(call)), null, 2),
+    async execute(input, call) {
+      try {
+        return JSON.stringify(await callOperation(core, operation, input, callerOf(call)), null, 2);
+      } catch (error) {
+        // On dispose the host aborts the turn. An earlier error would let it go on, on an instance that is gone.
+        if (core.unloaded.aborted) await sleep(abortDue, undefined, { signal: call.abort, ref: false }).catch(() => {});
+        throw error;
+      }
+    },
   };
 }
 
