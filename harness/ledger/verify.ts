@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { closeSync, existsSync, openSync, readdirSync, readSync } from "node:fs";
+import { closeSync, existsSync, opendirSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
 import type { Chain } from "./chain.js";
 import { damaged } from "./errors.js";
@@ -18,9 +18,7 @@ export async function verifyLedger({ folder }: { folder: string }): Promise<Chai
   }
   if (chain.fault) throw damaged(chain.fault.message);
   // A run that was killed may have been writing a blob that no record names yet.
-  for (const blob of chain.sealed && existsSync(join(folder, BLOBS)) ? readdirSync(join(folder, BLOBS)) : []) {
-    if (isDigest(blob) && !chain.blobs.has(blob)) checkBlob(folder, blob, "which no record names");
-  }
+  if (chain.sealed && existsSync(join(folder, BLOBS))) checkUnnamedBlobs(folder, chain);
   for (const { seq, head, blob } of chain.shards) {
     const shard = chain.blobs.has(blob) && (await followInHalves(join(folder, BLOBS, blob)));
     if (!shard || shard.fault || shard.head !== head)
@@ -40,6 +38,18 @@ export function digestOfFile(path: string): string {
     return hash.digest("hex");
   } finally {
     closeSync(file);
+  }
+}
+
+// Entry by entry, since a large ledger has hundreds of thousands.
+function checkUnnamedBlobs(folder: string, { blobs }: Chain): void {
+  const entries = opendirSync(join(folder, BLOBS));
+  try {
+    for (let entry = entries.readSync(); entry; entry = entries.readSync()) {
+      if (!blobs.has(entry.name) && isDigest(entry.name)) checkBlob(folder, entry.name, "which no record names");
+    }
+  } finally {
+    entries.closeSync();
   }
 }
 

@@ -124,6 +124,12 @@ describe("damage is named", () => {
     }
   });
 
+  test("a blob that no record names, if it is not what its name says", async () => {
+    const folder = writeRun();
+    writeFileSync(join(folder, "blobs", sha("a")), "b");
+    await expect(verify(folder)).rejects.toThrow("which no record names, was changed");
+  });
+
   test("an earlier blob comes before a later record", async () => {
     const folder = edited((all) => all.toSpliced(8, 1));
     rmSync(join(folder, "blobs", sha("the archive")));
