@@ -1,4 +1,16 @@
-import { accessSync, constants, cpSync, existsSync, lstatSync, mkdirSync, statSync, symlinkSync } from "node:fs";
+import {
+  accessSync,
+  constants,
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { globSync } from "tinyglobby";
 import type { Trial } from "../cases/trial.js";
@@ -10,6 +22,8 @@ const MOST_FILES = 5000;
 const MOST_BYTES = 100 * 2 ** 20;
 const LARGEST_RECORDED_PROGRAM = 2 ** 20;
 const LEFT_OUT = ["**/.git/**", "**/.git", "**/node_modules/**", "ledgers/**"];
+// The ledger keeps all of `project/`, and no hidden file beside it.
+const WITHHELD = ".withheld.json";
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL/i;
 
 /** Copies the user's project to `project/` in the run's root, from where the ledger records it. */
@@ -40,6 +54,13 @@ export function stageProject(folder: string, root: string): void {
     return stats.isSymbolicLink() || (kept.has(resolve(path)) && (stats.isFile() || stats.isDirectory()));
   };
   cpSync(folder, join(root, "project"), { recursive: true, verbatimSymlinks: true, filter });
+  withholdSecrets(root);
+}
+
+/** The project's `.env` files, by their path in it. */
+export function withheldFiles(root: string): Record<string, string> {
+  const file = join(root, WITHHELD);
+  return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {};
 }
 
 /** Links each program, given as a file, a folder of them or `name=file`, into `bin/` of the run's root. */
@@ -67,19 +88,22 @@ export function readVariables(given: string[]): { env: Params["env"]; secrets: s
   };
 }
 
-/** Has the ledger keep what a replay needs. `.env` files are where projects keep their secrets. */
+/** Has the ledger keep what a replay needs. */
 export function recordInputs(trial: Trial, { bin }: Params): void {
   const { root } = trial.context;
   const small = bin
     .map(({ name }) => `bin/${name}`)
     .filter((path) => statSync(join(root, path)).size <= LARGEST_RECORDED_PROGRAM);
-  const files = globSync("project/**", {
-    cwd: root,
-    dot: true,
-    followSymbolicLinks: false,
-    ignore: ["**/.env", "**/.env.*"],
-  });
+  const files = globSync("project/**", { cwd: root, dot: true, followSymbolicLinks: false });
   for (const path of [...small, ...files]) trial.input(path);
+}
+
+function withholdSecrets(root: string): void {
+  const cwd = join(root, "project");
+  const paths = globSync(["**/.env", "**/.env.*"], { cwd, dot: true, followSymbolicLinks: false });
+  const files = Object.fromEntries(paths.map((path) => [path, readFileSync(join(cwd, path), "utf8")]));
+  writeFileSync(join(root, WITHHELD), JSON.stringify(files));
+  for (const path of paths) rmSync(join(cwd, path));
 }
 
 function programsAt(spec: string, cwd: string): [string, string][] {

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import type { OpenOptions } from "../../cases/options.js";
+import { withheldFiles } from "../inputs.js";
 import type { Params } from "../params.js";
 import { USER_RULES } from "./permissions.js";
 
@@ -21,7 +22,7 @@ export function settingFor(root: string, params: Params, subject: boolean): Open
   return {
     subject,
     from: existsSync(join(root, "project")) ? "project" : undefined,
-    files: { [USER.file]: "The build is green.\n" },
+    files: { ...withheldFiles(root), [USER.file]: "The build is green.\n" },
     permissions: USER_RULES,
     agents: {
       [USER.agent]: { mode: "primary", description: "The user's own agent" },
