@@ -14,13 +14,13 @@ const CELL = ["--host", "2.2.5", "--bd", "1.0.5"];
 const NO_CATCH = /did not load|timed out in|^The host /;
 
 const work = mkdtempSync(join(tmpdir(), "assay-mutate-"));
+process.on("exit", () => rmSync(work, { recursive: true, force: true }));
+process.on("SIGINT", () => process.exit(130));
 try {
   process.exitCode = await main();
 } catch (error) {
   console.error(`mutate: ${error.message}`);
   process.exitCode = 2;
-} finally {
-  rmSync(work, { recursive: true, force: true });
 }
 
 async function main() {
