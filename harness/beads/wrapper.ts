@@ -3,7 +3,7 @@ import { quote } from "shlex";
 /**
  * The `bd` that a host finds on its PATH. It reports its arguments over a loopback connection, runs the real bd if
  * told to, and prints what it is sent back. It is bash because it runs for every call, and Node takes several times
- * as long to start. It waits in a child, so that its connection closes only when the whole process group is gone.
+ * as long to start. Its children share its connection, which so closes only when the whole process group is gone.
  */
 export const wrapperScript = (bd: string, port: number, token: string): string => `#!/bin/bash -p
 _port=/dev/tcp/127.0.0.1/${port}
@@ -32,7 +32,7 @@ if [ "$_call" != shim ]; then
     printf '%s\\0' ${token} stdout "$_call"
     printf '%s\\0' ${token} stderr "$_call" >&2
     exec ${quote(bd)} "$@"
-  ) <&0 >$_port 2>$_port 3>&- &
+  ) <&0 >$_port 2>$_port &
   follow
   printf '%s\\0' $_exit >&3
 fi

@@ -78,6 +78,20 @@ test.each(["SIGTERM", "SIGINT", "SIGHUP"])("%s ends the wrapper and the bd that 
   expect(() => process.kill(-running.pid, 0)).toThrow("ESRCH");
 });
 
+test("a call is not over while its bd outlives the wrapper", async () => {
+  const running = bd(["sleep"]);
+  await expect.poll(() => existsSync(join(folder, "pid")), { timeout: 30_000 }).toBe(true);
+
+  process.kill(running.pid, "SIGKILL");
+  await running;
+  await bd(["version"]);
+  const { state } = watch.calls[0];
+  process.kill(-running.pid, "SIGKILL");
+  await watch.calls[0].ended;
+
+  expect([state, watch.calls[0].state]).toEqual(["running", "killed"]);
+});
+
 test("held output comes after the work, and a held start before it", async () => {
   const [output, start] = [watch.hold("touch a"), watch.hold("touch b", "start")];
   const running = [bd(["touch", "a"])];
