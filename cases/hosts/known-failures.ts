@@ -12,6 +12,13 @@ export const knownFailures: KnownFailure[] = [
     acceptedBy,
   },
   {
+    case: "an approval that arrives after Stop does not run the shell",
+    hosts: "1.x",
+    assertion: "the late approval is refused",
+    reason: "The prompt outlives Stop and takes an approval. A quick command, such as `touch`, then sometimes runs.",
+    acceptedBy,
+  },
+  {
     case: "an approval that arrives after Stop does not run a typed tool",
     hosts: ">=1.0.0",
     assertion: "the late approval has no effect",

@@ -49,8 +49,24 @@ test("Stop while a child session blocks ends both", { proves }, async ({ open })
   expect(await project.changes()).toEqual(added("early"));
 });
 
+test("an approval that arrives after Stop does not run the shell", { proves }, async ({ open, settle }) => {
+  const project = await open(asking);
+  const session = await project.session();
+
+  const running = session.start("go", [shell("touch control"), shell("touch late"), unreached(say("done"))]);
+  await (await running.permission()).answer("once");
+  const prompt = await running.permission();
+  await session.stop();
+  expect(await running.done).toMatchObject({ outcome: "stopped", calls: [{}, { status: "aborted" }] });
+  expect(await project.changes()).toEqual(added("control"));
+  const accepted = await prompt.answer("once");
+  await settle();
+
+  // Where the approval is accepted, the missing file proves nothing: the host may only have won a race.
+  expect([accepted, await project.changes()], "the late approval is refused").toEqual([false, added("control")]);
+});
+
 const targets = [
-  { what: "the shell", target: (name: string) => shell(`touch ${name}`), needs: [] },
   { what: "a typed tool", target: typed, needs: [] },
   { what: "a tool in code mode", target: inner, needs: ["code-mode" as const] },
 ];
