@@ -4,7 +4,7 @@ export type Placeholder = readonly [string | RegExp, string];
 
 const registries: Placeholder[] = [
   [/https?:\/\/[^\s"'\\]{1,200}?(?=(?:\/@[\w.-]+)?\/[\w.-]+\/-\/[\w.+-]+\.tgz)/g, "<registry>"],
-  [/(?:https?:\/\/)?(?:registry\.a\.example|registry\.abc\.example|(?:proxy|sum)\.ab\.example)/g, "<registry>"],
+  [/https?:\/\/(?:registry|proxy|sum)\.[\w.-]+/g, "<registry>"],
 ];
 
 /** Returns the function that takes secrets, the machine's paths and the addresses of registries out of a string. */

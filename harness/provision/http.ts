@@ -83,8 +83,12 @@ const cutShort = (title: string, received: number, total: number, cause?: unknow
     remedy: "Nothing was kept. Check the connection and try again.",
   });
 
+const definitions = createRequire(import.meta.url)("@npmcli/config/lib/definitions/index.js");
+
+/** The registry that npm uses when it is told of none. */
+export const defaultRegistry = (): URL => new URL(definitions.defaults.registry);
+
 export async function npmSettings(): Promise<fetch.Options> {
-  const definitions = createRequire(import.meta.url)("@npmcli/config/lib/definitions/index.js");
   // It writes its results into the environment that it is given.
   const config = new Config({ ...definitions, npmPath: packageRoot, argv: [], env: { ...process.env } });
   await config.load();

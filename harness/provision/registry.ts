@@ -3,7 +3,7 @@ import fetch from "npm-registry-fetch";
 import compare from "semver/functions/compare.js";
 import { z } from "zod";
 import { AssayError, ExitCode } from "../errors.js";
-import { getText, npmSettings } from "./http.js";
+import { defaultRegistry, getText, npmSettings } from "./http.js";
 import { ifUnreachable, Unreachable } from "./unreachable.js";
 
 export const REGISTRY_PATIENCE_MS = 30_000;
@@ -45,7 +45,7 @@ export async function lookUp(name: string): Promise<Package> {
 /** As npm does, takes an address on the public registry to mean the registry that the user chose. */
 export async function tarballUrl({ name, dist }: Release): Promise<string> {
   const { hostname, pathname } = new URL(dist.tarball);
-  if (hostname !== "registry.a.example") return dist.tarball;
+  if (hostname !== defaultRegistry().hostname) return dist.tarball;
   return fetch.pickRegistry(name, await npmSettings()).replace(/\/$/, "") + pathname;
 }
 

@@ -1,4 +1,5 @@
 import { isAbsolute, relative } from "node:path";
+import { pathToFileURL } from "node:url";
 import { stripVTControlCharacters } from "node:util";
 import type { TestError } from "vitest";
 import type { Reporter, TestCase, TestModule } from "vitest/node";
@@ -86,7 +87,10 @@ export class CaseReporter implements Reporter {
   }
 
   #isOwn(file: string): boolean {
-    const isHarness = file.startsWith(`${packageRoot}/dist/`);
+    // In a stack, the path of a module that Node loaded by itself is spelled as in a URL.
+    const isHarness = [packageRoot, pathToFileURL(packageRoot).pathname].some((root) =>
+      file.startsWith(`${root}/dist/`),
+    );
     return isAbsolute(file) && !isHarness && !relative(this.job.root, file).includes("node_modules/");
   }
 
