@@ -1,5 +1,6 @@
-// `npm run bench [-- part…]` prints the table of docs/figures.md. Every figure is a ratio within this one run.
+// `npm run bench [-- --rounds n] [part…]` prints the table of docs/figures.md. Every figure is a ratio within this one run.
 import { availableParallelism } from "node:os";
+import { parseArgs } from "node:util";
 import { createProgress } from "../../dist/harness/cli/progress.js";
 import { loadLock, newestOfEachLine, provideHost } from "../../dist/harness/provision/index.js";
 import { check, floor, oneOnFreshHost, script, timed, withAssay } from "./cases.mjs";
@@ -7,16 +8,20 @@ import { benchComponents } from "./components.mjs";
 import { benchVerify, shapes } from "./verify.mjs";
 
 const CASES = 40;
-const ROUNDS = 3;
+const { values, positionals } = parseArgs({
+  options: { rounds: { type: "string", default: "3" } },
+  allowPositionals: true,
+});
+const ROUNDS = Number(values.rounds);
 
 const lock = await loadLock(process.cwd());
 const hosts = [];
 for (const version of newestOfEachLine(lock).reverse()) hosts.push(await provideHost(version, lock, createProgress()));
 
 const parts = { speed, scale, check: checks, verify, components };
-const wanted = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
-if (!wanted.every((name) => name in parts)) {
-  console.error(`The parts are ${Object.keys(parts).join(", ")}.`);
+const wanted = positionals.length > 0 ? positionals : Object.keys(parts);
+if (!(ROUNDS >= 1) || !wanted.every((name) => name in parts)) {
+  console.error(`The parts are ${Object.keys(parts).join(", ")}, and --rounds takes a number.`);
   process.exit(2);
 }
 console.log(`${availableParallelism()} cores, ${process.platform} ${process.arch}, Node ${process.versions.node}\n`);
