@@ -139,7 +139,7 @@ test("the shell and a typed tool ask for the same external directory, and run in
   const session = await project.session();
   const { outside } = project;
 
-  const steps = [shell("pwd", { workdir: outside }), typed("made", outside), say("done")];
+  const steps = [shell("pwd", { workdir: "../outside" }), typed("made", "../outside"), say("done")];
   const turn = await session.prompt("go", steps, { answers: ["once", "once"] });
 
   expect(turn.permissions).toMatchObject(Array(2).fill({ tool: "external_directory", resources: [`${outside}/*`] }));
@@ -154,8 +154,8 @@ test("a denied external directory stops both, and inside the project both run in
   const { outside } = project;
 
   const steps = [
-    shell("touch a", { workdir: outside }),
-    typed("b", outside),
+    shell("touch a", { workdir: "../outside" }),
+    typed("b", "../outside"),
     shell("touch a"),
     typed("b"),
     say("done"),

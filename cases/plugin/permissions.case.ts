@@ -187,7 +187,9 @@ test("a location that leads outside the project asks for it first", {
 
   const typed = await session.prompt("read", [op(cell, "memories"), say("ok")], { answers: "once" });
   // The host's own shell compares paths as they are written, so it asks only when it is given the real one.
-  const native = await session.prompt("look", [shell("ls", { workdir: real }), say("ok")], { answers: "once" });
+  const native = await session.prompt("look", [shell("ls", { workdir: "../outside/moved" }), say("ok")], {
+    answers: "once",
+  });
 
   const asks = [{ tool: "external_directory", resources: [join(real, "*")] }, { tool: "shell" }];
   expect(typed.permissions).toMatchObject(asks);
