@@ -33,11 +33,10 @@ export function serialize({ event, data }: Frame): string {
 /** A frame that carries its name twice, as Responses and Messages do. */
 export const named = (type: string, fields: object = {}): Frame => ({ event: type, data: { type, ...fields } });
 
-/** Two deltas, so that a host has to join them. No character is split. */
+/** Two deltas, so that a host has to join them. A later cut could hide a path from the ledger's placeholders. */
 export function deltas(text: string): string[] {
-  const characters = [...text];
-  const middle = Math.ceil(characters.length / 2);
-  return [characters.slice(0, middle).join(""), characters.slice(middle).join("")].filter(Boolean);
+  const [first = ""] = text;
+  return [first, text.slice(first.length)].filter(Boolean);
 }
 
 /** Content is a string or a list of parts in every dialect. A part without text, such as an image, shows its type. */
