@@ -31,7 +31,7 @@ export function foldAttempts(recorded: Recorded[], { meta, state, failures }: Fi
 const holds = ({ outcome }: Attempt): boolean => outcome === "passed" || outcome === "known-failure";
 
 function foldRetries(attempts: Attempt[], last: Attempt): Attempt {
-  const first = attempts.find(({ outcome }) => outcome === "failed") ?? attempts[0] ?? last;
+  const first = attempts.find(({ outcome }) => outcome === "failed") ?? attempts.find((each) => !holds(each)) ?? last;
   return holds(last) ? { ...first, outcome: "flaky" } : first;
 }
 

@@ -1,9 +1,9 @@
 import { createProgress } from "../../harness/cli/progress.js";
-import { loadLock, provideBd, provideHost } from "../../harness/provision/index.js";
+import { loadLock, pinnedHosts, provideBd, provideHost } from "../../harness/provision/index.js";
 
 /** Fills the cache before any test, since a first build of bd takes longer than a test may. */
 export default async function provision() {
   const [lock, progress] = [await loadLock(process.cwd()), createProgress()];
-  for (const version of ["1.19.5", "2.1.2", "2.2.5"]) await provideHost(version, lock, progress);
+  for (const version of pinnedHosts(lock)) await provideHost(version, lock, progress);
   await provideBd("1.0.5", lock, progress);
 }
