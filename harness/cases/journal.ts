@@ -1,10 +1,9 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { CaseEvent } from "../ledger/events.js";
 import type { Failure } from "../ledger/records.js";
 import type { Cell, KnownFailure, Outcome } from "../ledger/values.js";
-
 import type { Depth } from "./reads.js";
 
 /** How one run of a case ended, as far as its worker can tell. */
@@ -26,16 +25,11 @@ export type Entry =
   /** Text that differs from run to run, and what stands for it in the ledger. */
   | { type: "placeholder"; text: string; name: string }
   | { type: "host-started" }
-  | ({
-      type: "attempt" /** The index of its first error among those that vitest holds. */;
-      firstError: number;
-    } & Attempt);
+  /** `firstError` is the index of its first error among those that vitest holds. */
+  | ({ type: "attempt"; firstError: number } & Attempt);
 
 export const caseId = (suite: string, { host, bd, dialect }: Cell, file: string, name: string): string =>
-  createHash("sha256")
-    .update(JSON.stringify([suite, host, bd, dialect, file, name]))
-    .digest("hex")
-    .slice(0, 16);
+  hash("sha256", JSON.stringify([suite, host, bd, dialect, file, name])).slice(0, 16);
 
 export const journalPath = (root: string, id: string): string => join(root, "journals", `${id}.jsonl`);
 

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
 import type { Reporter } from "./problems.js";
 
@@ -17,7 +17,7 @@ export const readContent = (path: string): Content => ({
 
 export const isBinary = ({ bytes }: Content): boolean => bytes.includes(0);
 
-export const sha256 = (data: Buffer | string): string => createHash("sha256").update(data).digest("hex");
+export const sha256 = (data: Buffer | string): string => hash("sha256", data);
 
 /** A digest that survives a checkout in which git converts line endings. */
 export const fingerprint = (content: Content): string =>

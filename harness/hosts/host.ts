@@ -7,6 +7,7 @@ import { signal } from "../sandbox/processes.js";
 import { type Launched, Sandbox, type Site } from "../sandbox/sandbox.js";
 import { type Files, writeFiles } from "../sandbox/tree.js";
 import { Connection, DEADLINE_MS, TURN_DEADLINE_MS } from "./connection.js";
+import { engineVariables } from "./engine.js";
 import { HarnessError, HostError } from "./errors.js";
 import { lineOf } from "./features.js";
 import { endLeftovers } from "./leftovers.js";
@@ -60,6 +61,7 @@ export class Host {
       npm_config_offline: "true",
       BD_DISABLE_METRICS: "1",
       BD_DISABLE_EVENT_FLUSH: "1",
+      ...engineVariables(binary.version),
       ...this.driver.env(this.password, root),
       ...setup.env,
     };

@@ -49,7 +49,7 @@ export async function resolveHostSpecs(specs: string[]): Promise<string[]> {
 export const publishedHosts = (): Promise<string[]> => releasesOf(lines);
 
 /** The npm packages of a version's line: the launcher that lists the platforms, and the prefix of each platform's. */
-export function lineOf(version: string): Line {
+export function packagesOf(version: string): Line {
   const line = lines.find(({ major }) => version.startsWith(`${major}.`));
   if (line) return line;
   throw usageError(
@@ -69,7 +69,7 @@ export function unknownHost(version: string, published: string[]): AssayError {
 const keyOf = (version: string, integrity = "unpinned") => `opencode ${version} ${hostPlatform()} ${integrity}`;
 
 async function fetchHost(version: string, pin: Pin | undefined, scratch: string, progress: Progress): Promise<Stored> {
-  const name = lineOf(version).prefix + hostPlatform();
+  const name = packagesOf(version).prefix + hostPlatform();
   const { lookUp, tarballUrl, REGISTRY_PATIENCE_MS } = await import("./registry.js");
   const { fetchExecutable } = await import("./executable.js");
   const published = await lookUp(name);

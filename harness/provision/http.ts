@@ -27,7 +27,7 @@ export interface Download extends Request {
 }
 
 /** Gets a URL, or a path of the registry, with npm's settings for registries, tokens, proxies and certificates. */
-export async function get(url: string, { patienceMs, ...request }: Request) {
+export async function get(url: string, { patienceMs, ...request }: Request): ReturnType<typeof fetch> {
   const settings = await npmSettings();
   const timeout = Math.min(patienceMs, settings.timeout || patienceMs);
   return fetch(url, { ...settings, ...request, cache: undefined, timeout, retry: { retries: 0 } }).catch((cause) => {

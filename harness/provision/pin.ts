@@ -3,7 +3,7 @@ import { provideBd } from "./bd.js";
 import { moduleHash } from "./bd-module.js";
 import { releasedArchives } from "./bd-release.js";
 import { exclusively } from "./cache.js";
-import { lineOf, provideHost, REGISTRY_REMEDY, resolveHostSpecs, unknownHost } from "./host.js";
+import { packagesOf, provideHost, REGISTRY_REMEDY, resolveHostSpecs, unknownHost } from "./host.js";
 import { type BdPin, loadLock, type Pin, type Pins, readPins, writePins } from "./lock.js";
 import { bdPlatform, hostPlatform } from "./platform.js";
 import { checkSignature, lookUp } from "./registry.js";
@@ -85,7 +85,7 @@ async function pinHost(version: string, known: Record<string, Pin>, progress: Pr
 }
 
 async function offeredPlatforms(version: string) {
-  const { launcher, prefix } = lineOf(version);
+  const { launcher, prefix } = packagesOf(version);
   const listed = await lookUp(launcher);
   const siblings = Object.keys(listed.release(version)?.optionalDependencies ?? {});
   const names = new Set([prefix + hostPlatform(), ...siblings.filter((name) => name.startsWith(prefix))]);

@@ -6,6 +6,7 @@ import { createVitest } from "vitest/node";
 import { messageOf } from "../errors.js";
 import { packageRoot } from "../package.js";
 import { awaitGone, endAll, findOwned, type Process } from "../sandbox/processes.js";
+import { escapeRegExp } from "../text.js";
 import type { Job, Report } from "./job.js";
 import { CaseReporter } from "./reporter.js";
 
@@ -67,7 +68,7 @@ function projectFor({ files, context }: Job["cells"][number], index: number): Te
       disableConsoleIntercept: true,
       chaiConfig: { truncateThreshold: 200 },
       sequence: { shuffle: job.shuffle !== undefined, seed: job.shuffle },
-      server: { deps: { external: [new RegExp(`^${join(packageRoot, "dist/").replace(/[^\w/]/g, "\\$&")}`)] } },
+      server: { deps: { external: [new RegExp(`^${escapeRegExp(join(packageRoot, "dist/"))}`)] } },
     },
   };
 }

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Depth } from "../cases/reads.js";
@@ -24,9 +24,7 @@ const UNFOLLOWABLE =
   /["'](node:)?(child_process|worker_threads|process)["']|["']execa["']|\bimport\(\s*[^"'\s]|\bprocess\.env\b(?!\.\w)|import\.meta\.(env|glob)/;
 
 export const digestOf = (value: unknown): string =>
-  createHash("sha256")
-    .update(Buffer.isBuffer(value) ? value : JSON.stringify(value))
-    .digest("hex");
+  hash("sha256", Buffer.isBuffer(value) ? value : JSON.stringify(value));
 
 /** The code of this installation, which a version number does not pin down. */
 export const harnessDigest = (): string =>

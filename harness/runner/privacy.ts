@@ -4,6 +4,7 @@ import type { Placeholder } from "../ledger/scrub.js";
 import { packageRoot } from "../package.js";
 import { cacheFolder } from "../provision/index.js";
 import type { Mounts } from "../sandbox/namespaces.js";
+import { escapeRegExp } from "../text.js";
 import type { Job } from "./job.js";
 
 const SECRET_NAME = /(TOKEN|SECRET|PASSWORD|API_?KEY)$/i;
@@ -67,5 +68,3 @@ export function mountsFor({ root, scratch, cells }: Job): Mounts {
   const readable = [process.execPath, ...assay, root, ...supplies].filter((path) => path !== undefined);
   return { readable: [...new Set(readable)], writable: [scratch] };
 }
-
-export const escapeRegExp = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 
@@ -45,4 +45,4 @@ export function compareSnapshots(before: Snapshot, after: Snapshot): Change[] {
     .map((path) => ({ path, change: !before.has(path) ? "added" : after.has(path) ? "modified" : "deleted" }));
 }
 
-const hashOf = (path: string): string => createHash("sha256").update(readFileSync(path)).digest("hex");
+const hashOf = (path: string): string => hash("sha256", readFileSync(path));

@@ -50,7 +50,7 @@ const lines = {
 };
 
 /** Starts a host. `runCase` takes one turn with one shell call, in a new git project. */
-export async function startBare({ path, version }) {
+export async function startBare({ path, version }, variables = {}) {
   const line = lines[Number.parseInt(version, 10)];
   const root = mkdtempSync(join(tmpdir(), "assay-bench-"));
   const model = await startModel(line.shell);
@@ -63,7 +63,8 @@ export async function startBare({ path, version }) {
     "home/.config/opencode/node_modules/.keep": "",
     "home/.config/opencode/package-lock.json": '{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}',
   });
-  const host = spawn(path, line.args, { cwd: root, env: environment(root), stdio: ["pipe", "pipe", "ignore"] });
+  const env = { ...environment(root), ...variables };
+  const host = spawn(path, line.args, { cwd: root, env, stdio: ["pipe", "pipe", "ignore"] });
   let url;
   for await (const text of createInterface(host.stdout)) {
     url = /http:\/\/[\d.:]+/.exec(text)?.[0];

@@ -23,15 +23,12 @@ export async function oneOnFreshHost(binary) {
 
 export const script = (binary, count) => timed(() => twoAtATime(count, () => oneOnFreshHost(binary)));
 
-/** `whole` includes the host's start and end, as assay's time does. `warm` is the cases alone. */
-export async function floor(binary, count) {
-  let warm;
-  const whole = await timed(async () => {
-    const host = await startBare(binary);
-    warm = await timed(() => twoAtATime(count, host.runCase)).finally(host.end);
+/** It includes the host's start and end, as assay's time does. */
+export const floor = (binary, count, variables) =>
+  timed(async () => {
+    const host = await startBare(binary, variables);
+    await twoAtATime(count, host.runCase).finally(host.end);
   });
-  return { whole, warm };
-}
 
 /** The whole process, fresh and then unchanged. With `watch`, also the peak memory of assay's own processes. */
 export function withAssay({ version }, count, { watch = false } = {}) {

@@ -2,6 +2,7 @@
 import { availableParallelism } from "node:os";
 import { parseArgs } from "node:util";
 import { createProgress } from "../../dist/harness/cli/progress.js";
+import { engineVariables } from "../../dist/harness/hosts/engine.js";
 import { loadLock, newestOfEachLine, provideHost } from "../../dist/harness/provision/index.js";
 import { check, floor, oneOnFreshHost, script, timed, withAssay } from "./cases.mjs";
 import { benchComponents } from "./components.mjs";
@@ -30,15 +31,15 @@ for (const name of wanted) await parts[name]();
 
 async function speed() {
   for (const host of hosts) {
-    const rounds = [];
-    for (let round = 0; round < ROUNDS; round++)
-      rounds.push({ ...(await floor(host, CASES)), ...(await withAssay(host, CASES)) });
-    const [whole, warm, fresh, unchanged] = ["whole", "warm", "fresh", "unchanged"].map((key) =>
-      median(rounds.map((each) => each[key])),
-    );
-    row(`assay against the floor, ${host.version}`, fresh, whole, { atMost: 1.25 });
-    row(`the same, without the floor's start, ${host.version}`, fresh, warm, {});
-    row(`the script against assay, ${host.version}`, await script(host, CASES), fresh, { atLeast: 3 });
+    const { bare, tuned, fresh, unchanged, byHand } = await medians(async () => ({
+      bare: await floor(host, CASES),
+      tuned: await floor(host, CASES, engineVariables(host.version)),
+      ...(await withAssay(host, CASES)),
+      byHand: await script(host, CASES),
+    }));
+    row(`assay against the floor, ${host.version}`, fresh, bare, { atMost: 1.25 });
+    row(`the same, with assay's engine option on the floor too, ${host.version}`, fresh, tuned, {});
+    row(`the script against assay, ${host.version}`, byHand, fresh, { atLeast: 3 });
     row(`unchanged against fresh, ${host.version}`, unchanged, fresh, { atMost: 0.2 });
   }
 }
@@ -53,9 +54,11 @@ async function scale() {
 
 async function checks() {
   for (const host of hosts) {
-    const ones = [];
-    for (let round = 0; round < ROUNDS; round++) ones.push(await timed(() => oneOnFreshHost(host)));
-    row(`a check against one case of the script, ${host.version}`, await check(host), median(ones), { atMost: 8 });
+    const { whole, one } = await medians(async () => ({
+      whole: await check(host),
+      one: await timed(() => oneOnFreshHost(host)),
+    }));
+    row(`a check against one case of the script, ${host.version}`, whole, one, { atMost: 8 });
   }
 }
 
@@ -80,6 +83,10 @@ function row(name, figure, base, { atMost, atLeast }, unit = "s") {
   console.log(`| ${name} | ${figures} | ${ratio.toFixed(2)} | ${target} | ${target && met} |`);
 }
 
-function median(values) {
-  return values.toSorted((one, other) => one - other)[Math.floor(values.length / 2)];
+/** Each round takes every figure, so that a machine whose speed drifts slows them alike. */
+async function medians(measure) {
+  const rounds = [];
+  while (rounds.length < ROUNDS) rounds.push(await measure());
+  const median = (key) => rounds.map((each) => each[key]).sort((one, other) => one - other)[Math.floor(ROUNDS / 2)];
+  return Object.fromEntries(Object.keys(rounds[0]).map((key) => [key, median(key)]));
 }

@@ -1,4 +1,4 @@
-import { cpSync, writeFileSync } from "node:fs";
+import { cpSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
@@ -30,15 +30,28 @@ async function copyOfCheckout() {
   return copy;
 }
 
-test("installed from a git URL into an empty folder, it runs a case, has types, and checks a plugin", async () => {
-  // npm makes the archive of a git URL as `npm pack` does, so this covers both.
-  const cwd = folderWith({ "package.json": '{ "type": "module" }', "a.case.ts": example });
+const PLUGIN = "export default { id: 'quiet', setup() {}, async server() { return {}; } };";
+
+async function installed(spec, files) {
+  const cwd = folderWith({ "package.json": '{ "type": "module" }', ...files });
   const $ = execa({ cwd });
-  await $`npm install --prefer-offline --save-dev ${`git+file://${await copyOfCheckout()}`}`;
+  await $`npm install --prefer-offline --no-audit --save-dev ${spec}`;
+  return $;
+}
 
-  expect((await $`npx assay run --host 2.2.5`).stdout).toContain("verdict  qualified");
-  await $`${join(repository, "node_modules/.bin/tsc")} --noEmit --strict --skipLibCheck --module nodenext a.case.ts`;
+test("installed from a git URL, it runs a case and has types; from its archive, it checks and starts a suite", async () => {
+  const copy = await copyOfCheckout();
+  const fromGit = await installed(`git+file://${copy}`, { "a.case.ts": example });
 
-  writeFileSync(join(cwd, "quiet.js"), "export default { id: 'quiet', setup() {}, async server() { return {}; } };");
-  expect((await $`npx assay check quiet.js --host 2.2.5`).stdout).toContain("verdict  qualified");
+  expect((await fromGit`npx assay run --host 2.2.5`).stdout).toContain("verdict  qualified");
+  await fromGit`${join(repository, "node_modules/.bin/tsc")} --noEmit --strict --skipLibCheck --module nodenext a.case.ts`;
+
+  symlinkSync(join(repository, "node_modules"), join(copy, "node_modules"));
+  const [{ filename }] = JSON.parse((await execa({ cwd: copy })`npm pack --json`).stdout);
+  const fromArchive = await installed(join(copy, filename), { "quiet.js": PLUGIN });
+
+  // `init` runs the whole check before it writes.
+  const started = JSON.parse((await fromArchive`npx assay init quiet.js --host 2.2.5 --json`).stdout);
+  expect(started).toMatchObject({ hosts: ["2.2.5"], failed: [] });
+  expect((await fromArchive`npx assay run`).stdout).toContain("verdict  qualified");
 }, 600_000);

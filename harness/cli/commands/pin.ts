@@ -1,16 +1,15 @@
 import { loadLock, newestOfEachLine, readPins } from "../../provision/lock.js";
 import type { Pinned } from "../../provision/pin.js";
+import { repeated } from "../options.js";
 import { createProgress } from "../progress.js";
 import type { Register } from "../register.js";
-
-const repeat = (value: string, earlier: string[] = []) => [...earlier, value];
 
 export const register: Register = (program) => {
   program
     .command("pin")
     .description("add versions of OpenCode and bd to assay.lock.json, with their digests for every platform")
-    .option("--host <version>", "an OpenCode release, or latest, latest-1 or latest-2 (repeats)", repeat)
-    .option("--bd <version>", "a bd release (repeats)", repeat)
+    .option("--host <version>", "an OpenCode release, or latest, latest-1 or latest-2 (repeats)", repeated)
+    .option("--bd <version>", "a bd release (repeats)", repeated)
     .option("--json", "print one JSON document")
     .addHelpText("after", "\nExample:\n  assay pin --host latest --bd 1.3.1")
     .action(async (options: { host?: string[]; bd?: string[]; json?: boolean }) => {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { escapeRegExp } from "../../text.js";
 import type { PluginState, StagedPlugin } from "../types.js";
 
 export const WITNESS_FILE = "assay-witness.mjs";
@@ -31,7 +32,7 @@ export default {
 
 /** Matches the witness's lines for one project. The group holds the specs that it saw. */
 export const witnessLine = (directory: string): RegExp =>
-  new RegExp(`assay-witness ${encodeURIComponent(directory).replace(/[.*()]/g, "\\$&")} (\\S*) end`, "g");
+  new RegExp(`assay-witness ${escapeRegExp(encodeURIComponent(directory))} (\\S*) end`, "g");
 
 export const loadError = z.object({
   sessionID: z.undefined().optional(),
@@ -46,7 +47,7 @@ export interface LoadEvidence {
 }
 
 export function stateOf({ name, spec }: StagedPlugin, { imported, errorEvents, log }: LoadEvidence): PluginState {
-  const names = (text: string): boolean => new RegExp(`${spec.replace(/[.+]/g, "\\$&")}(?!\\d)`).test(text);
+  const names = (text: string): boolean => new RegExp(`${escapeRegExp(spec)}(?!\\d)`).test(text);
   const logged = log.split("\n").filter((line) => line.includes('message="failed to load plugin"'));
   // That line does not say whose hook it was.
   const hook = log.split("\n").find((line) => line.includes('message="plugin config hook failed"'));
