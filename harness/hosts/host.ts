@@ -3,6 +3,7 @@ import { setMaxListeners } from "node:events";
 import { rm } from "node:fs/promises";
 import { z } from "zod";
 import type { Binary } from "../provision/types.js";
+import { Output, STREAMS } from "../sandbox/output.js";
 import { signal } from "../sandbox/processes.js";
 import { type Launched, Sandbox, type Site } from "../sandbox/sandbox.js";
 import { type Files, writeFiles } from "../sandbox/tree.js";
@@ -11,7 +12,6 @@ import { engineVariables } from "./engine.js";
 import { HarnessError, HostError } from "./errors.js";
 import { lineOf } from "./features.js";
 import { endLeftovers } from "./leftovers.js";
-import { Output, STREAMS } from "./output.js";
 import type { Driver } from "./types.js";
 import { v1 } from "./v1/driver.js";
 import { v2 } from "./v2/driver.js";
@@ -32,11 +32,14 @@ export interface ClientRun {
   leftovers: string[];
 }
 
+const OUTPUT_LIMIT = 512 * 1024;
+
 /** One OpenCode server in a sandbox of its own. It can be started again on the same data. */
 export class Host {
   readonly driver: Driver;
   readonly sandbox: Sandbox;
-  readonly output = new Output();
+  /** What it has printed since it was last handed to a case. */
+  readonly output = new Output(OUTPUT_LIMIT);
   readonly password = randomBytes(12).toString("hex");
   /** Read at each start. */
   readonly env: Record<string, string>;
@@ -145,7 +148,7 @@ export class Host {
   /** Runs the executable beside the server, on the same data, with its input closed. */
   async runClient(args: string[], cwd: string): Promise<ClientRun> {
     const launched = this.sandbox.launch([this.binary.path, ...args], { cwd, env: this.env });
-    const output = new Output();
+    const output = new Output(OUTPUT_LIMIT);
     for (const stream of STREAMS) launched[stream].on("data", (chunk: string) => output.add(stream, chunk));
     launched.stdin.end();
     this.#clients.add(launched);

@@ -5,6 +5,7 @@ import type { Duplex, Readable, Writable } from "node:stream";
 import { rgPath } from "@vscode/ripgrep";
 import { packageRoot } from "../package.js";
 import { type Isolation, innerLayer } from "./namespaces.js";
+import { Output, STREAMS } from "./output.js";
 import { endAll, findOwned, OWNER_VARIABLE, type Process } from "./processes.js";
 
 /** Where and how a run makes its sandboxes. */
@@ -42,7 +43,7 @@ export interface Finished {
 // A process namespace ends with its first program, and would take the evidence of a leak with it. So a shell stays.
 const HOLDER = '"$@" 3>&-; echo $? >&3; read -r _ <&3';
 const SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin:/opt/homebrew/bin";
-const OUTPUT_LIMIT = 4 * 2 ** 20;
+const OUTPUT_LIMIT = 8 * 2 ** 20;
 
 /** A disposable home, and the only place that the programs launched in it can write to. */
 export class Sandbox {
@@ -90,18 +91,14 @@ export class Sandbox {
   /** Runs a program to its end with its input closed. `exit` is null when it overran the deadline. */
   async run(argv: string[], options: LaunchOptions & { deadlineMs?: number } = {}): Promise<Finished> {
     const launched = this.launch(argv, options);
-    const output = { stdout: "", stderr: "" };
-    for (const stream of ["stdout", "stderr"] as const) {
-      launched[stream].on("data", (chunk: string) => {
-        if (output[stream].length < OUTPUT_LIMIT) output[stream] += chunk;
-      });
-    }
+    const output = new Output(OUTPUT_LIMIT);
+    for (const stream of STREAMS) launched[stream].on("data", (chunk: string) => output.add(stream, chunk));
     launched.stdin.end();
     const deadline = AbortSignal.timeout(options.deadlineMs ?? 60_000);
     const overran = new Promise<null>((resolve) => deadline.addEventListener("abort", () => resolve(null)));
     const exit = await Promise.race([launched.exited, overran]);
     await launched.end();
-    return { exit, ...output };
+    return { exit, stdout: output.read("stdout"), stderr: output.read("stderr") };
   }
 }
 

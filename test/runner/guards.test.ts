@@ -66,6 +66,18 @@ test("plugin floods", async ({ open }) => {
     "export default { id: 'x', setup(ctx) { if (ctx.session) flood(); }, async server() { flood(); return {}; } };";
   expect((await turn(await open({ plugins: [{ source }] }), [say("done")])).text).toBe("done");
 });
+test("tool floods", async ({ open }) => {
+  const { calls } = await turn(await open(), [shell("seq 700000"), say("done")]);
+  expect(calls[0].status).toBe("completed");
+  expect(calls[0].output.length).toBeGreaterThan(1000);
+  expect(calls[0].output.length).toBeLessThan(60_000);
+});
+test("program floods", async ({ box }) => {
+  const { stdout } = await box().run(["seq", "3000000"]);
+  expect(stdout.length).toBeLessThan(15_000_000);
+  expect(stdout.match(/\\[\\d+ characters left out]/g)).toHaveLength(1);
+  expect([stdout.slice(0, 4), stdout.slice(-8)]).toEqual(["1\\n2\\n", "3000000\\n"]);
+});
 
 test("assertion caught", () => { try { expect(1).toBe(2); } catch {} });
 test("assertion not awaited", () => { expect(Promise.resolve(1)).resolves.toBe(2); });
@@ -89,7 +101,7 @@ beforeAll(async () => {
 });
 
 describe.each(HOSTS)("on %s", (host) => {
-  test.each(["the design's example", "step declared unreached", "after the crash", "plugin floods"])(
+  test.each(["the design's example", "step declared unreached", "after the crash", "plugin floods", "tool floods"])(
     "%s passes",
     (title) => {
       expect(run.result(title, host)).toMatchObject({ outcome: "passed", reason: null });
@@ -139,6 +151,10 @@ test("the run does not qualify, and its ledger shows that every process ended", 
   expect(records.filter(({ type }) => type === "problem")).toEqual([]);
   expect(records.find(({ type }) => type === "cleanup")).toMatchObject({ stragglers: [], survivors: [] });
   expect(records.some(({ event }) => event?.kind === "declared" && event.what.includes("touch never"))).toBe(true);
+});
+
+test("a program that floods its output loses the middle, and the case is told", () => {
+  expect(run.result("program floods", null)).toMatchObject({ outcome: "passed" });
 });
 
 test("a flood is cut short in the ledger", () => {

@@ -3,20 +3,22 @@ import { EventEmitter } from "node:events";
 export const STREAMS = ["stdout", "stderr"] as const;
 export type Stream = (typeof STREAMS)[number];
 
-/** Characters kept of each stream for one case. A plugin that floods its output loses the middle, and is told so. */
-const LIMIT = 512 * 1024;
-
-/** What a host has printed since it was last handed to a case. */
+/** What a program has printed. A flood loses its middle, and a line in its place says so. */
 export class Output extends EventEmitter<{ data: [Stream, string] }> {
   #streams = { stdout: empty(), stderr: empty() };
 
+  /** At least `limit` characters of each stream are kept. */
+  constructor(readonly limit: number) {
+    super();
+  }
+
   add(stream: Stream, chunk: string): void {
     const kept = this.#streams[stream];
-    if (kept.head.length < LIMIT / 2) kept.head += chunk;
+    if (kept.head.length < this.limit / 2) kept.head += chunk;
     else kept.tail += chunk;
-    if (kept.tail.length > LIMIT) {
-      kept.dropped += kept.tail.length - LIMIT / 2;
-      kept.tail = kept.tail.slice(-LIMIT / 2);
+    if (kept.tail.length > this.limit) {
+      kept.dropped += kept.tail.length - this.limit / 2;
+      kept.tail = kept.tail.slice(-this.limit / 2);
     }
     this.emit("data", stream, chunk);
   }
