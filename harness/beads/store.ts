@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import type { Binary } from "../provision/types.js";
+import { COLLECTOR } from "./collector.js";
 
 /** The prefix of every id in a prepared store. */
 export const PREFIX = "p";
@@ -11,6 +12,7 @@ export const INIT_ARGV = `init --prefix ${PREFIX} --non-interactive --skip-hooks
 
 /** An environment with nothing of the user's but PATH, in which bd reports no usage. */
 export const bdEnvironment = (home: string): Record<string, string> => ({
+  ...COLLECTOR,
   PATH: process.env.PATH ?? "",
   HOME: home,
   TMPDIR: tmpdir(),

@@ -1,4 +1,7 @@
 import { quote } from "shlex";
+import { COLLECTOR } from "./collector.js";
+
+const DEFAULTS = Object.entries(COLLECTOR).map(([name, value]) => `${name}="\${${name}-${value}}"`);
 
 /**
  * The `bd` that a host finds on its PATH. It reports its arguments over a loopback connection, runs the real bd if
@@ -31,7 +34,7 @@ if [ "$_call" != shim ]; then
     trap - INT
     printf '%s\\0' ${token} stdout "$_call"
     printf '%s\\0' ${token} stderr "$_call" >&2
-    exec ${quote(bd)} "$@"
+    ${DEFAULTS.join(" ")} exec ${quote(bd)} "$@"
   ) <&0 >$_port 2>$_port &
   follow
   printf '%s\\0' $_exit >&3
