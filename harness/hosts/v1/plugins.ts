@@ -8,12 +8,17 @@ export const WITNESS_FILE = "assay-witness.mjs";
  * No 1.x route tells whether a plugin loaded, and some are skipped without a word. This plugin is listed last. It
  * logs which staged modules were imported and export something that the host calls. Its line follows any load error
  * in the same log, so no error can still be on its way when the line is read.
+ *
+ * It logs over a new connection: the host closes an idle one, and a line sent on it at that moment is lost. Only
+ * `serve` listens on a port, and only its log is read.
  */
 export const WITNESS = `import { createRequire } from "node:module";
 const isPlugin = (value) => typeof value === "function" || typeof value?.server === "function";
+const fetchAnew = (request) => fetch(request, { keepalive: false });
 export default {
   id: "assay-witness",
   async server({ client, directory }) {
+    if (process.argv[2] !== "serve") return {};
     return {
       async config() {
         const cache = createRequire(import.meta.url).cache;
@@ -23,7 +28,7 @@ export default {
         });
         const specs = [...new Set(loaded.map((path) => path.replace(/^.*?\\/packages\\/|\\/node_modules\\/.*$/g, "")))];
         const message = "assay-witness " + encodeURIComponent(directory) + " " + specs.join(",") + " end";
-        await client.app.log({ body: { service: "assay", level: "info", message } });
+        await client.app.log({ body: { service: "assay", level: "info", message }, fetch: fetchAnew });
       },
     };
   },
