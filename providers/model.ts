@@ -61,7 +61,7 @@ export class ScriptedModel {
       request,
       hangUp,
       utter: (call) => {
-        const { tool, input } = this.#vocabulary.spell(call);
+        const { tool, input } = this.#vocabulary.formatCall(call);
         return { id: `call_${++this.#calls}`, name: tool, arguments: JSON.stringify(input) };
       },
       expectChild: (prompt, steps) => this.script.expectChild(request.session, prompt, steps),

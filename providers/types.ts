@@ -63,7 +63,7 @@ export interface ToolCall {
 /** What the provider has to know of a host, which the host's driver supplies. */
 export interface Vocabulary {
   identify(headers: Record<string, string>, conversation: Conversation, body: Record<string, unknown>): Origin;
-  spell(call: ToolCall): ToolCall;
+  formatCall(call: ToolCall): ToolCall;
 }
 
 /** Something that makes a case fail, whatever it asserts. */

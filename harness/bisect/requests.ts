@@ -1,6 +1,4 @@
 import { existsSync } from "node:fs";
-import { type CheckRequest, withCheck } from "../checks/check.js";
-import { checkNamed } from "../checks/table.js";
 import { loadConfig, parseConfig } from "../config/load.js";
 import { usageError } from "../errors.js";
 import { requireSeal, withEvidence } from "../gate/evidence.js";
@@ -9,6 +7,8 @@ import { withRestored } from "../replay/restore.js";
 import { chooseTargets } from "../replay/targets.js";
 import { planSuites, type Selection } from "../runner/matrix.js";
 import type { RunRequest } from "../runner/request.js";
+import { type CheckRequest, withCheck } from "../suites/plugin/check.js";
+import { checkNamed } from "../suites/plugin/table.js";
 
 /** What is run on each release. */
 export interface Question extends Pick<CheckRequest, "options" | "project" | "env" | "bin"> {

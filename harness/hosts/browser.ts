@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { delimiter, dirname, join } from "node:path";
 import type { Page } from "playwright-core";
-import { type Launched, Sandbox, type Site } from "../sandbox/sandbox.js";
+import { type Launched, Sandbox, type Sandboxing } from "../sandbox/sandbox.js";
 import { DEADLINE_MS } from "./connection.js";
 
 /** There is no browser here that works. */
@@ -46,11 +46,11 @@ export function findChromium(): string | undefined {
 }
 
 /** Starts Chromium in a sandbox of its own, since a page of the host can hold a plugin's code. */
-export async function openBrowser(site: Site): Promise<Browser> {
+export async function openBrowser(sandboxing: Sandboxing): Promise<Browser> {
   const found = findChromium();
   if (!found) throw new NoBrowser("No browser was found.");
   const executable = realpathSync(found);
-  const box = new Sandbox(site, [dirname(executable)]);
+  const box = new Sandbox(sandboxing, [dirname(executable)]);
   const launched = box.launch([executable, ...FLAGS, `--user-data-dir=${join(box.home, "profile")}`]);
   const close = async (): Promise<void> => {
     await launched.end();

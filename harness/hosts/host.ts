@@ -5,7 +5,7 @@ import { z } from "zod";
 import type { Binary } from "../provision/types.js";
 import { Output, STREAMS } from "../sandbox/output.js";
 import { signal } from "../sandbox/processes.js";
-import { type Launched, Sandbox, type Site } from "../sandbox/sandbox.js";
+import { type Launched, Sandbox, type Sandboxing } from "../sandbox/sandbox.js";
 import { type Files, writeFiles } from "../sandbox/tree.js";
 import { Connection, DEADLINE_MS, TURN_DEADLINE_MS } from "./connection.js";
 import { engineVariables } from "./engine.js";
@@ -50,12 +50,12 @@ export class Host {
 
   constructor(
     readonly binary: Binary,
-    site: Site,
+    sandboxing: Sandboxing,
     readable: string[],
     private readonly setup: HostSetup = {},
   ) {
     this.driver = lineOf(binary.version) === 1 ? v1 : v2;
-    this.sandbox = new Sandbox(site, [binary.path, ...readable]);
+    this.sandbox = new Sandbox(sandboxing, [binary.path, ...readable]);
     const { root, home } = this.sandbox;
     this.env = {
       OPENCODE_DISABLE_MODELS_FETCH: "1",

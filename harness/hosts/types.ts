@@ -249,10 +249,10 @@ export interface Driver {
   eventRoute: string;
   parseEvent(frame: unknown): HostEvent;
   /** Whether an event belongs in the evidence. Most only repeat what the transcript holds. */
-  isTelling(event: HostEvent): boolean;
+  isWorthRecording(event: HostEvent): boolean;
   /** Under the home: the `node_modules` in which the host looks for an npm spec. */
   packageFolder(spec: string): string;
-  spellConfig(config: ProjectConfig, root: string): Record<string, unknown>;
+  formatConfig(config: ProjectConfig, root: string): Record<string, unknown>;
   workspace(host: Host, directory: string): Workspace;
   /** Asks the host to end as it does when its user quits. */
   quit(host: Host): Promise<void>;

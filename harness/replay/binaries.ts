@@ -7,7 +7,7 @@ import { type Binary, type Lock, type Progress, provideBd, provideHost } from ".
 import { type BdPin, serialize } from "../provision/lock.js";
 import { bdPlatform, hostPlatform } from "../provision/platform.js";
 import { oneLine } from "../report/text.js";
-import { isAvailable } from "../runner/supplies.js";
+import { isAvailable } from "../runner/resources.js";
 import { notFromAssay } from "./sources.js";
 import type { Target } from "./targets.js";
 

@@ -1,5 +1,5 @@
 import type { RecordedReply } from "../../providers/index.js";
-import type { Recording } from "../cases/context.js";
+import type { Recording } from "../api/context.js";
 import type { Evidence } from "../gate/evidence.js";
 import type { CaseEvent } from "../ledger/events.js";
 import { type EventRecord, type Ledger, readEvents } from "../ledger/read.js";

@@ -58,7 +58,7 @@ function projectFor({ files, context }: Job["cells"][number], index: number): Te
       include: files.map((file) => file.replace(/[()[\]{}*?!+@|\\]/g, "\\$&")),
       exclude: [],
       provide: { assay: context },
-      setupFiles: [join(packageRoot, "dist/harness/cases/reads.js")],
+      setupFiles: [join(packageRoot, "dist/harness/api/reads.js")],
       pool: "forks",
       isolate: false,
       maxWorkers: job.workers,
@@ -77,7 +77,7 @@ function projectFor({ files, context }: Job["cells"][number], index: number): Te
 function viteSettings(): Omit<TestProjectInlineConfiguration, "test"> {
   const alias = [
     { find: /^opencode-assay$/, replacement: join(packageRoot, "dist/harness/index.js") },
-    { find: /^opencode-assay\/checks$/, replacement: join(packageRoot, "dist/harness/checks/cases.js") },
+    { find: /^opencode-assay\/checks$/, replacement: join(packageRoot, "dist/harness/suites/plugin/cases.js") },
   ];
   return {
     root: job.root,

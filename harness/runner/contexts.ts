@@ -1,17 +1,17 @@
 import semver from "semver";
-import type { CellContext } from "../cases/context.js";
+import type { CellContext } from "../api/context.js";
 import type { Cell } from "../ledger/values.js";
 import type { Binary, Unavailable } from "../provision/types.js";
-import type { Site } from "../sandbox/sandbox.js";
+import type { Sandboxing } from "../sandbox/sandbox.js";
 import type { Job } from "./job.js";
 import { relaySocket } from "./live.js";
 import { type CellSpec, type SuitePlan, versionOf } from "./matrix.js";
 import type { RunRequest } from "./request.js";
-import { isAvailable, type Supplies } from "./supplies.js";
+import { isAvailable, type Resources } from "./resources.js";
 
 interface Common {
   request: RunRequest;
-  site: Site;
+  sandboxing: Sandboxing;
   /** Why live suites cannot reach a model, if they cannot. */
   notLive: string | undefined;
 }
@@ -23,22 +23,26 @@ export const cellOf = ({ host, bd, dialect }: CellSpec): Cell => ({
 });
 
 /** One entry for each selected cell of each suite. */
-export function createCells(plans: SuitePlan[], supplies: Supplies, { request, site, notLive }: Common): Job["cells"] {
+export function createCells(
+  plans: SuitePlan[],
+  resources: Resources,
+  { request, sandboxing, notLive }: Common,
+): Job["cells"] {
   const { root, config, keep = false, verbose = false, freshHosts = false } = request;
   return plans.flatMap(({ name, suite, selected: { files, cells } }) =>
     (files.length > 0 ? cells : []).map((spec) => {
       const cell = cellOf(spec);
-      const host = supplies.hosts.get(spec.host ?? "");
-      const bd = supplies.bd.get(spec.bd ?? "");
+      const host = resources.hosts.get(spec.host ?? "");
+      const bd = resources.bd.get(spec.bd ?? "");
       const recording = request.recordings?.(cell);
-      const live = recording ? { recording } : { socket: notLive ? undefined : relaySocket(site.root) };
+      const live = recording ? { recording } : { socket: notLive ? undefined : relaySocket(sandboxing.root) };
       const context: CellContext = {
-        ...{ root, site, keep, verbose, freshHosts },
+        ...{ root, sandboxing, keep, verbose, freshHosts },
         suite: name,
         cell,
         host: isAvailable(host) ? host : undefined,
         bd: isAvailable(bd) ? bd : undefined,
-        subject: supplies.subjects.get(suite.subject ?? ""),
+        subject: resources.subjects.get(suite.subject ?? ""),
         options: suite.options,
         params: suite.params ?? {},
         live: suite.live ? live : undefined,

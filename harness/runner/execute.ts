@@ -1,8 +1,8 @@
-import { keepSocket } from "../cases/context.js";
+import { keepSocket } from "../api/context.js";
 import type { LiveConfig } from "../config/schema.js";
 import type { Isolation } from "../sandbox/namespaces.js";
 import type { Job } from "./job.js";
-import { Keeper } from "./keeper.js";
+import { KeptSandbox } from "./keep.js";
 import { launchJob } from "./launch.js";
 import { openRelay } from "./live.js";
 import { environmentFor, mountsFor } from "./privacy.js";
@@ -25,9 +25,9 @@ export async function execute(
   const { confine = false, progress } = request;
   const ending = new AbortController();
   const end = (cause: Cause): void => ending.abort(cause);
-  const keeper = request.keep ? new Keeper(keepSocket(job.scratch)) : undefined;
+  const kept = request.keep ? new KeptSandbox(keepSocket(job.scratch)) : undefined;
   const onSignal = (signal: NodeJS.Signals): void => {
-    if (!keeper?.release()) end({ cause: "interrupted", message: `The run was interrupted by ${signal}.` });
+    if (!kept?.release()) end({ cause: "interrupted", message: `The run was interrupted by ${signal}.` });
   };
   const isLive = endpoint && job.cells.some(({ context }) => context.live?.socket);
   const closeRelay = isLive
@@ -50,7 +50,7 @@ export async function execute(
     if (cause) recorder.problem(cause.cause, cause.message);
     recorder.close(survivors, cause?.message);
   } finally {
-    keeper?.close();
+    kept?.close();
     await closeRelay?.();
     for (const signal of SIGNALS) process.off(signal, onSignal);
   }

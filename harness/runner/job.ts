@@ -1,4 +1,4 @@
-import type { CaseMeta, CellContext } from "../cases/context.js";
+import type { CaseMeta, CellContext } from "../api/context.js";
 import type { Failure } from "../ledger/records.js";
 
 /** What the command line hands to the process that runs vitest, inside the run's namespace. */

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, realpathSync, rmSync } from "node:fs";
-import { type Entry, journalPath } from "../cases/journal.js";
+import { type JournalEntry, journalPath } from "../api/journal.js";
 import type { LedgerWriter } from "../ledger/writer.js";
-import type { Input } from "./inputs.js";
+import type { Input } from "./cache/inputs.js";
 import type { Recorded } from "./results.js";
 
 /** What a journal holds besides events. */
@@ -35,10 +35,10 @@ export function copyJournal(ledger: LedgerWriter, scratch: string, id: string): 
 }
 
 /** Reads a journal with its placeholders put in. A last line that a killed worker left unfinished is dropped. */
-function readJournal(path: string): Entry[] {
+function readJournal(path: string): JournalEntry[] {
   const lines = existsSync(path) ? readFileSync(path, "utf8").split("\n").slice(0, -1) : [];
   const placeholders = lines
-    .flatMap((line): Extract<Entry, { type: "placeholder" }>[] =>
+    .flatMap((line): Extract<JournalEntry, { type: "placeholder" }>[] =>
       line.startsWith('{"type":"placeholder"') ? [JSON.parse(line)] : [],
     )
     .flatMap(({ text, name }) =>

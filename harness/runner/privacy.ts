@@ -59,12 +59,12 @@ export function mountsFor({ root, scratch, cells }: Job): Mounts {
   const assay = outermost
     ? [outermost]
     : ["dist", "node_modules", "package.json"].map((name) => `${packageRoot}/${name}`);
-  const supplies = cells.flatMap(({ context: { host, bd, subject } }) => [
+  const resources = cells.flatMap(({ context: { host, bd, subject } }) => [
     host?.path,
     bd?.path,
     subject?.modules,
     subject?.archive,
   ]);
-  const readable = [process.execPath, ...assay, root, ...supplies].filter((path) => path !== undefined);
+  const readable = [process.execPath, ...assay, root, ...resources].filter((path) => path !== undefined);
   return { readable: [...new Set(readable)], writable: [scratch] };
 }

@@ -1,4 +1,4 @@
-import type { Recording } from "../cases/context.js";
+import type { Recording } from "../api/context.js";
 import type { Config } from "../config/schema.js";
 import type { Cell } from "../ledger/values.js";
 import type { Lock } from "../provision/index.js";

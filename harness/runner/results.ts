@@ -1,10 +1,10 @@
-import type { Trials } from "../cases/context.js";
-import type { Attempt, Entry } from "../cases/journal.js";
+import type { Trials } from "../api/context.js";
+import type { Attempt, JournalEntry } from "../api/journal.js";
 import type { Failure } from "../ledger/records.js";
 import type { Report } from "./job.js";
 
 type Finished = Extract<Report, { type: "finished" }>;
-export type Recorded = Extract<Entry, { type: "attempt" }>;
+export type Recorded = Extract<JournalEntry, { type: "attempt" }>;
 export type Folded = Attempt & { attempts?: Pick<Attempt, "outcome" | "reason">[] };
 
 const REASON_LIMIT = 2000;

@@ -7,20 +7,20 @@ import { loadLock, newestOfEachLine } from "../provision/index.js";
 import type { Progress } from "../provision/types.js";
 import { type Isolation, probeIsolation } from "../sandbox/namespaces.js";
 import { createRoot } from "../sandbox/root.js";
-import type { Site } from "../sandbox/sandbox.js";
+import type { Sandboxing } from "../sandbox/sandbox.js";
 import { escapeRegExp } from "../text.js";
+import { Reuse } from "./cache/reuse.js";
+import { isCacheWritable } from "./cache/store.js";
 import { createCells } from "./contexts.js";
 import { execute } from "./execute.js";
 import type { Job } from "./job.js";
 import { endpointOf, whyNotLive, withLiveDialect } from "./live.js";
 import { planSuites, type Selection } from "./matrix.js";
-import { canRemember } from "./memory.js";
-import { describeRun, recordSupplies } from "./opening.js";
 import { findSecrets, placeholdersFor } from "./privacy.js";
 import { Recorder } from "./recorder.js";
 import type { RunRequest } from "./request.js";
-import { Reuse } from "./reuse.js";
-import { gatherSupplies } from "./supplies.js";
+import { gatherResources } from "./resources.js";
+import { describeRun, recordResources } from "./run-record.js";
 
 export type { RunRequest };
 
@@ -34,22 +34,22 @@ export async function runCases(request: RunRequest): Promise<string> {
   const config = request.recordings ? request.config : withLiveDialect(request.config, endpoint);
   const lock = request.lock ?? (await loadLock(request.command === "run" ? root : cwd));
   const plans = planSuites(root, config, selection, newestOfEachLine(lock));
-  const site: Site = { isolation: chooseIsolation(progress), root: createRoot() };
+  const sandboxing: Sandboxing = { isolation: chooseIsolation(progress), root: createRoot() };
   try {
-    const [supplies, opening] = await Promise.all([
-      gatherSupplies(plans, { root, lock, progress, subjects: request.subjects }),
-      describeRun(request, plans, site.isolation, lock.digest),
+    const [resources, runRecord] = await Promise.all([
+      gatherResources(plans, { root, lock, progress, subjects: request.subjects }),
+      describeRun(request, plans, sandboxing.isolation, lock.digest),
     ]);
-    const job = jobOf(request, site, createCells(plans, supplies, { request, site, notLive }));
+    const job = jobOf(request, sandboxing, createCells(plans, resources, { request, sandboxing, notLive }));
     const folder = createRunFolder(join(cwd, "ledgers"));
     const secrets = [...findSecrets(endpoint?.keyVariable), ...(request.secrets ?? [])];
-    const ledger = new LedgerWriter(folder, { placeholders: placeholdersFor(site.root, root, cwd), secrets });
-    ledger.append(opening);
-    recordSupplies(ledger, plans, supplies);
-    const reuse = request.command === "run" && canRemember() ? new Reuse(job, opening) : undefined;
+    const ledger = new LedgerWriter(folder, { placeholders: placeholdersFor(sandboxing.root, root, cwd), secrets });
+    ledger.append(runRecord);
+    recordResources(ledger, plans, resources);
+    const reuse = request.command === "run" && isCacheWritable() ? new Reuse(job, runRecord) : undefined;
     const recorder = new Recorder(ledger, job, reuse, request.onResult);
     if (reuse && !request.fresh && !request.freshHosts) for (const report of await reuse.apply()) recorder.take(report);
-    await execute(job, recorder, { isolation: site.isolation, endpoint, request });
+    await execute(job, recorder, { isolation: sandboxing.isolation, endpoint, request });
     const head = ledger.seal();
     if (recorder.problems === 0) reuse?.save(folder, head);
     if (recorder.results + recorder.problems === 0 && selection.name !== undefined && !selection.shard) {
@@ -61,7 +61,7 @@ export async function runCases(request: RunRequest): Promise<string> {
     }
     return folder;
   } finally {
-    rmSync(site.root, { recursive: true, force: true, maxRetries: 3 });
+    rmSync(sandboxing.root, { recursive: true, force: true, maxRetries: 3 });
   }
 }
 
@@ -75,13 +75,13 @@ export function chooseIsolation(progress: Progress): Isolation {
   return isolation;
 }
 
-function jobOf(request: RunRequest, site: Site, cells: Job["cells"]): Job {
+function jobOf(request: RunRequest, sandboxing: Sandboxing, cells: Job["cells"]): Job {
   const { root, selection = {}, keep = false, retries = 0, shuffle } = request;
   const workers = keep ? 1 : (request.workers ?? Math.min(availableParallelism(), 8));
   const namePattern = patternOf(selection);
   return {
     root,
-    scratch: site.root,
+    scratch: sandboxing.root,
     cells,
     namePattern,
     shard: selection.shard,

@@ -2,7 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { relative } from "node:path";
 import { globSync } from "tinyglobby";
 import type { LedgerWriter } from "../ledger/writer.js";
-import type { Input } from "./inputs.js";
+import type { Input } from "./cache/inputs.js";
 
 /** These hold secrets, so a ledger does without them even where a fixture has one. */
 const ENV_FILE = /\/\.env(\.[^/]*)?$/;

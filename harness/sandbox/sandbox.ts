@@ -9,7 +9,7 @@ import { Output, STREAMS } from "./output.js";
 import { endAll, findOwned, OWNER_VARIABLE, type Process } from "./processes.js";
 
 /** Where and how a run makes its sandboxes. */
-export interface Site {
+export interface Sandboxing {
   root: string;
   isolation: Isolation;
 }
@@ -55,10 +55,10 @@ export class Sandbox {
   #launches = 0;
 
   constructor(
-    readonly site: Site,
+    readonly sandboxing: Sandboxing,
     private readonly readable: string[],
   ) {
-    this.root = mkdtempSync(join(site.root, "box-"));
+    this.root = mkdtempSync(join(sandboxing.root, "box-"));
     this.home = join(this.root, "home");
     this.tmp = join(this.root, "tmp");
     this.bin = join(this.root, "bin");
@@ -75,10 +75,10 @@ export class Sandbox {
   }
 
   launch(argv: string[], { cwd = this.root, env, readable = [] }: LaunchOptions = {}): Launched {
-    const owner = `${basename(this.site.root)}/hosts/${basename(this.root)}/${++this.#launches}`;
+    const owner = `${basename(this.sandboxing.root)}/hosts/${basename(this.root)}/${++this.#launches}`;
     const tools = [rgPath, process.execPath, join(packageRoot, "dist/harness"), join(packageRoot, "package.json")];
     const mounts = { readable: [...tools, ...this.readable, ...readable], writable: [this.root] };
-    const layer = this.site.isolation === "namespace" ? [...innerLayer(mounts), "--chdir", cwd] : [];
+    const layer = this.sandboxing.isolation === "namespace" ? [...innerLayer(mounts), "--chdir", cwd] : [];
     const [command = "", ...args] = [...layer, "/bin/sh", "-c", HOLDER, "assay", ...argv];
     const child = spawn(layer.length > 0 ? locate(command) : command, args, {
       cwd,

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { CHECK_NAMES } from "../../harness/checks/table.js";
+import { CHECK_NAMES } from "../../harness/suites/plugin/table.js";
 import { assay, assayJson, folderWith, HOSTS } from "../support/assay.js";
 import { casesWith, checkOf, combined, evidenceOf, FIXTURES, NAMED } from "./support.js";
 

@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { catalogNames, catalogTools } from "../../harness/checks/catalog.js";
-import { sampleOf } from "../../harness/checks/init/uses.js";
+import { sampleOf } from "../../harness/init/uses.js";
+import { catalogNames, catalogTools } from "../../harness/suites/plugin/catalog.js";
 import { assay, assayJson, folderWith, HOSTS } from "../support/assay.js";
 import { FIXTURES } from "./support.js";
 

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { judgeCache } from "../../harness/checks/judges/cache.js";
-import { addedLines, judgeCompaction } from "../../harness/checks/judges/compaction.js";
-import { judgeSystem } from "../../harness/checks/judges/system.js";
-import { judgeTools } from "../../harness/checks/judges/tools.js";
+import { judgeCache } from "../../harness/suites/plugin/judges/cache.js";
+import { addedLines, judgeCompaction } from "../../harness/suites/plugin/judges/compaction.js";
+import { judgeSystem } from "../../harness/suites/plugin/judges/system.js";
+import { judgeTools } from "../../harness/suites/plugin/judges/tools.js";
 
 const observed = (findings) => findings.map((finding) => finding.observed).join("\n");
 

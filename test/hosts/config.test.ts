@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { findIgnored } from "../../harness/hosts/uptake.js";
-import { spellConfig } from "../../harness/hosts/v1/config.js";
+import { formatConfig } from "../../harness/hosts/v1/config.js";
 
 const seeded = { seed: 4, numRuns: 500 };
 const spell = (permissions) =>
-  spellConfig({ model: "a/m", providers: {}, agents: {}, commands: {}, plugins: [], raw: {}, permissions }, "/");
+  formatConfig({ model: "a/m", providers: {}, agents: {}, commands: {}, plugins: [], raw: {}, permissions }, "/");
 
 const rule = fc.record({
   tool: fc.constantFrom("read", "edit", "*"),

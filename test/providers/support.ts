@@ -11,7 +11,7 @@ const vocabulary = {
     parent: headers["x-parent"] ?? null,
     purpose: headers["x-purpose"] ?? "turn",
   }),
-  spell: ({ tool, input }) => ({ tool: tool === "shell" ? "bash" : tool, input }),
+  formatCall: ({ tool, input }) => ({ tool: tool === "shell" ? "bash" : tool, input }),
 };
 
 /** A provider, and a client that stands where a host would. */

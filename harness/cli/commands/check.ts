@@ -1,8 +1,8 @@
-import { checkPlugin } from "../../checks/check.js";
-import { describeCheck, summarizeCheck } from "../../checks/summary.js";
 import { isRepository } from "../../components/repository/recognize.js";
 import { type ExitCode, usageError } from "../../errors.js";
 import { resultLine } from "../../report/terminal.js";
+import { checkPlugin } from "../../suites/plugin/check.js";
+import { describeCheck, summarizeCheck } from "../../suites/plugin/summary.js";
 import { conclude } from "../conclude.js";
 import { jsonObject, repeated } from "../options.js";
 import { createProgress } from "../progress.js";

@@ -13,22 +13,22 @@ export const ownName = (tool: string): string => OWN_NAMES[tool] ?? tool;
 export const neutralName = (tool: string): string =>
   Object.keys(OWN_NAMES).find((key) => OWN_NAMES[key] === tool) ?? tool;
 
-export function spellConfig(config: ProjectConfig, root: string): Record<string, unknown> {
+export function formatConfig(config: ProjectConfig, root: string): Record<string, unknown> {
   const plugins = config.plugins.map(({ spec, options }) => (options ? [spec, options] : spec));
   return {
     $schema: SCHEMA,
     model: config.model,
     enabled_providers: Object.keys(config.providers),
-    provider: mapValues(config.providers, spellProvider),
-    permission: spellRules(config.permissions),
-    agent: mapValues(config.agents, spellAgent),
+    provider: mapValues(config.providers, formatProvider),
+    permission: formatRules(config.permissions),
+    agent: mapValues(config.agents, formatAgent),
     command: config.commands,
     plugin: plugins.length > 0 ? [...plugins, `file://${join(root, WITNESS_FILE)}`] : undefined,
     ...config.raw,
   };
 }
 
-function spellProvider({ url, dialect, chunkTimeoutMs, models }: ProviderConfig): unknown {
+function formatProvider({ url, dialect, chunkTimeoutMs, models }: ProviderConfig): unknown {
   return {
     npm: PACKAGES[dialect],
     options: { baseURL: url, apiKey: "assay", chunkTimeout: chunkTimeoutMs },
@@ -36,18 +36,18 @@ function spellProvider({ url, dialect, chunkTimeoutMs, models }: ProviderConfig)
   };
 }
 
-function spellAgent({ permissions = [], ...agent }: AgentConfig): unknown {
-  return { ...agent, permission: spellRules(permissions) };
+function formatAgent({ permissions = [], ...agent }: AgentConfig): unknown {
+  return { ...agent, permission: formatRules(permissions) };
 }
 
 /** 1.x keeps rules as a map of maps, whose key order is the rule order. Not every list has such a form. */
-function spellRules(rules: Rule[]): Record<string, Record<string, string>> | undefined {
+function formatRules(rules: Rule[]): Record<string, Record<string, string>> | undefined {
   const effective = rules.filter((rule, index) => !rules.slice(index + 1).some((later) => isSame(rule, later)));
-  const spelled: Record<string, Record<string, string>> = {};
+  const formatted: Record<string, Record<string, string>> = {};
   for (const { tool, pattern, effect } of effective) {
-    spelled[ownName(tool)] = { ...spelled[ownName(tool)], [pattern]: effect };
+    formatted[ownName(tool)] = { ...formatted[ownName(tool)], [pattern]: effect };
   }
-  const asRead = Object.entries(spelled).flatMap(([tool, map]) => Object.keys(map).map((key) => `${tool} ${key}`));
+  const asRead = Object.entries(formatted).flatMap(([tool, map]) => Object.keys(map).map((key) => `${tool} ${key}`));
   const place = ({ tool, pattern }: Rule): number => asRead.indexOf(`${ownName(tool)} ${pattern}`);
   for (const [index, rule] of effective.entries()) {
     const overtaken = effective.slice(index + 1).find((later) => mayOverlap(rule, later) && place(later) < place(rule));
@@ -57,7 +57,7 @@ function spellRules(rules: Rule[]): Record<string, Record<string, string>> | und
         "Put the rules for one tool together and use no pattern that is a number, or give the rules to the session.",
     );
   }
-  return effective.length > 0 ? spelled : undefined;
+  return effective.length > 0 ? formatted : undefined;
 }
 
 const isSame = (one: Rule, other: Rule): boolean => one.tool === other.tool && one.pattern === other.pattern;

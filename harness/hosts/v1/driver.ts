@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Vocabulary } from "../../../providers/types.js";
 import type { Driver } from "../types.js";
 import { wordsOf } from "../uptake.js";
-import { SCHEMA, spellConfig } from "./config.js";
+import { formatConfig, SCHEMA } from "./config.js";
 import { WITNESS, WITNESS_FILE } from "./plugins.js";
 import { openWorkspace } from "./workspace.js";
 
@@ -21,7 +21,7 @@ const vocabulary: Vocabulary = {
       purpose: isTitle ? "title" : isCompaction ? "compaction" : "turn",
     };
   },
-  spell({ tool, input }) {
+  formatCall({ tool, input }) {
     const { path, agent, ...rest } = input;
     if (tool === "shell") return { tool: "bash", input };
     if (tool === "subagent") return { tool: "task", input: { description: "task", subagent_type: agent, ...rest } };
@@ -65,11 +65,11 @@ export const v1: Driver = {
     const { directory, payload } = frame.parse(data);
     return { type: payload.type, directory, data: payload.properties };
   },
-  isTelling: ({ type, data }) =>
+  isWorthRecording: ({ type, data }) =>
     /^(session\.(error|compacted|deleted|idle)|command\.executed|question\.)/.test(type) ||
     (type === "session.status" && JSON.stringify(data.status).includes('"retry"')),
   packageFolder: (spec) => `.cache/opencode/packages/${spec}/node_modules`,
-  spellConfig,
+  formatConfig,
   workspace: openWorkspace,
   // A signal alone skips every `dispose` hook.
   async quit(host) {

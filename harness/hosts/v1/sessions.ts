@@ -43,7 +43,7 @@ export function sessionsOf(host: Host, api: Api, directory: string, declined: Se
     const { agent, model } = choices.get(id) ?? {};
     const [route, body] =
       "text" in input
-        ? ["message", { agent, model: model && spellModel(model), parts: [{ type: "text", text: input.text }] }]
+        ? ["message", { agent, model: model && formatModel(model), parts: [{ type: "text", text: input.text }] }]
         : ["command", { agent, model, command: input.command, arguments: input.args }];
     const { events } = host.connection;
     const isStored = (event: HostEvent): boolean => storedInput.safeParse(event.data).data?.part.sessionID === id;
@@ -79,7 +79,7 @@ export function sessionsOf(host: Host, api: Api, directory: string, declined: Se
     async compact(id) {
       const model = choices.get(id)?.model ?? (await api("GET /config", z.object({ model: z.string() }))).model;
       await api(`POST /session/${id}/summarize`, z.unknown(), {
-        body: spellModel(model),
+        body: formatModel(model),
         deadlineMs: TURN_DEADLINE_MS,
       });
       const last = (await api(`GET /session/${id}/message`, z.array(message))).at(-1);
@@ -116,7 +116,7 @@ function reasonFor(id: string): { listen(event: HostEvent): void; found(): Promi
   return { listen, found: () => Promise.race([heard, delay(REASON_MS, undefined, { ref: false })]) };
 }
 
-function spellModel(model: string): { providerID: string; modelID: string } {
+function formatModel(model: string): { providerID: string; modelID: string } {
   const [providerID, modelID] = splitModel(model);
   return { providerID, modelID };
 }

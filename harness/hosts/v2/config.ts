@@ -3,28 +3,28 @@ import { mapValues, splitModel } from "../uptake.js";
 
 const PACKAGES = { chat: "openai-compatible", responses: "openai/responses", messages: "anthropic" };
 
-export function spellConfig(config: ProjectConfig): Record<string, unknown> {
+export function formatConfig(config: ProjectConfig): Record<string, unknown> {
   return {
-    model: spellModel(config.model),
-    providers: mapValues(config.providers, spellProvider),
-    permissions: spellRules(config.permissions),
-    agents: unlessEmpty(mapValues(config.agents, spellAgent)),
+    model: formatModel(config.model),
+    providers: mapValues(config.providers, formatProvider),
+    permissions: formatRules(config.permissions),
+    agents: unlessEmpty(mapValues(config.agents, formatAgent)),
     commands: unlessEmpty(config.commands),
     plugins: unlessEmpty(config.plugins.map(({ spec, options = {} }) => ({ package: spec, options }))),
     ...config.raw,
   };
 }
 
-export const spellRules = (rules: Rule[] = []): unknown[] | undefined =>
+export const formatRules = (rules: Rule[] = []): unknown[] | undefined =>
   unlessEmpty(rules.map(({ tool, pattern, effect }) => ({ action: tool, resource: pattern, effect })));
 
 // The host reports a model in this form, however it was written.
-function spellModel(reference: string): unknown {
+function formatModel(reference: string): unknown {
   const [providerID, model] = splitModel(reference);
   return { providerID, model };
 }
 
-function spellProvider({ url, dialect, chunkTimeoutMs, models }: ProviderConfig): unknown {
+function formatProvider({ url, dialect, chunkTimeoutMs, models }: ProviderConfig): unknown {
   return {
     package: `@opencode/ai/providers/${PACKAGES[dialect]}`,
     settings: { baseURL: url, apiKey: "assay", chunkTimeout: chunkTimeoutMs },
@@ -35,8 +35,8 @@ function spellProvider({ url, dialect, chunkTimeoutMs, models }: ProviderConfig)
   };
 }
 
-function spellAgent({ prompt, model, permissions, ...agent }: AgentConfig): unknown {
-  return { ...agent, system: prompt, model: model && spellModel(model), permissions: spellRules(permissions) };
+function formatAgent({ prompt, model, permissions, ...agent }: AgentConfig): unknown {
+  return { ...agent, system: prompt, model: model && formatModel(model), permissions: formatRules(permissions) };
 }
 
 const unlessEmpty = <Value extends object>(value: Value): Value | undefined =>

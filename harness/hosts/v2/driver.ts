@@ -3,7 +3,7 @@ import type { Vocabulary } from "../../../providers/types.js";
 import { HarnessError } from "../errors.js";
 import type { Driver } from "../types.js";
 import { wordsOf } from "../uptake.js";
-import { spellConfig } from "./config.js";
+import { formatConfig } from "./config.js";
 import { openWorkspace } from "./workspace.js";
 
 const frame = z.object({
@@ -30,7 +30,7 @@ const vocabulary: Vocabulary = {
       purpose: isTitle ? "title" : isCompaction ? "compaction" : "turn",
     };
   },
-  spell({ tool, input }) {
+  formatCall({ tool, input }) {
     if (tool === "subagent") return { tool, input: { description: "task", ...input } };
     if (tool === "skill") return { tool, input: { id: input.name } };
     return { tool, input };
@@ -62,9 +62,10 @@ export const v2: Driver = {
     const { type, location, data } = frame.parse(raw);
     return { type, directory: location?.directory, data };
   },
-  isTelling: ({ type }) => /^session\.(execution\.(?!started)|retry\.|compaction\.(ended|failed)|deleted)/.test(type),
+  isWorthRecording: ({ type }) =>
+    /^session\.(execution\.(?!started)|retry\.|compaction\.(ended|failed)|deleted)/.test(type),
   packageFolder: (spec) => `.cache/opencode/npm/${spec}/1/node_modules`,
-  spellConfig,
+  formatConfig,
   workspace: openWorkspace,
   quit: async (host) => host.closeInput(),
 };

@@ -3,7 +3,7 @@ import { TURN_DEADLINE_MS } from "../connection.js";
 import { HarnessError, HostError, onStatus } from "../errors.js";
 import type { HostEvent, Input, SessionInfo, SessionOptions, Sessions, StoredMessage, TurnEnd } from "../types.js";
 import { splitModel } from "../uptake.js";
-import { spellRules } from "./config.js";
+import { formatRules } from "./config.js";
 import { endOf, message, readMessage } from "./transcript.js";
 import type { Api } from "./workspace.js";
 
@@ -32,7 +32,7 @@ export function sessionsOf(api: Api, declined: Set<string>): V2Sessions {
 
   async function create({ agent, model, title, permissions }: SessionOptions, deadlineMs?: number): Promise<string> {
     const location = { directory: api.directory };
-    const body = { title, agent, model: model && spellModel(model), permissions: spellRules(permissions), location };
+    const body = { title, agent, model: model && formatModel(model), permissions: formatRules(permissions), location };
     const created = await api.get("POST /api/session", session, { body, deadlineMs });
     if (created.location.directory !== api.directory) {
       throw new HarnessError(`The host opened ${created.location.directory} instead.`);
@@ -130,12 +130,12 @@ export function sessionsOf(api: Api, declined: Set<string>): V2Sessions {
     delete: async (id) => void (await api.send(`DELETE /api/session/${id}`)),
     async select(id, { agent, model }) {
       if (agent) await api.send(`POST /api/session/${id}/agent`, { body: { agent } });
-      if (model) await api.send(`POST /api/session/${id}/model`, { body: { model: spellModel(model) } });
+      if (model) await api.send(`POST /api/session/${id}/model`, { body: { model: formatModel(model) } });
     },
   };
 }
 
-function spellModel(model: string): { providerID: string; id: string } {
+function formatModel(model: string): { providerID: string; id: string } {
   const [providerID, id] = splitModel(model);
   return { providerID, id };
 }

@@ -1,0 +1,70 @@
+import { join } from "node:path";
+import type {} from "vitest";
+import type { RecordedReply } from "../../providers/index.js";
+import type { Cell, KnownFailure } from "../ledger/values.js";
+import type { Binary, Subject } from "../provision/types.js";
+import type { Sandboxing } from "../sandbox/sandbox.js";
+
+/** A live model's replies to one case, for each trial. */
+export type Recording = RecordedReply[][];
+
+/** What the runner tells the workers of one suite on one cell. */
+export interface CellContext {
+  suite: string;
+  cell: Cell;
+  /** The folder that case files and fixtures are named from. */
+  root: string;
+  sandboxing: Sandboxing;
+  host?: Binary;
+  bd?: Binary;
+  subject?: Subject;
+  options?: Record<string, unknown>;
+  params: Record<string, unknown>;
+  /** In a live suite: the relay's socket, or a recording in its place. */
+  live?: { socket?: string; recording?: Recording };
+  /** Why no case can run here, and why none that needs a host can. */
+  blocked?: string;
+  hostBlocked?: string;
+  /** A case that needs no host runs on one cell of each bd version only. */
+  runsHostless: boolean;
+  /** Those that apply to this cell. */
+  knownFailures: KnownFailure[];
+  /** By file: the cases whose recorded result stands. */
+  reused: Record<string, string[]>;
+  keep: boolean;
+  verbose: boolean;
+  /** Give every case a new host. */
+  freshHosts: boolean;
+}
+
+/** A live case runs this many times, and needs this many passes. */
+export interface Trials {
+  runs: number;
+  passes: number;
+}
+
+/** What a case tells the reporter about itself when it is collected. */
+export interface CaseMeta {
+  proves: string[];
+  needsHost: boolean;
+  trials?: Trials;
+  /** Why it does not run on this cell. */
+  omitted?: "elsewhere" | "reused";
+}
+
+/** What `--keep` tells the user. `socket` leads to the host, whose own port exists only inside the run's namespace. */
+export interface Kept {
+  case: string;
+  hosts: { socket: string; password: string; executable: string; home: string; projects: string[] }[];
+}
+
+export const keepSocket = (root: string): string => join(root, "keep.sock");
+
+declare module "vitest" {
+  interface ProvidedContext {
+    assay: CellContext;
+  }
+  interface TaskMeta {
+    assay?: CaseMeta;
+  }
+}

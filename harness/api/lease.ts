@@ -1,0 +1,174 @@
+import { mkdtempSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import type { BdWatch } from "../beads/watch.js";
+import { HarnessError } from "../hosts/errors.js";
+import { Host } from "../hosts/host.js";
+import { Pool } from "../hosts/pool.js";
+import { stagePath, stageSource, stageSubject } from "../hosts/staging.js";
+import type { HostEvent, StagedPlugin } from "../hosts/types.js";
+import type { Stream } from "../sandbox/output.js";
+import { writeFiles } from "../sandbox/tree.js";
+import { watchIn } from "./beads.js";
+import type { CaseRun } from "./case-run.js";
+import type { CellContext } from "./context.js";
+import type { Expectations, ExtraPlugin, OpenOptions } from "./options.js";
+
+const leases = new WeakMap<CaseRun, Lease[]>();
+let pool: Pool | undefined;
+
+export const leasesOf = (caseRun: CaseRun): Lease[] => leases.get(caseRun) ?? [];
+export const hasLeased = (caseRun: CaseRun): boolean => leasesOf(caseRun).length > 0;
+
+/** The projects of a case share one pooled host. Each `own` gives a new one, which has yet to be started. */
+export function leaseFor(caseRun: CaseRun, own: OpenOptions["host"]): Lease {
+  const shared = own ? undefined : leasesOf(caseRun).find(({ isPooled }) => isPooled);
+  if (shared) return shared;
+  const lease = new Lease(caseRun, own);
+  leases.set(caseRun, [...leasesOf(caseRun), lease]);
+  return lease;
+}
+
+/** A case's hold on a host: its log, its processes, the `bd` on its PATH and the plugins in its cache. */
+export class Lease {
+  readonly host: Host;
+  readonly isPooled: boolean;
+  readonly projects: string[] = [];
+  readonly expects: Expectations = {};
+  bd?: BdWatch;
+  /** Set to false by whatever leaves the host in a state that the next case must not inherit. */
+  inOrder = true;
+  #ready?: Promise<void>;
+  #prepared?: Promise<void>;
+  #subject?: StagedPlugin;
+  readonly #extras = new Map<string, StagedPlugin>();
+  readonly #folders: string[] = [];
+  readonly #listeners = new Set<(event: HostEvent) => void>();
+
+  constructor(
+    private readonly caseRun: CaseRun,
+    own: OpenOptions["host"],
+  ) {
+    const { context, journal } = caseRun;
+    this.isPooled = !own;
+    pool ??= new Pool(() => createHost(context, {}));
+    const taken = own ? { host: createHost(context, own), ready: undefined } : pool.take();
+    this.host = taken.host;
+    this.#ready = taken.ready;
+    if (own?.bin) writeFiles(this.host.sandbox.bin, own.bin);
+    if (!this.host.isAlive) journal.write({ type: "host-started" });
+    journal.placeholder(this.host.sandbox.root, "<sandbox>");
+    journal.placeholder(this.host.password, "<password>");
+    if (context.verbose) this.host.output.on("data", echo);
+    caseRun.defer(() => this.#end());
+  }
+
+  /** Resolves once the host is up and its events reach this case. */
+  ready(): Promise<void> {
+    this.#prepared ??= (async () => {
+      if (this.caseRun.context.bd) this.bd = await watchIn(this.caseRun, this.host.sandbox.bin);
+      await (this.#ready ?? this.host.start());
+      this.host.connection.events.on("event", this.#onEvent);
+    })();
+    return this.#prepared;
+  }
+
+  /** Starts the host again on the same data. */
+  async restart(): Promise<void> {
+    this.inOrder = false;
+    await this.host.kill();
+    this.caseRun.journal.write({ type: "host-started" });
+    await this.host.start();
+    this.host.connection.events.on("event", this.#onEvent);
+  }
+
+  onEvent(listener: (event: HostEvent) => void): void {
+    this.#listeners.add(listener);
+  }
+
+  /** A new folder to hold a project. It lies in the host's TMPDIR, where bd accepts a workspace on every system. */
+  newFolder(): string {
+    const folder = mkdtempSync(join(this.host.sandbox.tmp, "case-"));
+    this.#folders.push(folder);
+    this.caseRun.journal.placeholder(folder, this.#folders.length > 1 ? `<case-${this.#folders.length}>` : "<case>");
+    return folder;
+  }
+
+  get subject(): StagedPlugin | undefined {
+    const { subject } = this.caseRun.context;
+    this.#subject ??= subject && stageSubject(this.host, subject);
+    return this.#subject;
+  }
+
+  stage(plugin: ExtraPlugin): StagedPlugin {
+    const given = typeof plugin === "string" || plugin instanceof URL ? { path: plugin, options: undefined } : plugin;
+    const key = "source" in given ? given.source : this.caseRun.input(given.path);
+    const staged =
+      this.#extras.get(key) ??
+      ("source" in given
+        ? stageSource(this.host, `probe-${this.#extras.size + 1}.js`, key)
+        : stagePath(this.host, key));
+    this.#extras.set(key, staged);
+    return { ...staged, options: given.options };
+  }
+
+  /** Ends what has outlived the projects or the host, and fails the case for it unless that was expected. */
+  async sweep(): Promise<string[]> {
+    return this.account(await this.host.leftovers());
+  }
+
+  account(leftovers: string[]): string[] {
+    this.caseRun.journal.record({ kind: "cleanup", leftovers });
+    if (leftovers.length > 0) this.inOrder = false;
+    if (leftovers.length > 0 && !this.expects.leftovers) {
+      this.caseRun.trip(
+        "leftover-process",
+        `A process outlived the case: expected none, and saw ${leftovers.join("; ")}`,
+      );
+    }
+    return leftovers;
+  }
+
+  readonly #onEvent = (event: HostEvent): void => {
+    if (this.host.driver.isWorthRecording(event)) {
+      this.caseRun.journal.record({ kind: "host-event", name: event.type, data: JSON.stringify(event.data) });
+    }
+    for (const listener of this.#listeners) listener(event);
+  };
+
+  async #end(): Promise<void> {
+    const { host, caseRun } = this;
+    try {
+      await (this.#prepared ?? this.#ready)?.catch(() => {});
+      if (host.crash && !this.expects.hostFailure) caseRun.trip("host", host.crash.message);
+      await this.sweep();
+      await this.bd?.close();
+      for (const reason of this.bd?.simulated ?? []) caseRun.simulated.add(reason);
+    } finally {
+      for (const stream of ["stdout", "stderr"] as const) {
+        const text = host.output.read(stream);
+        if (text) caseRun.journal.record({ kind: "log", source: `host ${stream}`, text });
+      }
+      host.output.off("data", echo);
+      if (host.isAlive) host.connection.events.off("event", this.#onEvent);
+      if (!this.isPooled) await host.destroy();
+      else await pool?.give(host, this.inOrder && !caseRun.context.freshHosts);
+      const made = [
+        ...this.#folders,
+        ...[this.#subject, ...this.#extras.values()].flatMap((each) => each?.directory ?? []),
+      ];
+      for (const path of made) void rm(path, { recursive: true, force: true }).catch(() => {});
+    }
+  }
+}
+
+function createHost(
+  { host, bd, subject, sandboxing, suite }: CellContext,
+  own: NonNullable<OpenOptions["host"]>,
+): Host {
+  if (!host) throw new HarnessError(`The suite "${suite}" has no hosts, so its cases cannot open a project.`);
+  const readable = [bd?.path, subject?.modules, ...(own.readable ?? [])].filter((path) => path !== undefined);
+  return new Host(host, sandboxing, readable, own);
+}
+
+const echo = (_: Stream, chunk: string): void => void process.stderr.write(chunk);

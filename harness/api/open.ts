@@ -1,0 +1,54 @@
+import { cpSync, existsSync, mkdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import { startProvider } from "../../providers/index.js";
+import { createRepository } from "../sandbox/repository.js";
+import { writeFiles } from "../sandbox/tree.js";
+import { trackerIn } from "./beads.js";
+import type { CaseRun } from "./case-run.js";
+import { recordRequest } from "./evidence.js";
+import { leaseFor } from "./lease.js";
+import { liveModelFor } from "./live.js";
+import { type OpenOptions, whyInvalid } from "./options.js";
+import { Project } from "./project.js";
+import { CONFIG_FILE, ProjectState } from "./project-state.js";
+
+export async function openProject(caseRun: CaseRun, options: OpenOptions): Promise<Project> {
+  const { journal, context } = caseRun;
+  const invalid = whyInvalid(options);
+  if (invalid) throw caseRun.trip("config", `No host can take up what open() was given: ${invalid}`);
+
+  const from = options.from && caseRun.input(options.from);
+  // A project that brings its own config file keeps it. assay's then goes into the environment of a host of its own.
+  const bringsConfig = [CONFIG_FILE, `${CONFIG_FILE}c`].some(
+    (name) => options.files?.[name] !== undefined || (from && existsSync(join(from, name))),
+  );
+  const lease = leaseFor(caseRun, options.host ?? (bringsConfig ? {} : undefined));
+  Object.assign(lease.expects, options.expects);
+  for (const [what, isSet] of Object.entries(options.expects ?? {})) {
+    if (isSet) journal.record({ kind: "declared", what: `the case expects ${what}` });
+  }
+
+  const folder = lease.newFolder();
+  const directory = join(folder, options.name ?? "project");
+  lease.projects.push(directory);
+  if (options.host?.inProject) lease.host.cwd = directory;
+  mkdirSync(directory, { recursive: true });
+  if (from)
+    cpSync(from, directory, { recursive: true, verbatimSymlinks: true, filter: (path) => basename(path) !== ".git" });
+  writeFiles(directory, options.files ?? {});
+  writeFiles(folder, options.host?.ancestor ?? {});
+  await createRepository(directory, bringsConfig ? [] : [CONFIG_FILE]);
+  const tracker = context.bd || options.beads ? await trackerIn(caseRun, directory, options.beads ?? false) : undefined;
+
+  const provider = await startProvider({
+    vocabulary: lease.host.driver.vocabulary,
+    live: liveModelFor(caseRun),
+    onRequest: (request) => recordRequest(journal, request),
+    onReply: (reply) => journal.record({ kind: "reply", ...reply }),
+  });
+  if (options.expects?.extraRequests) provider.tolerate();
+  const state = new ProjectState(caseRun, lease, provider, directory, options, bringsConfig);
+  const project = new Project(state, tracker);
+  await state.start();
+  return project;
+}

@@ -1,0 +1,123 @@
+import { z } from "zod";
+import type { Dialect } from "../../providers/types.js";
+import type { HostSetup } from "../hosts/host.js";
+import type { AgentConfig, CommandConfig, ModelConfig, ProjectConfig, Rule, StagedPlugin } from "../hosts/types.js";
+import { splitModel } from "../hosts/uptake.js";
+import type { Files } from "../sandbox/tree.js";
+
+/** A plugin beside the subject: a file or a package's folder, from the config's folder, or its source. */
+export type ExtraPlugin =
+  string | URL | (({ path: string | URL } | { source: string }) & { options?: Record<string, unknown> });
+
+/** What a project's config says. `reconfigure` takes the same. */
+export interface Settings {
+  /** In order. The last rule that matches wins. */
+  permissions?: Rule[];
+  agents?: Record<string, AgentConfig>;
+  commands?: Record<string, CommandConfig>;
+  /** Scripted models beside `assay/m`, by `name` or `provider/name`. The models of one provider share a dialect. */
+  models?: Record<string, ModelConfig & { dialect?: Dialect }>;
+  model?: string;
+  /** How long the host waits for the next chunk of a stream. */
+  chunkTimeoutMs?: number;
+  /** With false the suite's subject is left out. */
+  subject?: boolean;
+  /** The subject's options, over those of the suite. */
+  options?: Record<string, unknown>;
+  plugins?: ExtraPlugin[];
+  /** Further keys, in the host's own spelling. */
+  config?: Record<string, unknown>;
+}
+
+/** What a guard would fail the case for. The ledger records each that is set. */
+export interface Expectations {
+  loadFailure?: boolean;
+  ignoredConfig?: boolean;
+  extraRequests?: boolean;
+  unusedSteps?: boolean;
+  leftovers?: boolean;
+  hostFailure?: boolean;
+}
+
+export interface OpenOptions extends Settings {
+  files?: Files;
+  /** A folder to copy into the project, from the config's folder. */
+  from?: string | URL;
+  /** The name of the project's folder. */
+  name?: string;
+  /** Gives the project an empty Beads tracker. */
+  beads?: boolean;
+  /** Gives the project a host of its own. */
+  host?: HostSetup & {
+    /** Files for a folder that is first on PATH, and for the folder above the project. */
+    bin?: Files;
+    ancestor?: Files;
+    /** Paths of this machine that the host may read. */
+    readable?: string[];
+    /** Starts it in the project's folder, as a user of the terminal UI does. */
+    inProject?: boolean;
+  };
+  /** For the project's start and its release. */
+  deadlineMs?: number;
+  expects?: Expectations;
+}
+
+// The hosts ignore these names without a word, each on one line or both.
+const MISNAMED: Record<string, string> = { bash: "shell", task: "subagent", write: "edit", patch: "edit" };
+
+export const rules = z.array(
+  z.strictObject({
+    tool: z.string().refine((tool) => !MISNAMED[tool], { error: ({ input }) => `Write "${MISNAMED[String(input)]}"` }),
+    pattern: z.string(),
+    effect: z.enum(["allow", "ask", "deny"]),
+  }),
+);
+
+const anyOf = (keys: string): z.ZodObject =>
+  z.strictObject(Object.fromEntries(keys.split(" ").map((key) => [key, z.unknown().optional()])));
+
+// Cases are not type-checked when they run, and a mistyped key would be a rule that silently does not apply.
+const openOptions = anyOf(
+  "commands models model chunkTimeoutMs subject options plugins config files from name beads deadlineMs",
+).extend({
+  permissions: rules.optional(),
+  agents: z
+    .record(z.string(), anyOf("mode description prompt model steps").extend({ permissions: rules.optional() }))
+    .optional(),
+  host: anyOf("env args home config bin ancestor readable inProject").optional(),
+  expects: anyOf("loadFailure ignoredConfig extraRequests unusedSteps leftovers hostFailure").optional(),
+});
+
+export const sessionOptions = anyOf("agent model title").extend({ permissions: rules.optional() });
+
+export function whyInvalid(options: unknown, schema: z.ZodType = openOptions): string | undefined {
+  const parsed = schema.safeParse(options);
+  return parsed.success ? undefined : z.prettifyError(parsed.error).replaceAll("\n", " ");
+}
+
+export const qualifyModel = (model: string): string => (model.includes("/") ? model : `assay/${model}`);
+
+export function toConfig(settings: Settings, url: string, dialect: Dialect, plugins: StagedPlugin[]): ProjectConfig {
+  const providers: ProjectConfig["providers"] = {};
+  for (const [reference, { dialect: own, ...model }] of Object.entries({ m: {}, ...settings.models } as NonNullable<
+    Settings["models"]
+  >)) {
+    const [provider, name] = splitModel(qualifyModel(reference));
+    const models = { ...providers[provider]?.models, [name]: model };
+    const { chunkTimeoutMs } = settings;
+    providers[provider] = { url, dialect: own ?? providers[provider]?.dialect ?? dialect, chunkTimeoutMs, models };
+  }
+  const agents = Object.entries(settings.agents ?? {}).map(([name, agent]) => [
+    name,
+    { ...agent, model: agent.model && qualifyModel(agent.model) },
+  ]);
+  return {
+    model: qualifyModel(settings.model ?? "m"),
+    providers,
+    permissions: settings.permissions ?? [],
+    agents: Object.fromEntries(agents),
+    commands: settings.commands ?? {},
+    plugins,
+    raw: settings.config ?? {},
+  };
+}

@@ -1,0 +1,164 @@
+import { EventEmitter } from "node:events";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import type { Provider } from "../../providers/index.js";
+import { messageOf } from "../errors.js";
+import { HostError } from "../hosts/errors.js";
+import type { PermissionRequest, PluginState, ProjectConfig, Workspace } from "../hosts/types.js";
+import type { CaseRun } from "./case-run.js";
+import type { Journal } from "./journal.js";
+import type { Lease } from "./lease.js";
+import { type Expectations, type OpenOptions, type Settings, toConfig } from "./options.js";
+
+export const CONFIG_FILE = "opencode.json";
+
+/** The inside of an open project, which its sessions and turns share. It owns the guards on config, load and script. */
+export class ProjectState {
+  readonly journal: Journal;
+  readonly expects: Expectations;
+  /** Every permission request so far, of any session. */
+  readonly asked: PermissionRequest[] = [];
+  readonly prompts = new EventEmitter<{ asked: [PermissionRequest] }>().setMaxListeners(0);
+  /** The sessions that the case holds. */
+  readonly sessions = new Set<string>();
+  /** What the last boot found. */
+  ignoredConfig: string[] = [];
+  plugins: PluginState[] = [];
+  readonly #workspace: Workspace;
+  #settings: Settings;
+  #booted = false;
+
+  constructor(
+    readonly caseRun: CaseRun,
+    readonly lease: Lease,
+    readonly provider: Provider,
+    readonly directory: string,
+    private readonly options: OpenOptions,
+    /** Whether assay's config is in the host's environment, and not in the project. */
+    readonly isInline: boolean,
+  ) {
+    this.#workspace = lease.host.driver.workspace(lease.host, directory);
+    this.journal = caseRun.journal;
+    this.expects = options.expects ?? {};
+    this.#settings = options;
+    caseRun.defer(() => this.#end());
+    lease.onEvent((event) => {
+      const request = this.#workspace.permissions.askedIn(event);
+      // 2.x names no project for a request that a plugin makes.
+      if (!request || !(event.directory ? event.directory === directory : this.#knows(request.session))) return;
+      const { session, tool, resources, save } = request;
+      this.journal.record({ kind: "permission", session, tool, resources, save });
+      this.asked.push(request);
+      this.prompts.emit("asked", request);
+    });
+  }
+
+  /** A host loads a project again at its next use, so whatever uses this one has it released at the end. */
+  get workspace(): Workspace {
+    this.#booted = true;
+    return this.#workspace;
+  }
+
+  async start(): Promise<void> {
+    const { written } = this.#write();
+    await this.lease.ready();
+    await this.boot();
+    this.journal.action("open a project", written);
+  }
+
+  async boot(): Promise<void> {
+    const { config, written } = this.#config();
+    this.#booted = true;
+    await this.#verify(config, await this.#workspace.boot(written, this.options.deadlineMs));
+  }
+
+  async reconfigure(settings: Settings): Promise<void> {
+    if (this.isInline) throw new Error("This project has its own opencode.json. Rewrite that file instead.");
+    const before = this.#config().written;
+    this.#settings = { ...this.#settings, ...settings };
+    const { config, written } = this.#write();
+    this.journal.action("change the config", written);
+    // A host announces no reload for a project that it has let go of, or for a file that is the same.
+    if (isDeepStrictEqual(before, written)) await this.release();
+    if (!this.#booted) return this.boot();
+    await this.#verify(config, await this.#workspace.reload(written));
+  }
+
+  async release(): Promise<void> {
+    if (!this.#booted || !this.lease.host.isAlive) return;
+    this.#booted = false;
+    await this.#workspace.release(this.options.deadlineMs);
+  }
+
+  #knows(id: string): boolean {
+    return this.sessions.has(id) || this.provider.requests.some(({ session }) => session === id);
+  }
+
+  #config(): { config: ProjectConfig; written: Record<string, unknown> } {
+    const { lease, caseRun } = this;
+    const settings = this.#settings;
+    const subject = settings.subject === false ? undefined : lease.subject;
+    const options = (caseRun.context.options || settings.options) && {
+      ...caseRun.context.options,
+      ...settings.options,
+    };
+    const plugins = [
+      ...(subject ? [{ ...subject, options }] : []),
+      ...(settings.plugins ?? []).map((each) => lease.stage(each)),
+    ];
+    const config = toConfig(settings, this.provider.url, caseRun.context.cell.dialect, plugins);
+    try {
+      return {
+        config,
+        written: JSON.parse(JSON.stringify(lease.host.driver.formatConfig(config, lease.host.sandbox.root))),
+      };
+    } catch (error) {
+      throw caseRun.trip("config", messageOf(error));
+    }
+  }
+
+  #write(): { config: ProjectConfig; written: Record<string, unknown> } {
+    const formatted = this.#config();
+    const text = JSON.stringify(formatted.written);
+    if (this.isInline) this.lease.host.env.OPENCODE_CONFIG_CONTENT = text;
+    else writeFileSync(join(this.directory, CONFIG_FILE), text);
+    return formatted;
+  }
+
+  async #verify(config: ProjectConfig, ignored: string[]): Promise<void> {
+    this.ignoredConfig = ignored;
+    if (ignored.length > 0 && !this.expects.ignoredConfig) {
+      throw this.caseRun.trip(
+        "config",
+        `The host did not take up the config that the case gave: ${ignored.join("; ")}`,
+      );
+    }
+    this.plugins = config.plugins.length > 0 ? await this.#workspace.plugins(config.plugins) : [];
+    const unloaded = this.plugins.find(({ status }) => status !== "active");
+    if (unloaded && !this.expects.loadFailure) {
+      const observed = unloaded.error ?? "the host skipped it without a word";
+      throw this.caseRun.trip("load", `The plugin ${unloaded.name} did not load: ${observed}`, {
+        expected: "active",
+        observed,
+      });
+    }
+  }
+
+  async #end(): Promise<void> {
+    const { lease, provider, caseRun } = this;
+    try {
+      // A host that has overrun a deadline would only overrun another.
+      if (lease.host.isAlive && !lease.host.connection.overran) await this.release();
+    } catch (error) {
+      lease.inOrder = false;
+      if (!(error instanceof HostError && this.expects.hostFailure)) throw error;
+    } finally {
+      await provider.close();
+      for (const what of provider.declarations()) this.journal.record({ kind: "declared", what });
+      for (const { guard, message } of provider.problems()) {
+        if (!(guard === "unused-step" && this.expects.unusedSteps)) caseRun.trip(guard, message);
+      }
+    }
+  }
+}

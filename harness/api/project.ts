@@ -1,0 +1,197 @@
+import { existsSync, readFileSync, watch } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import type { ModelRequest, Step } from "../../providers/index.js";
+import type { Tracker } from "../beads/tracker.js";
+import type { BdWatch } from "../beads/watch.js";
+import type {
+  AgentInfo,
+  CliOptions,
+  Grant,
+  PermissionRequest,
+  PluginState,
+  SessionOptions,
+  SkillInfo,
+} from "../hosts/types.js";
+import { type Change, compareSnapshots, type Files, type Snapshot, snapshot, writeFiles } from "../sandbox/tree.js";
+import { bdOf } from "./beads.js";
+import { type CliRun, runCli } from "./cli.js";
+import { qualifyModel, type Settings, sessionOptions, whyInvalid } from "./options.js";
+import { CONFIG_FILE, type ProjectState } from "./project-state.js";
+import { Session } from "./session.js";
+
+// Of git's own files only hooks and config count. The rest is what 1.x puts into every config folder that it finds.
+const NOT_CHANGES =
+  /^\.git\/(?!hooks(\/|$)|config$)|^\.opencode\/(\.gitignore|node_modules|package(-lock)?\.json|bun\.lock)$/;
+
+/** A git project on a host. */
+export class Project {
+  readonly directory: string;
+  /** A folder outside the project that the host can write to. */
+  readonly outside: string;
+  readonly #state: ProjectState;
+  readonly #tracker?: Tracker;
+  readonly #before: Snapshot;
+
+  /** @internal */
+  constructor(state: ProjectState, tracker: Tracker | undefined) {
+    this.#state = state;
+    this.#tracker = tracker;
+    this.directory = state.directory;
+    this.outside = join(dirname(state.directory), "outside");
+    writeFiles(this.outside, { ".keep": "" });
+    this.#before = this.#snapshot();
+  }
+
+  /** Every request that the model was sent, titles included. */
+  get requests(): ModelRequest[] {
+    return this.#state.provider.requests;
+  }
+
+  /** Every permission request so far. */
+  get permissions(): PermissionRequest[] {
+    return this.#state.asked;
+  }
+
+  /** The parts of the config that the host did not take up. */
+  get ignoredConfig(): string[] {
+    return this.#state.ignoredConfig;
+  }
+
+  /** The real bd in this project, for the case's own use. */
+  get tracker(): Tracker {
+    bdOf(this.#state.caseRun);
+    return this.#tracker as Tracker;
+  }
+
+  /** The `bd` on the host's PATH. */
+  get bd(): BdWatch {
+    bdOf(this.#state.caseRun);
+    return this.#state.lease.bd as BdWatch;
+  }
+
+  async session(options: SessionOptions = {}): Promise<Session> {
+    const invalid = whyInvalid(options, sessionOptions);
+    if (invalid) throw this.#state.caseRun.trip("config", `No host can take up what session() was given: ${invalid}`);
+    const { title = "A case", model } = options;
+    const id = await this.#state.workspace.sessions.create({ ...options, title, model: model && qualifyModel(model) });
+    return new Session(this.#state, id);
+  }
+
+  /** Runs `opencode run` in the project, with its input closed. */
+  cli(input: string | { command: string; args?: string }, steps: Step[], options: CliOptions = {}): Promise<CliRun> {
+    return runCli(this.#state, typeof input === "string" ? { text: input } : { args: "", ...input }, steps, options);
+  }
+
+  /** From now on a request that no step answers gets a plain answer. So does, with `malformed`, one that is refused. */
+  tolerate(options?: { malformed?: boolean }): void {
+    this.#state.provider.tolerate(options);
+  }
+
+  /** The files that differ from when the project was opened, whether or not git ignores them. */
+  async changes(): Promise<Change[]> {
+    const changes = compareSnapshots(this.#before, this.#snapshot());
+    this.#state.journal.record({ kind: "changes", changes });
+    return changes;
+  }
+
+  async write(files: Files): Promise<void> {
+    this.#state.journal.action("write files", Object.keys(files));
+    writeFiles(this.directory, files);
+  }
+
+  async read(path: string): Promise<string> {
+    return readFileSync(resolve(this.directory, path), "utf8");
+  }
+
+  async exists(path: string): Promise<boolean> {
+    return existsSync(resolve(this.directory, path));
+  }
+
+  /** Waits until a file exists, which is how a case learns that a command has started. Its folder must exist. */
+  untilExists(path: string): Promise<void> {
+    const file = resolve(this.directory, path);
+    const appears = (signal: AbortSignal): Promise<void> =>
+      new Promise((found) => {
+        const look = (): void => void (existsSync(file) && found());
+        watch(dirname(file), { signal }, look);
+        look();
+      });
+    return this.#state.lease.host.connection.within(`create ${path}`, undefined, appears);
+  }
+
+  /** What the host has printed during this case. */
+  output(): { stdout: string; stderr: string } {
+    const { output } = this.#state.lease.host;
+    return { stdout: output.read("stdout"), stderr: output.read("stderr") };
+  }
+
+  /** The subject and the probes, as the last start found them. */
+  async plugins(): Promise<PluginState[]> {
+    return this.#state.plugins;
+  }
+
+  commands(): Promise<{ name: string; description?: string }[]> {
+    return this.#state.workspace.commands();
+  }
+
+  agents(): Promise<AgentInfo[]> {
+    return this.#state.workspace.agents();
+  }
+
+  skills(): Promise<SkillInfo[]> {
+    return this.#state.workspace.skills();
+  }
+
+  /** The permission requests that the host lists as waiting. */
+  pending(): Promise<PermissionRequest[]> {
+    return this.#state.workspace.permissions.pending();
+  }
+
+  /** The ids of the sessions that are at work. */
+  running(): Promise<string[]> {
+    return this.#state.workspace.sessions.running();
+  }
+
+  grants(): Promise<Grant[]> {
+    return this.#state.workspace.permissions.grants();
+  }
+
+  revoke(grant: Grant): Promise<void> {
+    this.#state.journal.action("revoke a grant", grant);
+    return this.#state.workspace.permissions.revoke(grant);
+  }
+
+  /** Replaces these settings, and returns once the host has taken them up. */
+  reconfigure(settings: Settings): Promise<void> {
+    return this.#state.reconfigure(settings);
+  }
+
+  /** Has the host let go of the project, which unloads its plugins. */
+  unload(): Promise<void> {
+    this.#state.journal.action("unload the project");
+    return this.#state.release();
+  }
+
+  /** Ends the host, in order or by a signal. Gives the command lines of the processes that outlived it. */
+  async shutdown(signal?: NodeJS.Signals): Promise<string[]> {
+    const { lease, journal } = this.#state;
+    journal.action(`end the host${signal ? ` with ${signal}` : ""}`);
+    lease.inOrder = false;
+    await lease.host.stop(signal);
+    return lease.sweep();
+  }
+
+  /** Ends the host and starts it again on the same data. Sessions stay usable. */
+  async restart(signal?: NodeJS.Signals): Promise<void> {
+    await this.shutdown(signal);
+    await this.#state.lease.restart();
+    await this.#state.boot();
+    this.#state.journal.action("start the host again");
+  }
+
+  #snapshot(): Snapshot {
+    const isOurs = (path: string): boolean => path === CONFIG_FILE && !this.#state.isInline;
+    const isStore = (path: string): boolean => path === ".beads/embeddeddolt" && this.#tracker !== undefined;
+    return snapshot(this.directory, (path) => NOT_CHANGES.test(path) || isOurs(path) || isStore(path));
+  }
+}

@@ -1,0 +1,129 @@
+import type { Step } from "../../providers/index.js";
+import { summary } from "../../providers/steps.js";
+import { whyLacking } from "../hosts/features.js";
+import type { Delivery, Input, PermissionRequest, SessionInfo, StoredMessage, WebUi } from "../hosts/types.js";
+import { Unjudged } from "./case-run.js";
+import { qualifyModel } from "./options.js";
+import type { ProjectState } from "./project-state.js";
+import { type Act, type Answer, RunningTurn, type Turn } from "./turn.js";
+import { openWebPage, type WebPage } from "./web.js";
+
+export interface TurnOptions {
+  /** The user's answers to permission prompts: a list for one each, in order, or one answer for all. */
+  answers?: Answer | Answer[];
+  /** For input sent while a turn runs. */
+  delivery?: Delivery;
+}
+
+/** An OpenCode session. Each input carries the model's side of its turn. */
+export class Session {
+  readonly #state: ProjectState;
+  /** Shared by the turns of this session, so that only the last of those that overlap ends the script. */
+  readonly #turns = { running: 0, used: false };
+
+  /** @internal */
+  constructor(
+    state: ProjectState,
+    readonly id: string,
+    used = false,
+  ) {
+    this.#state = state;
+    this.#turns.used = used;
+    state.sessions.add(id);
+  }
+
+  /** Runs a turn to its end. A permission prompt that `answers` does not cover fails the case. */
+  prompt(text: string, steps: Step[], options: TurnOptions = {}): Promise<Turn> {
+    return this.start(text, steps, { answers: [], ...options }).done;
+  }
+
+  command(name: string, args: string, steps: Step[], options: TurnOptions = {}): Promise<Turn> {
+    return this.startCommand(name, args, steps, { answers: [], ...options }).done;
+  }
+
+  /** Starts a turn, for a case that acts while it runs. Without `answers`, prompts stay pending. */
+  start(text: string, steps: Step[], { delivery, answers }: TurnOptions = {}): RunningTurn {
+    return this.#send({ text, delivery }, steps, answers);
+  }
+
+  startCommand(name: string, args: string, steps: Step[], { delivery, answers }: TurnOptions = {}): RunningTurn {
+    return this.#send({ command: name, args, delivery }, steps, answers);
+  }
+
+  /** Opens the session in the host's web UI. Without a browser the case is `blocked`. */
+  web(): Promise<WebPage> {
+    return openWebPage(this.#state, this.id, (input, steps, send) => this.#send(input, steps, undefined, send));
+  }
+
+  compact(steps: Step[] = [summary()]): Promise<Turn> {
+    this.#state.journal.action("compact the session");
+    return this.#run(() => this.#state.workspace.sessions.compact(this.id), steps, []).done;
+  }
+
+  stop(): Promise<void> {
+    this.#state.journal.action("stop");
+    return this.#state.workspace.sessions.stop(this.id);
+  }
+
+  async fork(): Promise<Session> {
+    this.#state.journal.action("fork the session");
+    return new Session(this.#state, await this.#state.workspace.sessions.fork(this.id), true);
+  }
+
+  delete(): Promise<void> {
+    this.#state.journal.action("delete the session");
+    return this.#state.workspace.sessions.delete(this.id);
+  }
+
+  switchAgent(agent: string): Promise<void> {
+    this.#state.journal.action(`switch to the agent ${agent}`);
+    return this.#state.workspace.sessions.select(this.id, { agent });
+  }
+
+  switchModel(model: string): Promise<void> {
+    this.#state.journal.action(`switch to the model ${model}`);
+    return this.#state.workspace.sessions.select(this.id, { model: qualifyModel(model) });
+  }
+
+  async children(): Promise<Session[]> {
+    const children = await this.#state.workspace.sessions.children(this.id);
+    return children.map(({ id }) => new Session(this.#state, id, true));
+  }
+
+  async pending(): Promise<PermissionRequest[]> {
+    return (await this.#state.workspace.permissions.pending()).filter(({ session }) => session === this.id);
+  }
+
+  /** What the host has stored, oldest first. */
+  messages(): Promise<StoredMessage[]> {
+    return this.#state.workspace.sessions.messages(this.id);
+  }
+
+  info(): Promise<SessionInfo> {
+    return this.#state.workspace.sessions.info(this.id);
+  }
+
+  #send(input: Input, steps: Step[], answers: TurnOptions["answers"], by?: WebUi["send"]): RunningTurn {
+    const { journal, workspace, lease } = this.#state;
+    const lacking = input.delivery && whyLacking(lease.host.binary.version, "delivery");
+    if (lacking) throw new Unjudged("not-applicable", lacking);
+    const text = "text" in input ? input.text : `/${input.command} ${input.args}`.trim();
+    journal.record({ kind: "prompt", session: this.id, text });
+    const send: Act = (onAccepted) => by?.(input, onAccepted) ?? workspace.sessions.send(this.id, input, onAccepted);
+    return this.#run(send, steps, answers);
+  }
+
+  #run(act: Act, steps: Step[], answers: TurnOptions["answers"]): RunningTurn {
+    const { provider } = this.#state;
+    const turns = this.#turns;
+    const earlier = turns.used ? this.messages() : Promise.resolve([]);
+    turns.used = true;
+    turns.running++;
+    provider.script(this.id, steps);
+    const run: Act = (onAccepted) =>
+      act(onAccepted).finally(() => {
+        if (--turns.running === 0) provider.finish(this.id);
+      });
+    return new RunningTurn(this.#state, this.id, { earlier, run, answers });
+  }
+}

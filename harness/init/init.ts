@@ -1,0 +1,135 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
+import { AssayError, ExitCode, usageError } from "../errors.js";
+import { withLedger } from "../ledger/read.js";
+import type { Result } from "../ledger/records.js";
+import { summarize } from "../ledger/summary.js";
+import { LOCK_FILE, loadLock, readPins, writePins } from "../provision/lock.js";
+import { pin } from "../provision/pin.js";
+import type { Progress } from "../provision/types.js";
+import { type CheckRequest, checkPlugin, preparePlugin } from "../suites/plugin/check.js";
+import { summarizeCheck } from "../suites/plugin/summary.js";
+import { chooseUses } from "./choose.js";
+import { caseText, configText, titleOf, workflowText } from "./templates.js";
+import { usesOn } from "./uses.js";
+
+const CONFIG = "assay.config.ts";
+const CASE = "cases/plugin.case.ts";
+const WORKFLOW = ".github/workflows/assay.yml";
+
+export type InitRequest = Pick<CheckRequest, "cwd" | "hosts" | "options" | "project" | "progress"> & {
+  subject: string;
+};
+
+export interface Started {
+  /** From the working directory. */
+  files: string[];
+  case: string;
+  hosts: string[];
+  /** The check that the suite was made from, and the checks that failed in it. */
+  ledger: string;
+  failed: string[];
+}
+
+/** Checks a plugin and writes a suite for it, with a case that was seen to pass. It overwrites nothing. */
+export async function startSuite(request: InitRequest): Promise<Started> {
+  const { cwd, options, progress } = request;
+  const { top, prefix } = placeInRepository(cwd);
+  const workflow = relative(cwd, join(top, WORKFLOW));
+  refuseExisting(cwd, [...["ts", "mts", "js", "mjs"].map((ending) => `assay.config.${ending}`), CASE, workflow]);
+  const subject = await preparePlugin(request.subject, request);
+  const ledger = await checkPlugin({ ...request, subject });
+  const { results, hosts, uses } = await readCheck(ledger);
+
+  progress.note("Looking for a tool or a command of the plugin's that a first case can use");
+  const suite = { subject: specFor(request.subject, cwd), hosts, options };
+  const project = request.project && resolve(cwd, request.project);
+  const lock = await loadLock(cwd);
+  // A local binary is good for trying, but a config that is committed names versions only.
+  const specs = hosts.map((host) => request.hosts?.find((spec) => spec.startsWith(`${host}=`)) ?? host);
+  const subjects = new Map([[suite.subject, subject]]);
+  const choice = await chooseUses(uses, { suite: { ...suite, hosts: specs }, project, subjects, lock, progress });
+
+  await pinHosts(cwd, hosts, progress);
+  const files = {
+    [CONFIG]: configText(suite),
+    [CASE]: caseText([[titleOf(choice), choice]], project && (relative(cwd, project) || ".")),
+    [workflow]: workflowText(prefix),
+  };
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(cwd, path)), { recursive: true });
+    writeFileSync(join(cwd, path), text, { flag: "wx" });
+  }
+  const failed = [...new Set(results.filter(({ outcome }) => outcome === "failed").map((result) => result.case))];
+  return {
+    files: [LOCK_FILE, ...Object.keys(files)],
+    case: titleOf(choice),
+    hosts,
+    ledger: relative(cwd, ledger),
+    failed,
+  };
+}
+
+async function readCheck(path: string) {
+  const { figures } = await summarizeCheck(path);
+  return withLedger(path, async (ledger) => {
+    const { results } = await summarize(ledger);
+    const hosts = loadedOn(results);
+    const on = (host: string) => (each: { host: string | null }) => each.host === host;
+    const found = hosts.flatMap((host) => usesOn(ledger, results.filter(on(host)), figures.filter(on(host))));
+    const kinds = ["tool", "script", "command", "turn"];
+    const uses = [...new Map(found.map((use) => [`${use.kind} ${use.name}`, use])).values()];
+    return { results, hosts, uses: uses.sort((one, other) => kinds.indexOf(one.kind) - kinds.indexOf(other.kind)) };
+  });
+}
+
+function loadedOn(results: Result[]): string[] {
+  const loads = results.filter((result) => result.case === "loads");
+  const hosts = loads.flatMap(({ outcome, host }) => (outcome === "passed" && host ? host : []));
+  if (hosts.length > 0) return hosts.sort();
+  const isFault = results.some(({ outcome }) => outcome === "failed");
+  const { reason } = results.find(({ outcome }) => outcome === "failed") ?? loads[0] ?? {};
+  throw new AssayError(
+    `The plugin did not load on any host, so there is nothing to write a case for. ${reason ?? ""}`,
+    {
+      exitCode: isFault ? ExitCode.notQualified : ExitCode.undecided,
+      remedy: "Nothing was written. Run `assay check`, and mend what it reports.",
+    },
+  );
+}
+
+async function pinHosts(cwd: string, hosts: string[], progress: Progress): Promise<void> {
+  const known = (await loadLock(cwd)).opencode;
+  const unknown = hosts.filter((host) => !known[host]);
+  if (unknown.length > 0) await pin(cwd, { hosts: unknown, bd: [] }, progress);
+  const own = await readPins(cwd);
+  const copied = Object.entries(known).filter(([version]) => hosts.includes(version));
+  await writePins(cwd, { ...own, opencode: { ...Object.fromEntries(copied), ...own.opencode } });
+}
+
+function refuseExisting(cwd: string, paths: string[]): void {
+  const found = paths.filter((path) => existsSync(join(cwd, path)));
+  if (found.length === 0) return;
+  throw usageError(
+    `This folder has a suite already, or a part of one: ${found.join(", ")}.`,
+    "Nothing was changed. Run it with `assay run`, or move those files away to start anew.",
+  );
+}
+
+function specFor(subject: string, cwd: string): string {
+  if (!existsSync(resolve(cwd, subject))) return subject;
+  const path = relative(cwd, resolve(cwd, subject)) || ".";
+  return /^\.\.?(\/|$)/.test(path) ? path : `./${path}`;
+}
+
+// GitHub reads workflows at the top of a repository only.
+function placeInRepository(cwd: string): { top: string; prefix: string } {
+  try {
+    const answer = execFileSync("git", ["rev-parse", "--show-cdup", "--show-prefix"], { cwd, stdio: "pipe" });
+    const [up = "", prefix = ""] = String(answer).split("\n");
+    return { top: resolve(cwd, up), prefix };
+  } catch {
+    return { top: cwd, prefix: "" };
+  }
+}

@@ -1,0 +1,63 @@
+import { hash } from "node:crypto";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import type { Depth } from "../../api/reads.js";
+import { packageRoot } from "../../package.js";
+import { filesAt } from "../sources.js";
+
+/** Something that a result depends on: a path, seen to some depth, or an environment variable. */
+export type Input = `${Depth | "variable"}:${string}`;
+
+/** These decide what a case's imports resolve to. */
+const PROJECT_FILES = [
+  "package.json",
+  "tsconfig.json",
+  "package-lock.json",
+  "pnpm-lock.yaml",
+  "yarn.lock",
+  "bun.lock",
+  "node_modules/.package-lock.json",
+];
+
+// What another program reads, a computed import and the environment as a whole cannot be followed.
+const UNFOLLOWABLE =
+  /["'](node:)?(child_process|worker_threads|process)["']|["']execa["']|\bimport\(\s*[^"'\s]|\bprocess\.env\b(?!\.\w)|import\.meta\.(env|glob)/;
+
+export const digestOf = (value: unknown): string =>
+  hash("sha256", Buffer.isBuffer(value) ? value : JSON.stringify(value));
+
+/** The code of this installation, which a version number does not pin down. */
+export const harnessDigest = (): string =>
+  digestOf(
+    filesAt(join(packageRoot, "dist")).flatMap((file) => (file.endsWith(".js") ? digestOf(readFileSync(file)) : [])),
+  );
+
+/** What follows from a file's imports, or nothing where they reach for things that cannot be followed. */
+export function inputsOfImports(root: string, paths: string[], packages: string[]): Input[] | undefined {
+  const texts = paths.map((path) => readFileSync(path, "utf8"));
+  if (texts.some((text) => UNFOLLOWABLE.test(text))) return undefined;
+  const variables = texts.flatMap((text) =>
+    [...text.matchAll(/\bprocess\.env\.(\w+)/g)].map(([, name]): Input => `variable:${name}`),
+  );
+  const files = [...paths, ...packages, ...PROJECT_FILES.map((name) => join(root, name))];
+  return [...variables, ...files.map((path): Input => `content:${path}`)];
+}
+
+/** An input's state now, and when it last changed. */
+export function measure(input: Input): { digest: string; changedMs: number } {
+  const [depth, name] = [input.slice(0, input.indexOf(":")), input.slice(input.indexOf(":") + 1)];
+  if (depth === "variable") return { digest: digestOf(process.env[name] ?? null), changedMs: 0 };
+  try {
+    const stats = statSync(name);
+    const changedMs = stats.ctimeMs;
+    if (depth === "presence") return { digest: digestOf([stats.mode, stats.isFile() && stats.size]), changedMs: 0 };
+    if (!stats.isDirectory())
+      return { digest: digestOf([stats.mode, stats.isFile() && digestOf(readFileSync(name))]), changedMs };
+    if (depth === "content") return { digest: digestOf(readdirSync(name)), changedMs };
+    const files = filesAt(name).map((file) => ({ file, ...measure(`content:${file}`) }));
+    const digest = digestOf(files.map(({ file, digest }) => [file, digest]));
+    return { digest, changedMs: files.reduce((latest, file) => Math.max(latest, file.changedMs), changedMs) };
+  } catch (error) {
+    return { digest: String((error as NodeJS.ErrnoException).code), changedMs: 0 };
+  }
+}

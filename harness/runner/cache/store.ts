@@ -1,0 +1,52 @@
+import { accessSync, constants, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { cacheFolder } from "../../provision/index.js";
+
+/** What is remembered of one case file on one cell. The evidence itself stays in the ledger that it names. */
+const memo = z.object({
+  format: z.literal(1),
+  /** The digest of each input. */
+  inputs: z.record(z.string(), z.string()),
+  imports: z.object({ paths: z.array(z.string()), packages: z.array(z.string()) }),
+  fixtures: z.array(z.string()),
+  cases: z.array(z.object({ name: z.string(), proves: z.array(z.string()), needsHost: z.boolean() })),
+  /** By title. */
+  results: z.record(z.string(), z.object({ ledger: z.string(), head: z.string() })),
+});
+export type CachedFile = z.infer<typeof memo>;
+
+export const memoFolder = (): string => join(cacheFolder(), "results");
+const pathOf = (key: string): string => join(memoFolder(), `${key}.json`);
+
+/** A memory that a failure could not erase must not be read either. */
+export function isCacheWritable(): boolean {
+  try {
+    mkdirSync(memoFolder(), { recursive: true });
+    accessSync(memoFolder(), constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** A memo that is absent or damaged only costs a rerun. */
+export function readCached(key: string): CachedFile | undefined {
+  try {
+    return memo.parse(JSON.parse(readFileSync(pathOf(key), "utf8")));
+  } catch {
+    return undefined;
+  }
+}
+
+export function writeCached(key: string, value: CachedFile): void {
+  const draft = `${pathOf(key)}.${process.pid}`;
+  try {
+    writeFileSync(draft, JSON.stringify(value));
+    renameSync(draft, pathOf(key));
+  } catch {
+    rmSync(draft, { force: true });
+  }
+}
+
+export const deleteCached = (key: string): void => rmSync(pathOf(key), { force: true });
