@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import type {} from "vitest";
 import type { RecordedReply } from "../../providers/index.js";
 import type { Cell, KnownFailure } from "../ledger/values.js";
 import type { Binary, Subject } from "../provision/types.js";
@@ -60,11 +59,11 @@ export interface Kept {
 
 export const keepSocket = (root: string): string => join(root, "keep.sock");
 
+/** Reads what `test` put into vitest's meta of a task. A test of vitest's own has none. */
+export const caseMetaOf = (meta: object): CaseMeta | undefined => (meta as { assay?: CaseMeta }).assay;
+
 declare module "vitest" {
   interface ProvidedContext {
     assay: CellContext;
-  }
-  interface TaskMeta {
-    assay?: CaseMeta;
   }
 }

@@ -55,7 +55,7 @@ const declare: Test = (title: string, ...rest: [CaseBody] | [CaseOptions, CaseBo
   const meta: CaseMeta = { proves, trials, needsHost: needs.length > 0 || asksForHost(body) };
   meta.omitted = whyOmitted(context, title, meta);
   const repetition = trials && { repeats: trials.runs - 1, retry: 0 };
-  const options = { timeout, ...repetition, skip: meta.omitted !== undefined, meta: { assay: meta } };
+  const options = { timeout, ...repetition, skip: meta.omitted !== undefined, meta: { assay: meta } as object };
   vitestTest(title, options, (context) => runCase(context, meta, needs, body));
 };
 

@@ -3,6 +3,7 @@ import { pathToFileURL } from "node:url";
 import { stripVTControlCharacters } from "node:util";
 import type { TestError } from "vitest";
 import type { Reporter, TestCase, TestModule } from "vitest/node";
+import { caseMetaOf } from "../api/context.js";
 import type { Failure } from "../ledger/records.js";
 import { packageRoot } from "../package.js";
 import type { Job, Report } from "./job.js";
@@ -21,7 +22,7 @@ export class CaseReporter implements Reporter {
     if (module.errors().length > 0) return;
     const cases = [...module.children.allTests()].map((test) => ({
       name: test.fullName,
-      ...(test.meta().assay ?? { proves: [], needsHost: true }),
+      ...(caseMetaOf(test.meta()) ?? { proves: [], needsHost: true }),
     }));
     this.send({ type: "collected", ...this.#place(module), cases });
   }
@@ -33,7 +34,7 @@ export class CaseReporter implements Reporter {
     this.#bailed ||= this.job.bail && state === "failed";
     const failures = errors.map((error) => this.#describe(error));
     const durationMs = Math.round(test.diagnostic()?.duration ?? 0);
-    const { assay: meta } = test.meta();
+    const meta = caseMetaOf(test.meta());
     this.send({
       type: "finished",
       ...this.#place(test.module),
@@ -64,7 +65,7 @@ export class CaseReporter implements Reporter {
   }
 
   #isUnselected(test: TestCase): boolean {
-    if (test.meta().assay?.omitted === "elsewhere") return true;
+    if (caseMetaOf(test.meta())?.omitted === "elsewhere") return true;
     if (test.result().state !== "skipped") return false;
     const { namePattern } = this.job;
     return (
