@@ -1,5 +1,5 @@
 import { LedgerError, notALedger } from "./errors.js";
-import { digestOf, FORMAT } from "./layout.js";
+import { digestOf, READABLE_FORMATS } from "./layout.js";
 import { type Line, readLines } from "./lines.js";
 
 export interface Chain {
@@ -104,14 +104,14 @@ function findFault(link: Link | undefined, digest: string, chain: Chain, next: (
   const seq = chain.records;
   const fault = (at: number, what: string) => ({ seq: at, message: `Record ${at} (line ${at + 1}) ${what}.` });
   if (chain.sealed) return fault(seq, "was appended after the seal");
-  if (seq === 0 && link?.format !== FORMAT) checkIsLedger(link, digest, next());
+  if (seq === 0 && !hasReadableFormat(link)) checkIsLedger(link, digest, next());
   if (!link) return fault(seq, "was changed: it is not a JSON object");
   const follows = link.prev === (chain.head || null);
   if (link.seq !== seq) {
     if (follows) return fault(seq, `was changed: it is numbered ${JSON.stringify(link.seq)}`);
     return fault(seq, `was dropped or moved: record ${JSON.stringify(link.seq)} stands in its place`);
   }
-  if (seq === 0 && (!follows || link.format !== FORMAT)) return fault(seq, "was changed");
+  if (seq === 0 && (!follows || !hasReadableFormat(link))) return fault(seq, "was changed");
   if (follows) {
     if (link.type === "seal" && Object.keys(link).length !== 3) return fault(seq, "was changed: a seal holds no data");
     return undefined;
@@ -122,14 +122,16 @@ function findFault(link: Link | undefined, digest: string, chain: Chain, next: (
   return fault(seq - 1, `was changed, or else the digest of it in record ${seq}, the last, was`);
 }
 
+const hasReadableFormat = (link: Link | undefined) => READABLE_FORMATS.some((format) => format === link?.format);
+
 /** Tells a file that never was a ledger, or is one of another format, from a ledger whose first line is damaged. */
 function checkIsLedger(first: Link | undefined, digest: string, second: Link | undefined): void {
   const intact = !second || second.prev === digest;
   if (typeof first?.format === "number" && intact) {
-    const message = `The ledger has format ${first.format}, and this assay reads format ${FORMAT}.`;
+    const message = `The ledger has format ${first.format}, and this assay reads formats ${READABLE_FORMATS.join(" and ")}.`;
     throw new LedgerError("not-a-ledger", message, "Read it with the version of assay that wrote it.");
   }
   if (typeof second?.seq !== "number" || !("prev" in second)) {
-    throw notALedger(`This is not a ledger: its first line is no UTF-8 JSON object with "format": ${FORMAT}.`);
+    throw notALedger('This is not a ledger: its first line is not a UTF-8 JSON object with a "format".');
   }
 }

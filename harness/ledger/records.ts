@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { caseEvent } from "./events.js";
-import { FORMAT } from "./layout.js";
+import { FORMAT, READABLE_FORMATS } from "./layout.js";
 import { blobRef, cell, knownFailure, outcome, policy, sha256, text } from "./values.js";
 
 export { FORMAT };
@@ -24,7 +24,7 @@ const suite = z.object({
 });
 
 const run = record("run", {
-  format: z.literal(FORMAT),
+  format: z.literal(READABLE_FORMATS),
   command: z.enum(["run", "check", "replay", "merge"]),
   startedAt: z.string(),
   harness: z.object({ version: z.string(), ...checkout }),

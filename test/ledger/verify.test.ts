@@ -48,7 +48,7 @@ test("the chain is as documented, so that any program can check it", async () =>
   expect(records.map(({ seq, prev }) => [seq, prev])).toEqual(
     lines.map((_, at) => [at, at ? sha(lines[at - 1]) : null]),
   );
-  expect([records[0].format, records.at(-1).type]).toEqual([1, "seal"]);
+  expect([records[0].format, records.at(-1).type]).toEqual([2, "seal"]);
   expect(await verify(folder)).toBe(sha(lines.at(-1)));
 });
 
@@ -276,8 +276,8 @@ describe("what is no ledger is refused with its cause", () => {
     ["nothing has that name", "not-a-ledger", () => join(scratch(), "absent")],
     ["holds no ledger.jsonl", "not-a-ledger", scratch],
     ["has no records", "not-a-ledger", () => holding("ledger.jsonl", "")],
-    ["first line is no UTF-8 JSON object", "not-a-ledger", () => holding("ledger.jsonl", '{"a":1}\n{"a":2}\n')],
-    ["has format 2", "not-a-ledger", () => holding("ledger.jsonl", '{"seq":0,"type":"run","prev":null,"format":2}\n')],
+    ["first line is not a UTF-8 JSON object", "not-a-ledger", () => holding("ledger.jsonl", '{"a":1}\n{"a":2}\n')],
+    ["has format 3", "not-a-ledger", () => holding("ledger.jsonl", '{"seq":0,"type":"run","prev":null,"format":3}\n')],
     ["neither a ledger.jsonl nor a .tgz", "not-a-ledger", () => holding("notes.txt", "hello")],
     ["leaves its folder", "not-a-ledger", () => archiveWith({ path: "../ledger.jsonl" })],
     [
