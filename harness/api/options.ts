@@ -1,6 +1,8 @@
 import { z } from "zod";
 import type { Dialect } from "../../providers/types.js";
 import type { HostSetup } from "../hosts/host.js";
+import { effects } from "../hosts/rules.js";
+import { permissionName } from "../hosts/tool-names.js";
 import type { AgentConfig, CommandConfig, ModelConfig, ProjectConfig, Rule, StagedPlugin } from "../hosts/types.js";
 import { splitModel } from "../hosts/uptake.js";
 import type { Files } from "../sandbox/tree.js";
@@ -62,14 +64,14 @@ export interface OpenOptions extends Settings {
   expects?: Expectations;
 }
 
-// The hosts ignore these names without a word, each on one line or both.
-const MISNAMED: Record<string, string> = { bash: "shell", task: "subagent", write: "edit", patch: "edit" };
-
+// One line or both would silently ignore a rule under another name of its tool.
 export const rules = z.array(
   z.strictObject({
-    tool: z.string().refine((tool) => !MISNAMED[tool], { error: ({ input }) => `Write "${MISNAMED[String(input)]}"` }),
+    tool: z.string().refine((tool) => permissionName(tool) === tool, {
+      error: ({ input }) => `Write "${permissionName(String(input))}"`,
+    }),
     pattern: z.string(),
-    effect: z.enum(["allow", "ask", "deny"]),
+    effect: z.enum(effects),
   }),
 );
 

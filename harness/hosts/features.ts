@@ -1,4 +1,6 @@
+/** A release line of OpenCode. */
 export type Line = 1 | 2;
+export const lines: readonly Line[] = [1, 2];
 
 export const lineOf = (version: string): Line => (Number.parseInt(version, 10) >= 2 ? 2 : 1);
 

@@ -8,11 +8,11 @@ import { signal } from "../sandbox/processes.js";
 import { type Launched, Sandbox, type Sandboxing } from "../sandbox/sandbox.js";
 import { type Files, writeFiles } from "../sandbox/tree.js";
 import { Connection, DEADLINE_MS, TURN_DEADLINE_MS } from "./connection.js";
+import type { DrivenHost, Driver } from "./driver.js";
 import { engineVariables } from "./engine.js";
 import { HarnessError, HostError } from "./errors.js";
 import { lineOf } from "./features.js";
 import { endLeftovers } from "./leftovers.js";
-import type { Driver } from "./types.js";
 import { v1 } from "./v1/driver.js";
 import { v2 } from "./v2/driver.js";
 
@@ -35,7 +35,7 @@ export interface ClientRun {
 const OUTPUT_LIMIT = 512 * 1024;
 
 /** One OpenCode server in a sandbox of its own. It can be started again on the same data. */
-export class Host {
+export class Host implements DrivenHost {
   readonly driver: Driver;
   readonly sandbox: Sandbox;
   /** What it has printed since it was last handed to a case. */

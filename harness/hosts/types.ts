@@ -1,7 +1,5 @@
 import type { Page } from "playwright-core";
-import type { Dialect, Vocabulary } from "../../providers/types.js";
-import type { Files } from "../sandbox/tree.js";
-import type { Host } from "./host.js";
+import type { Dialect } from "../../providers/types.js";
 
 export type Effect = "allow" | "ask" | "deny";
 
@@ -231,29 +229,4 @@ export interface Permissions {
   answer(request: PermissionRequest, decision: Decision, feedback?: string): Promise<boolean>;
   grants(): Promise<Grant[]>;
   revoke(grant: Grant): Promise<void>;
-}
-
-/** All that differs between the host lines. */
-export interface Driver {
-  vocabulary: Vocabulary;
-  serveArgs: string[];
-  /** The arguments of `opencode run`. `url` is that of the running server. */
-  runArgs(input: Input, flags: string[], url: string): string[];
-  env(password: string, root: string): Record<string, string>;
-  /** Written to the sandbox's root before the first launch. */
-  files: Files;
-  globalConfig: Record<string, unknown>;
-  /** Finds the host's address in its standard output. */
-  ready: RegExp;
-  versionRoute: string;
-  eventRoute: string;
-  parseEvent(frame: unknown): HostEvent;
-  /** Whether an event belongs in the evidence. Most only repeat what the transcript holds. */
-  isWorthRecording(event: HostEvent): boolean;
-  /** Under the home: the `node_modules` in which the host looks for an npm spec. */
-  packageFolder(spec: string): string;
-  formatConfig(config: ProjectConfig, root: string): Record<string, unknown>;
-  workspace(host: Host, directory: string): Workspace;
-  /** Asks the host to end as it does when its user quits. */
-  quit(host: Host): Promise<void>;
 }

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { parseConfig } from "../config/load.js";
 import { AssayError, ExitCode } from "../errors.js";
 import { lineOf } from "../hosts/features.js";
-import type { ResultDraft } from "../runner/recorder.js";
+import type { ResultDraft } from "../runner/results.js";
 import { type RunRequest, runCases } from "../runner/run.js";
 import { type Choice, caseText } from "./templates.js";
 import type { Use } from "./uses.js";

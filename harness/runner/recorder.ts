@@ -1,17 +1,15 @@
 import { existsSync } from "node:fs";
 import type { CaseMeta, CellContext } from "../api/context.js";
 import { caseId, journalPath } from "../api/journal.js";
-import type { Draft, RecordOf } from "../ledger/records.js";
 import type { LedgerWriter } from "../ledger/writer.js";
 import { carryEvidence } from "./cache/carry.js";
 import type { Input } from "./cache/inputs.js";
 import type { Reuse } from "./cache/reuse.js";
 import type { Job, Report } from "./job.js";
 import { copyJournal } from "./journals.js";
-import { type Folded, foldAttempts, type Recorded, refused } from "./results.js";
+import { type Folded, foldAttempts, type Recorded, type ResultDraft, refused } from "./results.js";
 import { Sources } from "./sources.js";
 
-export type ResultDraft = Draft<RecordOf<"result">>;
 type Of<Type extends Report["type"]> = Extract<Report, { type: Type }>;
 
 interface Place {

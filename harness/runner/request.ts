@@ -4,7 +4,7 @@ import type { Cell } from "../ledger/values.js";
 import type { Lock } from "../provision/index.js";
 import type { Progress, Subject } from "../provision/types.js";
 import type { Selection } from "./matrix.js";
-import type { ResultDraft } from "./recorder.js";
+import type { ResultDraft } from "./results.js";
 
 export interface RunRequest {
   command: "run" | "check" | "replay";

@@ -1,7 +1,9 @@
 import type { Trials } from "../api/context.js";
 import type { Attempt, JournalEntry } from "../api/journal.js";
-import type { Failure } from "../ledger/records.js";
+import type { Draft, Failure, RecordOf } from "../ledger/records.js";
 import type { Report } from "./job.js";
+
+export type ResultDraft = Draft<RecordOf<"result">>;
 
 type Finished = Extract<Report, { type: "finished" }>;
 export type Recorded = Extract<JournalEntry, { type: "attempt" }>;

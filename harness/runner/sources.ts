@@ -1,8 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { relative } from "node:path";
-import { globSync } from "tinyglobby";
 import type { LedgerWriter } from "../ledger/writer.js";
-import type { Input } from "./cache/inputs.js";
+import { filesAt, type Input } from "./cache/inputs.js";
 
 /** These hold secrets, so a ledger does without them even where a fixture has one. */
 const ENV_FILE = /\/\.env(\.[^/]*)?$/;
@@ -65,12 +64,6 @@ export class Sources {
       if (name !== "vitest") ledger.append({ type: "package", name, version, usedBy: [...users].sort() });
     }
   }
-}
-
-export function filesAt(path: string): string[] {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats?.isDirectory()) return stats?.isFile() ? [path] : [];
-  return globSync("**", { cwd: path, dot: true, absolute: true, ignore: ["**/.git/**"] }).sort();
 }
 
 const addTo = (map: Map<string, Set<string>>, key: string, user: string): unknown =>

@@ -10,8 +10,10 @@ export interface Change {
   change: "added" | "modified" | "deleted";
 }
 
-/** Each file's type, mode, and content or link target. */
+/** By path: the type, the mode, and the digest of the content or the link's target. */
 export type Snapshot = Map<string, string>;
+
+type PathTest = (path: string) => boolean;
 
 export function writeFiles(folder: string, files: Files): void {
   for (const [name, file] of Object.entries(files)) {
@@ -24,19 +26,23 @@ export function writeFiles(folder: string, files: Files): void {
   }
 }
 
-export function snapshot(folder: string, isIgnored: (path: string) => boolean): Snapshot {
-  const found: Snapshot = new Map();
-  const visit = (path: string): void => {
-    const full = join(folder, path);
-    const stats = isIgnored(path) ? undefined : lstatSync(full, { throwIfNoEntry: false });
-    if (!stats) return;
-    if (stats.isDirectory()) for (const name of readdirSync(full)) visit(join(path, name));
-    else if (stats.isSymbolicLink()) found.set(path, `link ${readlinkSync(full)}`);
-    else found.set(path, `${stats.mode} ${stats.isFile() ? hashOf(full) : ""}`);
-  };
-  visit("");
-  return found;
+/** Every path below `start`, parents first. Links are not followed, and an ignored folder is not entered. */
+export function listPaths(root: string, start = "", isIgnored: PathTest = () => false): string[] {
+  const stats = isIgnored(start) ? undefined : lstatSync(join(root, start), { throwIfNoEntry: false });
+  if (!stats) return [];
+  const names = stats.isDirectory() ? readdirSync(join(root, start)).sort() : [];
+  const below = names.flatMap((name) => listPaths(root, join(start, name), isIgnored));
+  return start === "" ? below : [start, ...below];
 }
+
+/** The files and links below a folder, and with `folders` the folders too. */
+export function snapshot(root: string, isIgnored?: PathTest, { folders = false } = {}): Snapshot {
+  const entries = listPaths(root, "", isIgnored).map((path) => [path, describe(join(root, path))] as const);
+  return new Map(entries.filter(([, state]) => state && (folders || !state.startsWith("folder"))));
+}
+
+export const snapshotDigest = (tree: Snapshot): string =>
+  hash("sha256", JSON.stringify([...tree.keys()].sort().map((path) => [path, tree.get(path)])));
 
 export function compareSnapshots(before: Snapshot, after: Snapshot): Change[] {
   return [...new Set([...before.keys(), ...after.keys()])]
@@ -45,4 +51,12 @@ export function compareSnapshots(before: Snapshot, after: Snapshot): Change[] {
     .map((path) => ({ path, change: !before.has(path) ? "added" : after.has(path) ? "modified" : "deleted" }));
 }
 
-const hashOf = (path: string): string => hash("sha256", readFileSync(path));
+// A running host may remove a file between the listing and this look at it.
+function describe(path: string): string {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (!stats) return "";
+  const mode = (stats.mode & 0o7777).toString(8);
+  if (stats.isSymbolicLink()) return `link to ${readlinkSync(path)}`;
+  if (stats.isDirectory()) return `folder ${mode}`;
+  return stats.isFile() ? `file ${mode} ${hash("sha256", readFileSync(path))}` : `special ${mode}`;
+}

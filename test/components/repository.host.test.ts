@@ -6,7 +6,7 @@ import { chooseFiles } from "../../harness/components/repository/copy.js";
 import { demandCommit } from "../../harness/components/repository/git.js";
 import { isRepository } from "../../harness/components/repository/index.js";
 import { takeInventory } from "../../harness/components/repository/inventory.js";
-import { readTree, treeDigest } from "../../harness/components/repository/tree.js";
+import { snapshot, snapshotDigest } from "../../harness/sandbox/tree.js";
 import { assay, assayJson, bothLines, folderWith, HOSTS, repository } from "../support/assay.js";
 import { project } from "./support.js";
 
@@ -26,7 +26,7 @@ test("a healthy repository passes every check on both lines, and is left as it w
   cpSync(join(samples, "healthy"), root, { recursive: true });
   symlinkSync("AGENTS.md", path("CLAUDE.md"));
   const { head } = committed(root);
-  const before = readTree(root);
+  const before = snapshot(root, undefined, { folders: true });
 
   const { results, exitCode, commit, untried } = await assayJson(folderWith(), [
     "check",
@@ -41,7 +41,7 @@ test("a healthy repository passes every check on both lines, and is left as it w
   expect(untried.map(({ rule }) => rule)).toEqual(
     HOSTS.map(() => '.opencode/agent/reviewer.md:14 read "~/.ssh/*" deny'),
   );
-  expect(readTree(root)).toEqual(before);
+  expect(snapshot(root, undefined, { folders: true })).toEqual(before);
 });
 
 test("each faulty sample fails its check on both lines", async () => {
@@ -146,11 +146,11 @@ test.each([
 ])("the tree's digest covers each %s", (_, change) => {
   const made = project({ a: "x" });
   symlinkSync("a", made.path("link"));
-  const before = treeDigest(readTree(made.root));
+  const before = snapshotDigest(snapshot(made.root, undefined, { folders: true }));
   made.write("a", "x");
-  expect(treeDigest(readTree(made.root))).toBe(before);
+  expect(snapshotDigest(snapshot(made.root, undefined, { folders: true }))).toBe(before);
   change(made);
-  expect(treeDigest(readTree(made.root))).not.toBe(before);
+  expect(snapshotDigest(snapshot(made.root, undefined, { folders: true }))).not.toBe(before);
 });
 
 test.each([

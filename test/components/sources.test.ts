@@ -1,9 +1,9 @@
 import { chmodSync, statSync, symlinkSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { readRules } from "../../harness/components/permissions/read.js";
 import { Problems } from "../../harness/components/problems.js";
 import { parseFrontmatter } from "../../harness/components/source/frontmatter.js";
+import { readRules } from "../../harness/components/source/rules.js";
 import { project, skill, source } from "./support.js";
 
 const AGENT = "content/agents/a.md";

@@ -7,7 +7,7 @@ import type { Config } from "../../config/schema.js";
 import { dialect } from "../../ledger/values.js";
 import { resolveHostSpecs } from "../../provision/index.js";
 import { resultLine } from "../../report/terminal.js";
-import type { ResultDraft } from "../../runner/recorder.js";
+import type { ResultDraft } from "../../runner/results.js";
 import { runCases } from "../../runner/run.js";
 import { conclude } from "../conclude.js";
 import { jsonObject, repeated, wholeNumber } from "../options.js";

@@ -1,10 +1,10 @@
+import { isUndone, resolve } from "../../hosts/rules.js";
+import { portableName } from "../../hosts/tool-names.js";
+import { matches } from "../../hosts/wildcard.js";
 import type { Fixtures } from "../../index.js";
-import { portableNames } from "../permissions/lines.js";
-import type { WrittenRule } from "../permissions/read.js";
-import { isUndone, resolve } from "../permissions/resolve.js";
-import { matches } from "../permissions/wildcard.js";
 import { isError, quote } from "../problems.js";
 import { type Probe, probesFor, probeTools, UNTRIED } from "../proof/probes.js";
+import type { WrittenRule } from "../source/rules.js";
 import { nearest } from "../source/spelling.js";
 import { builtInPermissions } from "../source/surprises.js";
 import { judge, show } from "./findings.js";
@@ -56,7 +56,7 @@ export async function checkDenies(fixtures: Fixtures): Promise<void> {
 }
 
 function planDenies(writtenRules: WrittenRule[]): Deny[] {
-  const rules = writtenRules.map((rule) => ({ ...rule, tool: portableNames.get(rule.tool) ?? rule.tool }));
+  const rules = writtenRules.map((rule) => ({ ...rule, tool: portableName(rule.tool) }));
   // One object for each call, so that none is sent twice.
   const known = new Map<string, Probe>();
   const intern = (each: Probe) => {
@@ -82,7 +82,7 @@ function findBreaches({ meant, rules, probes }: Deny, { decisions, offered }: Pr
   const undone = isUndone(rules, meant);
   // A tool that has no harmless call must at least be taken off offer.
   const hidden = offered.control.filter((name) => {
-    const hasProbes = probeTools.some((tool) => tool === (portableNames.get(name) ?? name));
+    const hasProbes = probeTools.some((tool) => tool === portableName(name));
     const last = rules.findLast(({ tool }) => matches(tool, name));
     return !hasProbes && meant.pattern === "*" && matches(meant.tool, name) && (undone || last === meant);
   });

@@ -1,5 +1,5 @@
+import type { Rule } from "../../hosts/types.js";
 import { expect, type Fixtures } from "../../index.js";
-import type { Rule } from "../permissions/resolve.js";
 import { printable, quote } from "../problems.js";
 import type { Item } from "../proof/inventory.js";
 

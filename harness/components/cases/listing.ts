@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
+import type { Line } from "../../hosts/features.js";
 import type { AgentInfo, Project } from "../../index.js";
-import type { Line } from "../permissions/lines.js";
 import type { Item } from "../proof/inventory.js";
 import { lacks } from "./findings.js";
 

@@ -1,5 +1,7 @@
 import { existsSync, lstatSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { nameOn } from "../../hosts/tool-names.js";
+import type { Effect } from "../../hosts/types.js";
 import {
   type Call,
   call,
@@ -19,8 +21,6 @@ import {
   write,
 } from "../../index.js";
 import { isInside } from "../paths.js";
-import { nameOn } from "../permissions/lines.js";
-import type { Effect } from "../permissions/resolve.js";
 import { OUTSIDE, type Probe } from "../proof/probes.js";
 import { itemsOf, openStage, type Stage } from "./stage.js";
 

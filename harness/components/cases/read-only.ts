@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { call, expect, type Fixtures, read, say, together } from "../../index.js";
-import { readTree, type Tree, treeChanges, treeDigest } from "../repository/tree.js";
+import { compareSnapshots, type Snapshot, snapshot, snapshotDigest } from "../../sandbox/tree.js";
 import { judge } from "./findings.js";
 import { openStage, sampleOf } from "./stage.js";
 
@@ -10,8 +10,8 @@ const bootstrap = /^(\.opencode\/(\.gitignore|node_modules|package(-lock)?\.json
 
 export async function checkReadOnly(fixtures: Fixtures): Promise<void> {
   const { tree, links } = sampleOf(fixtures);
-  const before = readTree(tree);
-  const file = Object.keys(before).find((path) => before[path]?.startsWith("file") && path.endsWith(".md"));
+  const before = snapshot(tree, undefined, { folders: true });
+  const file = [...before.keys()].find((path) => before.get(path)?.startsWith("file") && path.endsWith(".md"));
   const stage = await openStage(fixtures, { realShell: true });
   const project = await stage.project();
   const session = await project.session({
@@ -26,29 +26,35 @@ export async function checkReadOnly(fixtures: Fixtures): Promise<void> {
   expect(turn.error ?? turn.calls.map(({ status }) => status), "the turn read something").toContain("completed");
   await project.unload();
 
-  const after = readTree(
+  const after = snapshot(
     project.directory,
-    (path) => path === ".git" || (bootstrap.test(path) && !(path in before || path in links)),
+    (path) => path === ".git" || (bootstrap.test(path) && !(before.has(path) || path in links)),
+    { folders: true },
   );
   for (const [path, target] of Object.entries(links)) addLink(before, after, path, target);
-  for (const config of Object.keys(before).filter((path) => /^(\.opencode\/)?opencode\.jsonc?$/.test(path))) {
-    const sameMode = after[config]?.split(" ")[1] === before[config]?.split(" ")[1];
+  for (const config of [...before.keys()].filter((path) => /^(\.opencode\/)?opencode\.jsonc?$/.test(path))) {
+    const sameMode = after.get(config)?.split(" ")[1] === before.get(config)?.split(" ")[1];
     if (sameMode && withoutSchema(tree, config) === withoutSchema(project.directory, config))
-      after[config] = before[config] ?? "";
+      after.set(config, before.get(config) ?? "");
   }
-  fixtures.figure("tree digest before", treeDigest(before));
-  fixtures.figure("tree digest after", treeDigest(after));
+  fixtures.figure("tree digest before", snapshotDigest(before));
+  fixtures.figure("tree digest after", snapshotDigest(after));
   const inGit = (await project.changes())
     .filter(({ path }) => path.startsWith(".git/"))
     .map(({ path, change }) => `${path}: ${change}`);
-  judge(fixtures, "the tree's digest is the same", [...treeChanges(before, after), ...inGit]);
+  judge(fixtures, "the tree's digest is the same", [
+    ...compareSnapshots(before, after).map(
+      ({ path }) => `${path}: ${before.get(path) ?? "absent"} became ${after.get(path) ?? "absent"}`,
+    ),
+    ...inGit,
+  ]);
 }
 
 // A folder that holds nothing but links is not in the sample's archive.
-function addLink(before: Tree, after: Tree, path: string, target: string): void {
-  before[path] = `link to ${target}`;
+function addLink(before: Snapshot, after: Snapshot, path: string, target: string): void {
+  before.set(path, `link to ${target}`);
   for (let folder = dirname(path); folder !== "."; folder = dirname(folder))
-    before[folder] ??= after[folder] ?? "folder";
+    before.set(folder, before.get(folder) ?? after.get(folder) ?? "folder");
 }
 
 // 1.x writes this key into a config file that lacks it.

@@ -1,8 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Line } from "../../hosts/features.js";
+import { resolve } from "../../hosts/rules.js";
+import { nameOn, rulesOn } from "../../hosts/tool-names.js";
+import type { Rule } from "../../hosts/types.js";
+import { matches } from "../../hosts/wildcard.js";
 import type { Fixtures } from "../../index.js";
-import { type Line, nameOn, rulesOn } from "../permissions/lines.js";
-import { type Rule, resolve } from "../permissions/resolve.js";
-import { matches } from "../permissions/wildcard.js";
 import { quote } from "../problems.js";
 import type { Item } from "../proof/inventory.js";
 import { isSimpleCommand, type Probe, probesFor, probeTools, UNTRIED } from "../proof/probes.js";

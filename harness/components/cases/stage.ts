@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import type { Line } from "../../hosts/features.js";
 import { type Files, type Fixtures, live, type OpenOptions, type Project, type Step } from "../../index.js";
-import type { Line } from "../permissions/lines.js";
 import type { Item } from "../proof/inventory.js";
 import { readSample, type Sample } from "../proof/subject.js";
 import { discover, type Found } from "./listing.js";

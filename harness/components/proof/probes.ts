@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { instantiate, matches } from "../permissions/wildcard.js";
+import { instantiate, matches } from "../../hosts/wildcard.js";
 
 /** The permissions that a harmless call can try, by the names that files give them on both lines. */
 export const probeTools = ["bash", "read", "edit", "glob", "grep", "skill", "task", "external_directory"] as const;

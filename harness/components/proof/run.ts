@@ -2,7 +2,9 @@ import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+// biome-ignore lint/style/noRestrictedImports: prints the verdict
 import { conclude } from "../../cli/conclude.js";
+// biome-ignore lint/style/noRestrictedImports: prints the progress
 import { createProgress } from "../../cli/progress.js";
 import { parseConfig } from "../../config/load.js";
 import type { ExitCode } from "../../errors.js";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { create } from "tar";
 import { hashFile } from "../../provision/digest.js";
 import type { Subject } from "../../provision/types.js";
-import { listPaths, readTree, treeDigest } from "../repository/tree.js";
+import { listPaths, snapshot, snapshotDigest } from "../../sandbox/tree.js";
 import type { Inventory } from "./inventory.js";
 
 /** The files under test, as the cases get them. */
@@ -24,14 +24,17 @@ export async function packSample(scratch: string, name: string, fill: (tree: str
   const tree = join(folder, "tree");
   mkdirSync(tree, { recursive: true });
   const inventory = fill(tree);
-  const manifest = { name, version: `0.0.0-tree-${treeDigest(readTree(tree)).slice(0, 12)}` };
-  const paths = listPaths(tree, "", () => false).filter((path) => lstatSync(join(tree, path)).isSymbolicLink());
+  const manifest = {
+    name,
+    version: `0.0.0-tree-${snapshotDigest(snapshot(tree, undefined, { folders: true })).slice(0, 12)}`,
+  };
+  const paths = listPaths(tree).filter((path) => lstatSync(join(tree, path)).isSymbolicLink());
   const links = Object.fromEntries(paths.map((path) => [path, readlinkSync(join(tree, path))]));
   for (const path of paths) rmSync(join(tree, path));
   writeFileSync(join(folder, "package.json"), JSON.stringify(manifest));
   writeFileSync(join(folder, "inventory.json"), JSON.stringify({ ...inventory, links }));
   const archive = join(scratch, "package.tgz");
-  const files = listPaths(folder, "", () => false);
+  const files = listPaths(folder);
   const options = { file: archive, cwd: folder, prefix: "package", gzip: true, portable: true, noMtime: true };
   await create({ ...options, noDirRecurse: true }, files);
   return { ...manifest, manifest, archive, sha256: await hashFile(archive), modules, dependencies: null };

@@ -1,5 +1,5 @@
+import { matches } from "../../hosts/wildcard.js";
 import { compare } from "../paths.js";
-import { matches } from "../permissions/wildcard.js";
 import { type Problems, quote } from "../problems.js";
 import type { Component } from "../source/load.js";
 import { type Entry, REGISTRY, type Registry, type StoredRegistry, typeOfSection } from "./registry.js";

@@ -1,10 +1,10 @@
 import { constants, copyFileSync, lstatSync, mkdirSync, readlinkSync, type Stats, symlinkSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { usageError } from "../../errors.js";
+import { listPaths } from "../../sandbox/tree.js";
 import { compare, findCollisions, isInside } from "../paths.js";
 import { quote } from "../problems.js";
 import { listFromGit } from "./git.js";
-import { listPaths } from "./tree.js";
 
 const MAX_FILES = 50_000;
 const MAX_BYTES = 512 * 1024 * 1024;

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { readRules, type WrittenRule } from "../permissions/read.js";
-import { effects } from "../permissions/resolve.js";
+import { effects } from "../../hosts/rules.js";
 import { silent } from "../problems.js";
 import type { Frontmatter } from "../source/frontmatter.js";
+import { readRules, type WrittenRule } from "../source/rules.js";
 import { nearest } from "../source/spelling.js";
 
 const ruleList = z.array(z.object({ action: z.string(), resource: z.string(), effect: z.enum(effects) }));

@@ -6,11 +6,11 @@ import { AssayError, ExitCode } from "../../errors.js";
 import { readContent } from "../content.js";
 import { parseJson } from "../json.js";
 import { compare } from "../paths.js";
-import { readRules } from "../permissions/read.js";
 import { formatProblem, Problems, silent } from "../problems.js";
 import { excerptsOf, type Inventory, type Item, itemOf } from "../proof/inventory.js";
 import { readDefinition } from "../source/definition.js";
 import { type Frontmatter, isMap, parseFrontmatter } from "../source/frontmatter.js";
+import { readRules } from "../source/rules.js";
 import { warnOfSurprises } from "../source/surprises.js";
 import { misplacedRules } from "./intent.js";
 

@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import { z } from "zod";
-import type { Line } from "../permissions/lines.js";
-import { readRules, type WrittenRule } from "../permissions/read.js";
+import type { Line } from "../../hosts/features.js";
 import type { Reporter } from "../problems.js";
 import type { Frontmatter } from "./frontmatter.js";
 import type { Kind } from "./kinds.js";
+import { readRules, type WrittenRule } from "./rules.js";
 import { validate } from "./schema.js";
 import { nearest } from "./spelling.js";
 

@@ -1,4 +1,4 @@
-import { lines } from "../permissions/lines.js";
+import { lines } from "../../hosts/features.js";
 import { type Problems, quote } from "../problems.js";
 import { hostName } from "./definition.js";
 import type { Component } from "./load.js";

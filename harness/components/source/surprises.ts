@@ -1,4 +1,4 @@
-import { portableNames } from "../permissions/lines.js";
+import { portableName } from "../../hosts/tool-names.js";
 import { quote, type Reporter } from "../problems.js";
 import { type Definition, hostName, unknownKeys } from "./definition.js";
 import { nearest } from "./spelling.js";
@@ -51,9 +51,9 @@ function warnOfNames(definition: Definition, report: Reporter): void {
 function warnOfPermissions({ rules }: Definition, report: Reporter): void {
   const firstLines = new Map(rules.toReversed().map(({ tool, line }) => [tool, line]));
   for (const [tool, line] of [...firstLines].reverse()) {
-    const portable = portableNames.get(tool);
+    const portable = portableName(tool);
     const meant = /[*?]/.test(tool) ? undefined : nearest(tool, builtInPermissions);
-    if (portable) {
+    if (portable !== tool) {
       report.warn(
         `OpenCode 1.x ignores \`${tool}\`, and 2.x applies it. Write \`${portable}\`, which both apply.`,
         line,

@@ -1,7 +1,8 @@
 import { stringify } from "yaml";
+import { lines } from "../../hosts/features.js";
+import { findRestriction } from "../../hosts/rules.js";
+import { nameOn, rulesOn } from "../../hosts/tool-names.js";
 import { type Content, textContent } from "../content.js";
-import { lines, nameOn, rulesOn } from "../permissions/lines.js";
-import { findRestriction } from "../permissions/resolve.js";
 import { quote, type Reporter } from "../problems.js";
 import type { Component } from "../source/load.js";
 import { claudeTools } from "./table.js";

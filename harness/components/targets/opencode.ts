@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Rule } from "../../hosts/types.js";
 import { type Content, textContent } from "../content.js";
-import { readRules } from "../permissions/read.js";
-import type { Rule } from "../permissions/resolve.js";
 import { type Reporter, silent } from "../problems.js";
 import { parseFrontmatter } from "../source/frontmatter.js";
 import type { Component } from "../source/load.js";
+import { readRules } from "../source/rules.js";
 import { warnOfSurprises } from "../source/surprises.js";
 
 /** The source without its `oac:` block, and a skill's other files, by their path below the target's folder. */

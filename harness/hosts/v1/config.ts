@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { toV1Name } from "../tool-names.js";
 import type { AgentConfig, ProjectConfig, ProviderConfig, Rule } from "../types.js";
 import { mapValues } from "../uptake.js";
 import { WITNESS_FILE } from "./plugins.js";
@@ -7,11 +8,6 @@ import { WITNESS_FILE } from "./plugins.js";
 export const SCHEMA = "https://opencode.ai/config.json";
 
 const PACKAGES = { chat: "@ai-sdk/openai-compatible", responses: "@ai-sdk/openai", messages: "@ai-sdk/anthropic" };
-const OWN_NAMES: Record<string, string> = { shell: "bash", subagent: "task" };
-
-export const ownName = (tool: string): string => OWN_NAMES[tool] ?? tool;
-export const neutralName = (tool: string): string =>
-  Object.keys(OWN_NAMES).find((key) => OWN_NAMES[key] === tool) ?? tool;
 
 export function formatConfig(config: ProjectConfig, root: string): Record<string, unknown> {
   const plugins = config.plugins.map(({ spec, options }) => (options ? [spec, options] : spec));
@@ -45,10 +41,10 @@ function formatRules(rules: Rule[]): Record<string, Record<string, string>> | un
   const effective = rules.filter((rule, index) => !rules.slice(index + 1).some((later) => isSame(rule, later)));
   const formatted: Record<string, Record<string, string>> = {};
   for (const { tool, pattern, effect } of effective) {
-    formatted[ownName(tool)] = { ...formatted[ownName(tool)], [pattern]: effect };
+    formatted[toV1Name(tool)] = { ...formatted[toV1Name(tool)], [pattern]: effect };
   }
   const asRead = Object.entries(formatted).flatMap(([tool, map]) => Object.keys(map).map((key) => `${tool} ${key}`));
-  const place = ({ tool, pattern }: Rule): number => asRead.indexOf(`${ownName(tool)} ${pattern}`);
+  const place = ({ tool, pattern }: Rule): number => asRead.indexOf(`${toV1Name(tool)} ${pattern}`);
   for (const [index, rule] of effective.entries()) {
     const overtaken = effective.slice(index + 1).find((later) => mayOverlap(rule, later) && place(later) < place(rule));
     if (!overtaken) continue;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Vocabulary } from "../../../providers/types.js";
-import type { Driver } from "../types.js";
+import type { Driver } from "../driver.js";
+import { toV1Name } from "../tool-names.js";
 import { wordsOf } from "../uptake.js";
 import { formatConfig, SCHEMA } from "./config.js";
 import { WITNESS, WITNESS_FILE } from "./plugins.js";
@@ -23,10 +24,10 @@ const vocabulary: Vocabulary = {
   },
   formatCall({ tool, input }) {
     const { path, agent, ...rest } = input;
-    if (tool === "shell") return { tool: "bash", input };
-    if (tool === "subagent") return { tool: "task", input: { description: "task", subagent_type: agent, ...rest } };
+    if (tool === "subagent")
+      return { tool: toV1Name(tool), input: { description: "task", subagent_type: agent, ...rest } };
     if (["read", "write", "edit"].includes(tool)) return { tool, input: { filePath: path, ...rest } };
-    return { tool, input };
+    return { tool: toV1Name(tool), input };
   },
 };
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { HarnessError, onStatus } from "../errors.js";
+import { fromV1Name } from "../tool-names.js";
 import type { PermissionRequest, Permissions } from "../types.js";
-import { neutralName } from "./config.js";
-import type { Api } from "./workspace.js";
+import type { Api } from "./api.js";
 
 const request = z
   .object({
@@ -18,7 +18,7 @@ const request = z
       id: asked.id,
       session: asked.sessionID,
       call: asked.tool?.callID,
-      tool: neutralName(asked.permission),
+      tool: fromV1Name(asked.permission),
       resources: asked.patterns,
       save: asked.always,
     }),

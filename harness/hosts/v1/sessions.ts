@@ -1,13 +1,13 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { z } from "zod";
 import { TURN_DEADLINE_MS } from "../connection.js";
+import type { DrivenHost } from "../driver.js";
 import { HarnessError, HostError } from "../errors.js";
-import type { Host } from "../host.js";
+import { toV1Name } from "../tool-names.js";
 import type { HostEvent, Input, SessionInfo, Sessions, TurnEnd } from "../types.js";
 import { splitModel } from "../uptake.js";
-import { ownName } from "./config.js";
+import type { Api } from "./api.js";
 import { endOf, message, readMessage } from "./transcript.js";
-import type { Api } from "./workspace.js";
 
 const session = z.object({
   id: z.string(),
@@ -33,7 +33,7 @@ interface Choice {
   model?: string;
 }
 
-export function sessionsOf(host: Host, api: Api, directory: string, declined: Set<string>): Sessions {
+export function sessionsOf(host: DrivenHost, api: Api, directory: string, declined: Set<string>): Sessions {
   // 1.x takes the agent and the model with each prompt, where 2.x keeps them with the session.
   const choices = new Map<string, Choice>();
   const stopped = new Set<string>();
@@ -65,7 +65,7 @@ export function sessionsOf(host: Host, api: Api, directory: string, declined: Se
   return {
     async create({ agent, model, title, permissions }) {
       const permission = permissions?.map((rule) => ({
-        permission: ownName(rule.tool),
+        permission: toV1Name(rule.tool),
         pattern: rule.pattern,
         action: rule.effect,
       }));

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { fromV1Name } from "../tool-names.js";
 import type { Call, CallStatus, StoredMessage, TurnEnd } from "../types.js";
-import { neutralName } from "./config.js";
 
 const state = z.looseObject({
   status: z.string(),
@@ -64,11 +64,11 @@ export function endOf(last: Message, declined: Set<string>): TurnEnd {
 function readCall(id: string, tool: string, raw: z.infer<typeof state>, declined: Set<string>): Call {
   const output = raw.output ?? raw.error ?? "The call was left without a result.";
   // An unknown or hidden tool, or broken arguments, is stored as a completed call to `invalid`.
-  if (tool === "invalid") return { id, tool: neutralName(String(raw.input.tool)), input: {}, output, status: "error" };
+  if (tool === "invalid") return { id, tool: fromV1Name(String(raw.input.tool)), input: {}, output, status: "error" };
   const { filePath, subagent_type: agent, ...rest } = raw.input;
   const isOwn = ["read", "write", "edit", "task"].includes(tool);
   const input = isOwn ? { ...rest, ...(filePath ? { path: filePath } : {}), ...(agent ? { agent } : {}) } : raw.input;
-  const call = { id, tool: neutralName(tool), input, output };
+  const call = { id, tool: fromV1Name(tool), input, output };
   if (raw.status !== "completed") return { ...call, status: failureOf(output, declined.has(id)) };
   if (tool !== "bash") return { ...call, status: "completed" };
   // The shell is `completed` after a time-out or Stop too.

@@ -1,16 +1,13 @@
 import { z } from "zod";
-import type { CallOptions } from "../connection.js";
+import type { DrivenHost } from "../driver.js";
 import { HostError } from "../errors.js";
-import type { Host } from "../host.js";
+import { fromV1Name } from "../tool-names.js";
 import type { AgentInfo, HostEvent, Workspace } from "../types.js";
 import { findIgnored } from "../uptake.js";
-import { neutralName } from "./config.js";
+import type { Api } from "./api.js";
 import { permissionsOf } from "./permissions.js";
 import { type LoadEvidence, loadError, stateOf, witnessLine } from "./plugins.js";
 import { sessionsOf } from "./sessions.js";
-
-/** Calls a route for one project. Without `directory` the host would answer for its own working directory. */
-export type Api = <Reply>(route: string, schema: z.ZodType<Reply>, options?: CallOptions) => Promise<Reply>;
 
 const optional = <Schema extends z.ZodType>(schema: Schema) =>
   schema.nullish().transform((value) => value ?? undefined);
@@ -27,7 +24,7 @@ const agent = described.extend({
   ),
 });
 
-export function openWorkspace(host: Host, directory: string): Workspace {
+export function openWorkspace(host: DrivenHost, directory: string): Workspace {
   const api: Api = (route, schema, options) =>
     host.connection.call(`${route}?directory=${encodeURIComponent(directory)}`, schema, options);
   const declined = new Set<string>();
@@ -105,6 +102,6 @@ function describeAgent({ permission, model, hidden = false, ...rest }: z.infer<t
     hidden,
     model: model && `${model.providerID}/${model.modelID}`,
     rules,
-    permissions: rules.map((rule) => ({ ...rule, tool: neutralName(rule.tool) })),
+    permissions: rules.map((rule) => ({ ...rule, tool: fromV1Name(rule.tool) })),
   };
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Vocabulary } from "../../../providers/types.js";
+import type { Driver } from "../driver.js";
 import { HarnessError } from "../errors.js";
-import type { Driver } from "../types.js";
 import { wordsOf } from "../uptake.js";
 import { formatConfig } from "./config.js";
 import { openWorkspace } from "./workspace.js";

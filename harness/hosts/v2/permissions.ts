@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { onStatus } from "../errors.js";
 import type { PermissionRequest, Permissions } from "../types.js";
-import type { Api } from "./workspace.js";
+import type { Api } from "./api.js";
 
 const request = z
   .object({

@@ -3,9 +3,9 @@ import { TURN_DEADLINE_MS } from "../connection.js";
 import { HarnessError, HostError, onStatus } from "../errors.js";
 import type { HostEvent, Input, SessionInfo, SessionOptions, Sessions, StoredMessage, TurnEnd } from "../types.js";
 import { splitModel } from "../uptake.js";
+import type { Api } from "./api.js";
 import { formatRules } from "./config.js";
 import { endOf, message, readMessage } from "./transcript.js";
-import type { Api } from "./workspace.js";
 
 const session = z.object({
   id: z.string(),

@@ -1,12 +1,12 @@
 import type { Page } from "playwright-core";
-import type { Host } from "../host.js";
+import type { DrivenHost } from "../driver.js";
 import type { Decision, WebUi } from "../types.js";
 import type { V2Sessions } from "./sessions.js";
 
 const BUTTONS: Record<Decision, string> = { once: "Allow once", always: "Allow always", reject: "Deny" };
 
 /** Opens a session in the web UI that the host serves. */
-export async function openWebUi(page: Page, host: Host, sessions: V2Sessions, id: string): Promise<WebUi> {
+export async function openWebUi(page: Page, host: DrivenHost, sessions: V2Sessions, id: string): Promise<WebUi> {
   const { url } = host.connection;
   const token = btoa(`opencode:${host.password}`);
   const server = Buffer.from(url).toString("base64url");

@@ -1,22 +1,12 @@
 import { z } from "zod";
-import type { CallOptions } from "../connection.js";
+import type { DrivenHost } from "../driver.js";
 import { HarnessError, onStatus } from "../errors.js";
-import type { Host } from "../host.js";
 import type { AgentInfo, PluginState, StagedPlugin, Workspace } from "../types.js";
 import { findIgnored } from "../uptake.js";
+import type { Api } from "./api.js";
 import { permissionsOf } from "./permissions.js";
 import { sessionsOf } from "./sessions.js";
 import { openWebUi } from "./web.js";
-
-export interface Api {
-  host: Host;
-  directory: string;
-  /** The query that names this project. Without it the host would answer for its own working directory. */
-  location: string;
-  /** Calls a route whose answer is wrapped in `data`. */
-  get<Reply>(route: string, schema: z.ZodType<Reply>, options?: CallOptions): Promise<Reply>;
-  send(route: string, options?: CallOptions): Promise<unknown>;
-}
 
 const sources = z.array(z.object({ type: z.string(), path: z.string().optional(), info: z.unknown().optional() }));
 const described = z.object({ name: z.string(), description: z.string().optional() });
@@ -38,7 +28,7 @@ const agent = z.object({
   ),
 });
 
-export function openWorkspace(host: Host, directory: string): Workspace {
+export function openWorkspace(host: DrivenHost, directory: string): Workspace {
   const location = `location[directory]=${encodeURIComponent(directory)}`;
   const api: Api = {
     host,

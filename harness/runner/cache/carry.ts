@@ -4,7 +4,7 @@ import { BLOBS } from "../../ledger/layout.js";
 import { readRecords } from "../../ledger/read.js";
 import { ledgerRecord } from "../../ledger/records.js";
 import type { LedgerWriter } from "../../ledger/writer.js";
-import type { ResultDraft } from "../recorder.js";
+import type { ResultDraft } from "../results.js";
 
 /** Copies the events of these results from a verified ledger, and hands over each result with the mark of its origin. */
 export function carryEvidence(

@@ -1,9 +1,9 @@
 import { hash } from "node:crypto";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { globSync } from "tinyglobby";
 import type { Depth } from "../../api/reads.js";
 import { packageRoot } from "../../package.js";
-import { filesAt } from "../sources.js";
 
 /** Something that a result depends on: a path, seen to some depth, or an environment variable. */
 export type Input = `${Depth | "variable"}:${string}`;
@@ -60,4 +60,10 @@ export function measure(input: Input): { digest: string; changedMs: number } {
   } catch (error) {
     return { digest: String((error as NodeJS.ErrnoException).code), changedMs: 0 };
   }
+}
+
+export function filesAt(path: string): string[] {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isDirectory()) return stats?.isFile() ? [path] : [];
+  return globSync("**", { cwd: path, dot: true, absolute: true, ignore: ["**/.git/**"] }).sort();
 }

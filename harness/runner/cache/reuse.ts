@@ -3,7 +3,7 @@ import { withLedger } from "../../ledger/read.js";
 import type { Draft, RecordOf } from "../../ledger/records.js";
 import { summarize } from "../../ledger/summary.js";
 import type { Job, Report } from "../job.js";
-import type { ResultDraft } from "../recorder.js";
+import type { ResultDraft } from "../results.js";
 import { digestOf, harnessDigest, type Input, inputsOfImports, measure } from "./inputs.js";
 import { type CachedFile, deleteCached, readCached, writeCached } from "./store.js";
 

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
-import { resolve } from "../../../components/permissions/resolve.js";
-import { instantiate, matches } from "../../../components/permissions/wildcard.js";
+import { resolve } from "../../../hosts/rules.js";
 import type { Rule } from "../../../hosts/types.js";
+import { instantiate, matches } from "../../../hosts/wildcard.js";
 import { type Attempt, USER_RULES } from "../survey/permissions.js";
 import { USER } from "../survey/setting.js";
 import type { Side } from "../survey/side.js";

@@ -1,8 +1,8 @@
 import { askPatterns, isTaskAgent, mustAsk, taskAgents } from "../../agents.js";
 import { content } from "../../content.js";
 import { withoutUndefined } from "../../values.js";
+import type { Activation } from "./activation.js";
 import { offers } from "./api.js";
-import type { Activation } from "./setup.js";
 
 export async function registerAgents({ ctx, core, keep }: Activation): Promise<void> {
   if (!offers(ctx, "agent.transform", "permission.hook")) return;

@@ -1,7 +1,7 @@
 import { commandPrompt, noteCommandCollision } from "../../commands.js";
 import { type Command, content } from "../../content.js";
+import type { Activation } from "./activation.js";
 import { type Invocation, offers } from "./api.js";
-import type { Activation } from "./setup.js";
 
 export async function registerCommands(activation: Activation): Promise<void> {
   const { ctx, core, keep } = activation;

@@ -1,7 +1,7 @@
 import type { Session } from "../../context/sessions.js";
 import { createIdleSync } from "../../sync.js";
+import type { Activation } from "./activation.js";
 import { offers } from "./api.js";
-import type { Activation } from "./setup.js";
 
 export async function followEvents(activation: Activation, onSkillsChanged: () => Promise<void>): Promise<void> {
   const { ctx, core, keep } = activation;

@@ -4,8 +4,8 @@ import type { Capability } from "../../context/guidance.js";
 import { contextFor } from "../../context/request.js";
 import type { Core } from "../../core.js";
 import { operations } from "../../operations/inputs.js";
+import type { Activation } from "./activation.js";
 import { offers, type RequestEvent } from "./api.js";
-import type { Activation } from "./setup.js";
 
 export async function registerRequests(activation: Activation): Promise<void> {
   const { ctx, core, keep } = activation;

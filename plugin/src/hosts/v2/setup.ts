@@ -1,8 +1,9 @@
 import { admitHost } from "../../admission.js";
-import { type Core, createCore, type Host } from "../../core.js";
+import { createCore, type Host } from "../../core.js";
 import { createLog } from "../../log.js";
 import { Prompts } from "../../operations/prompt.js";
 import { readOptions } from "../../options.js";
+import type { Activation } from "./activation.js";
 import { registerAgents } from "./agents.js";
 import type { Context, Registration } from "./api.js";
 import { Breaks } from "./breaks.js";
@@ -11,16 +12,6 @@ import { followEvents } from "./events.js";
 import { registerRequests } from "./requests.js";
 import { createSkill } from "./skill.js";
 import { registerTools } from "./tools.js";
-
-/** What each part of the 2.x adapter works with. */
-export interface Activation {
-  ctx: Context;
-  core: Core;
-  prompts: Prompts;
-  breaks: Breaks;
-  /** Awaits a registration, and removes it again at cleanup. */
-  keep(registration: Promise<Registration>): Promise<void>;
-}
 
 export async function setup(ctx: Context): Promise<(() => Promise<void>) | undefined> {
   // 1.x calls `setup` too, after `server`, with a context that has neither.

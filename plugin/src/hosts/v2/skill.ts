@@ -1,7 +1,7 @@
 import { content } from "../../content.js";
 import { loadSkill, noteSkillCollision, skillName, skillPath } from "../../skill.js";
+import type { Activation } from "./activation.js";
 import { offers } from "./api.js";
-import type { Activation } from "./setup.js";
 
 export interface SkillRegistration {
   register(): Promise<void>;

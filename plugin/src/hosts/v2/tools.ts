@@ -4,8 +4,8 @@ import { descriptions, namespaceDescription } from "../../operations/description
 import { inputs, type Operation, operations } from "../../operations/inputs.js";
 import { outputs } from "../../operations/outputs.js";
 import { isObject } from "../../values.js";
+import type { Activation } from "./activation.js";
 import { type Context, offers, type PermissionRequest, type Tool, type ToolContext } from "./api.js";
-import type { Activation } from "./setup.js";
 
 export async function registerTools(activation: Activation): Promise<void> {
   const { ctx, core, keep } = activation;

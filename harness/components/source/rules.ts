@@ -1,6 +1,7 @@
+import { effects } from "../../hosts/rules.js";
+import type { Effect, Rule } from "../../hosts/types.js";
 import { quote, type Reporter } from "../problems.js";
-import { type Frontmatter, isMap } from "../source/frontmatter.js";
-import { type Effect, effects, type Rule } from "./resolve.js";
+import { type Frontmatter, isMap } from "./frontmatter.js";
 
 export interface WrittenRule extends Rule {
   line: number;

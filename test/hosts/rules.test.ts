@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { findRestriction, resolve } from "../../harness/components/permissions/resolve.js";
-import { matches } from "../../harness/components/permissions/wildcard.js";
+import { findRestriction, resolve } from "../../harness/hosts/rules.js";
+import { matches } from "../../harness/hosts/wildcard.js";
 
 const seeded = { seed: 9, numRuns: 2000 };
 const made = (alphabet, maxLength) => fc.string({ unit: fc.constantFrom(...alphabet), maxLength });

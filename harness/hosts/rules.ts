@@ -1,14 +1,7 @@
+import type { Effect, Rule } from "./types.js";
 import { instantiate, matches } from "./wildcard.js";
 
-export const effects = ["allow", "ask", "deny"] as const;
-export type Effect = (typeof effects)[number];
-
-export interface Rule {
-  /** The permission's name, which may itself be a pattern. Plugins and MCP servers add names. */
-  tool: string;
-  pattern: string;
-  effect: Effect;
-}
+export const effects = ["allow", "ask", "deny"] as const satisfies Effect[];
 
 /** The rule that decides a call: the last that matches. Without one, the host's defaults decide. */
 export const resolve = <R extends Rule>(rules: readonly R[], tool: string, resource: string): R | undefined =>
@@ -32,7 +25,7 @@ export const isUndone = (rules: readonly Rule[], deny: Rule): boolean =>
     (resource) => resolve(rules, instantiate(deny.tool, "\0"), resource)?.effect !== "deny",
   );
 
-// No pattern spells out a NUL, so a later rule that matches these examples does so with wildcards of its own.
+// No pattern contains a NUL, so a later rule that matches these examples does so with wildcards of its own.
 function examplesOf(pattern: string): string[] {
   const forms = pattern.endsWith(" *") ? [pattern, pattern.slice(0, -2)] : [pattern];
   return forms.flatMap((form) => [
