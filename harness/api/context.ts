@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { RecordedReply } from "../../providers/index.js";
 import type { Cell, KnownFailure } from "../ledger/values.js";
-import type { Binary, Subject } from "../provision/types.js";
+import type { Binary, Subject, Unavailable } from "../provision/types.js";
 import type { Sandboxing } from "../sandbox/sandbox.js";
 
 /** A live model's replies to one case, for each trial. */
@@ -16,6 +16,8 @@ export interface CellContext {
   sandboxing: Sandboxing;
   host?: Binary;
   bd?: Binary;
+  /** The Node of OpenCode Desktop, in a run that asked for it. */
+  node?: Binary | Unavailable;
   subject?: Subject;
   options?: Record<string, unknown>;
   params: Record<string, unknown>;

@@ -55,7 +55,7 @@ const run = record("run", {
 });
 
 const binary = record("binary", {
-  name: z.enum(["opencode", "bd"]),
+  name: z.enum(["opencode", "bd", "node"]),
   version: z.string(),
   origin: z.enum(["registry", "archive", "module", "local"]),
   pinned: z.boolean(),

@@ -10,6 +10,7 @@ type Name = Binary["name"];
 const programs = {
   opencode: { title: "OpenCode", args: ["--version"], reply: /^(?:opencode v?)?(\d+\.\d+\.\d+\S*)$/m },
   bd: { title: "bd", args: ["version"], reply: /^bd version (\d+\.\d+\.\d+\S*)/m },
+  node: { title: "Node", args: ["--version"], reply: /^v(\d+\.\d+\.\d+)$/m },
 };
 
 /** A binary that the user named by its path. It counts as pinned when it is the very executable of the lock. */

@@ -29,6 +29,8 @@ const pins = z.strictObject({
   format: z.literal(1, "this version of assay reads format 1 only"),
   opencode: z.record(version, z.record(z.string(), pin)).default({}),
   bd: z.record(version, bdPin).default({}),
+  /** The Node of OpenCode Desktop. `assay pin` does not write it: a project takes it from assay's own lock. */
+  node: z.record(version, z.record(z.string(), pin)).optional(),
 });
 
 export type Pin = z.infer<typeof pin>;
@@ -44,6 +46,7 @@ export async function loadLock(projectRoot: string): Promise<Lock> {
     format: 1,
     opencode: { ...own.opencode, ...project.opencode },
     bd: { ...own.bd, ...project.bd },
+    node: project.node ?? own.node,
   };
   return { ...merged, digest: hashText(serialize(merged)) };
 }
@@ -83,8 +86,8 @@ export async function writePins(folder: string, content: Pins): Promise<void> {
   await rename(`${path}.${process.pid}`, path);
 }
 
-export function serialize({ format, opencode, bd }: Pins): string {
-  return `${JSON.stringify({ format, opencode: sorted(opencode), bd: sorted(bd) }, null, 2)}\n`;
+export function serialize({ format, opencode, bd, node }: Pins): string {
+  return `${JSON.stringify({ format, opencode: sorted(opencode), bd: sorted(bd), node: sorted(node) }, null, 2)}\n`;
 }
 
 function sorted(value: unknown): unknown {

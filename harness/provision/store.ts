@@ -10,7 +10,7 @@ import type { Binary } from "./types.js";
 /** What one origin gave: the executable under `binaries/<sha256>/`. */
 const receipt = z.object({
   format: z.literal(1),
-  name: z.enum(["opencode", "bd"]),
+  name: z.enum(["opencode", "bd", "node"]),
   version: z.string(),
   origin: z.enum(["registry", "archive", "module"]),
   integrity: z.string(),

@@ -1,6 +1,6 @@
 /** A verified executable, ready to launch. */
 export interface Binary {
-  name: "opencode" | "bd";
+  name: "opencode" | "bd" | "node";
   version: string;
   path: string;
   /** Of the executable, taken by this run. */
@@ -13,7 +13,7 @@ export interface Binary {
 
 /** A binary that could not be had. The cases that need it are blocked, with this reason. */
 export interface Unavailable {
-  name: "opencode" | "bd";
+  name: "opencode" | "bd" | "node";
   version: string;
   /** The cause and the remedies. It names no address and no path of the machine. */
   unavailable: string;

@@ -66,6 +66,9 @@ async function restore(evidence: Evidence, targets: Target[], options: RestoreOp
     selection: selectionFor(targets),
     retries: Math.max(0, ...retried.map(({ recorded }) => (recorded.attempts?.length ?? 1) - 1)),
     recordings: recordingsFor(evidence, targets),
+    // A check that an older assay recorded has no Node among its binaries.
+    node:
+      summary.binaries.some(({ name }) => name === "node") || (summary.run.command === "check" && subjects.size > 0),
     confine: true,
     replayOf: summary.head,
     ...{ lock, subjects, progress },

@@ -42,6 +42,7 @@ export function createCells(
         cell,
         host: isAvailable(host) ? host : undefined,
         bd: isAvailable(bd) ? bd : undefined,
+        node: resources.node,
         subject: resources.subjects.get(suite.subject ?? ""),
         options: suite.options,
         params: suite.params ?? {},

@@ -59,7 +59,8 @@ export function mountsFor({ root, scratch, cells }: Job): Mounts {
   const assay = outermost
     ? [outermost]
     : ["dist", "node_modules", "package.json"].map((name) => `${packageRoot}/${name}`);
-  const resources = cells.flatMap(({ context: { host, bd, subject } }) => [
+  const resources = cells.flatMap(({ context: { host, bd, node, subject } }) => [
+    node && "path" in node ? node.path : undefined,
     host?.path,
     bd?.path,
     subject?.modules,

@@ -1,4 +1,4 @@
-import { type Lock, prepareSubject, provideBd, provideHost } from "../provision/index.js";
+import { type Lock, prepareSubject, provideBd, provideHost, provideNode } from "../provision/index.js";
 import type { Binary, Progress, Subject, Unavailable } from "../provision/types.js";
 import type { SuitePlan } from "./matrix.js";
 
@@ -7,6 +7,7 @@ export interface Resources {
   hosts: Map<string, Binary | Unavailable>;
   bd: Map<string, Binary | Unavailable>;
   subjects: Map<string, Subject>;
+  node?: Binary | Unavailable;
 }
 
 export interface SupplyOptions {
@@ -15,6 +16,7 @@ export interface SupplyOptions {
   progress: Progress;
   /** Subjects that the caller has prepared already. */
   subjects?: Map<string, Subject>;
+  node?: boolean;
 }
 
 /** Fetches and verifies what the selected cells use, and nothing else. */
@@ -30,12 +32,14 @@ export async function gatherResources(plans: SuitePlan[], options: SupplyOptions
     cells.map(({ host }) => host),
     (spec) => provideHost(spec, lock, progress),
   );
+  const node = options.node ? provideNode(lock, progress) : undefined;
   // All is awaited before an error is thrown, so that nothing is cut off half-written.
-  await Promise.allSettled([packing, fetching]);
+  await Promise.allSettled([packing, fetching, node]);
   const [hosts, subjects] = [await fetching, await packing];
   return {
     hosts,
     subjects,
+    node: await node,
     bd: await provideEach(
       cells.map(({ bd }) => bd),
       (spec) => provideBd(spec, lock, progress),

@@ -70,8 +70,12 @@ export async function describeRun(
   };
 }
 
-export function recordResources(ledger: LedgerWriter, plans: SuitePlan[], { hosts, bd, subjects }: Resources): void {
-  for (const { path: _, ...binary } of [...hosts.values(), ...bd.values()].filter(isAvailable)) {
+export function recordResources(
+  ledger: LedgerWriter,
+  plans: SuitePlan[],
+  { hosts, bd, node, subjects }: Resources,
+): void {
+  for (const { path: _, ...binary } of [...hosts.values(), ...bd.values(), node].filter(isAvailable)) {
     ledger.append({ type: "binary", ...binary });
   }
   for (const [spec, { name, version, archive, dependencies }] of subjects) {

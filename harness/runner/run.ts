@@ -37,7 +37,7 @@ export async function runCases(request: RunRequest): Promise<string> {
   const sandboxing: Sandboxing = { isolation: chooseIsolation(progress), root: createRoot() };
   try {
     const [resources, runRecord] = await Promise.all([
-      gatherResources(plans, { root, lock, progress, subjects: request.subjects }),
+      gatherResources(plans, { root, lock, progress, subjects: request.subjects, node: request.node }),
       describeRun(request, plans, sandboxing.isolation, lock.digest),
     ]);
     const job = jobOf(request, sandboxing, createCells(plans, resources, { request, sandboxing, notLive }));

@@ -54,7 +54,18 @@ export async function withCheck<Result>(
     const suite = { files: CASE_FILE, subject: subject.name, options, params, hosts };
     const config = parseConfig({ suites: { check: suite }, knownFailures });
     const subjects = new Map([[subject.name, subject]]);
-    return await use({ command: "check", root, cwd, config, subjects, secrets, progress, onResult, verbose });
+    return await use({
+      command: "check",
+      root,
+      cwd,
+      config,
+      subjects,
+      node: true,
+      secrets,
+      progress,
+      onResult,
+      verbose,
+    });
   } finally {
     forget();
     remove();
