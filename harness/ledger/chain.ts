@@ -1,6 +1,6 @@
 import { LedgerError, notALedger } from "./errors.js";
 import { digestOf, READABLE_FORMATS } from "./layout.js";
-import { type Line, readLines } from "./lines.js";
+import { readLines } from "./lines.js";
 
 export interface Chain {
   /** The digest of the last whole line. */
@@ -23,61 +23,23 @@ interface Link {
   ledger?: { blob?: unknown };
 }
 
-/** Follows the hash chain of a `ledger.jsonl` from its start, to its end or to an offset. */
-export function followChain(path: string, to?: number): Chain {
-  const chain = follow(readLines(path, 0, to), 0, "");
-  if (chain.records === 0 && !chain.fault) throw notALedger("This is not a ledger: it has no records.");
-  return chain;
-}
-
-/** Follows the chain from an offset, taking on trust the `seq` and `prev` of the first line there. */
-export function followFrom(path: string, from: number): { seq: number; prev: string; chain: Chain } | undefined {
-  const [first] = readLines(path, from);
-  const { seq, prev } = parseLink(first?.bytes) ?? {};
-  if (typeof seq !== "number" || typeof prev !== "string") return undefined;
-  return { seq, prev, chain: follow(readLines(path, from), seq, prev) };
-}
-
-function follow(lines: Generator<Line>, records: number, head: string): Chain {
-  const chain: Chain = { head, records, sealed: false, blobs: new Map(), shards: [] };
+/** Follows the hash chain of a `ledger.jsonl` to its end, or to the first record that is wrong. */
+export function followChain(path: string): Chain {
+  const chain: Chain = { head: "", records: 0, sealed: false, blobs: new Map(), shards: [] };
+  const lines = readLines(path);
   const nextLink = () => parseLink(lines.next().value?.bytes);
-  for (const line of lines) {
-    const { bytes, ended } = line;
+  for (const { bytes, ended } of lines) {
     if (chain.sealed && bytes.length === 0) continue;
-    if (isPlainNext(line, chain)) noteBlobs(line, chain);
-    else {
-      const link = parseLink(bytes);
-      if (!link && !ended && !chain.sealed) break;
-      chain.fault = findFault(link, digestOf(bytes), chain, nextLink);
-      if (chain.fault || !link) break;
-      noteRecord(link, chain);
-    }
-    chain.head = digestOf(bytes);
+    const [link, digest] = [parseLink(bytes), digestOf(bytes)];
+    if (!link && !ended && !chain.sealed) break;
+    chain.fault = findFault(link, digest, chain, nextLink);
+    if (chain.fault || !link) break;
+    noteRecord(link, chain);
+    chain.head = digest;
     chain.records++;
   }
+  if (chain.records === 0 && !chain.fault) throw notALedger("This is not a ledger: it has no records.");
   return chain;
-}
-
-const PLAIN_START = /\{"seq":\d+,"type":"(?!seal"|shard")[\w-]+","prev":"(?=.{64}")/y;
-
-// Parsing costs several times what hashing does, so a record as the writer lays it out is recognised unparsed.
-function isPlainNext({ latin1, ended }: Line, { records, head, sealed }: Chain): boolean {
-  PLAIN_START.lastIndex = 0;
-  if (sealed || !ended || records === 0 || !latin1.endsWith("}") || !PLAIN_START.test(latin1)) return false;
-  const prev = latin1.slice(PLAIN_START.lastIndex, PLAIN_START.lastIndex + 64);
-  return prev === head && Number.parseInt(latin1.slice(7, 19), 10) === records;
-}
-
-// A quote inside a JSON string is escaped, so these keys cannot be imitated by what a case recorded.
-function noteBlobs({ bytes, latin1 }: Omit<Line, "ended">, { blobs, records }: Chain): void {
-  if (!latin1.includes('{"blob')) return;
-  for (const { index, 0: found } of latin1.matchAll(/\{"blob":"|\{"blobs":\["[^\]]*/g)) {
-    const first = index + found.indexOf('"', 8) + 1;
-    for (let at = first; at <= index + found.length; at += 67) {
-      const blob = bytes.toString("latin1", at, at + 64);
-      if (!blobs.has(blob)) blobs.set(blob, records);
-    }
-  }
 }
 
 function noteRecord(link: Link, chain: Chain): void {
@@ -86,8 +48,15 @@ function noteRecord(link: Link, chain: Chain): void {
     chain.shards.push({ seq: chain.records, head: String(link.head), blob: String(link.ledger?.blob) });
   // The run record names no blob, and holds the user's options, which may have any keys.
   if (chain.records === 0) return;
-  const bytes = Buffer.from(JSON.stringify(link));
-  noteBlobs({ bytes, latin1: bytes.toString("latin1") }, chain);
+  for (const blob of blobsIn(link)) if (!chain.blobs.has(blob)) chain.blobs.set(blob, chain.records);
+}
+
+function blobsIn(value: unknown): string[] {
+  if (typeof value !== "object" || value === null) return [];
+  const { blob, blobs = [blob], bytes } = value as Record<string, unknown>;
+  return typeof bytes === "number" && (blob !== undefined || "blobs" in value)
+    ? [blobs].flat().map(String)
+    : Object.values(value).flatMap(blobsIn);
 }
 
 function parseLink(bytes: Buffer | undefined): Link | undefined {

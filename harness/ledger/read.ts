@@ -50,13 +50,15 @@ export async function withLedger<Value>(path: string, use: (ledger: Ledger) => P
   }
 }
 
-/** The records in order. Events are most of a ledger, so those of the cases that `wanted` refuses are not parsed. */
-export function* readRecords(folder: string, wanted?: (id: string) => boolean): Generator<LedgerRecord> {
+/** Chooses events by the id of their case, and by their kind. */
+type EventFilter = (id: string, kind: CaseEvent["kind"]) => boolean;
+
+/** The records in order, without the events that `wanted` refuses. */
+export function* readRecords(folder: string, wanted: EventFilter = () => true): Generator<LedgerRecord> {
   let seq = 0;
   for (const line of readLines(join(folder, LEDGER_FILE))) {
-    const id = wanted && EVENT_START.exec(line.latin1)?.[1];
-    const record = line.bytes.length > 0 && (id === undefined || wanted?.(id)) && parseRecord(line, seq);
-    if (record && (record.type !== "event" || (wanted?.(record.id) ?? true))) yield record;
+    const record = line.bytes.length > 0 && parseRecord(line, seq, wanted);
+    if (record) yield record;
     seq++;
   }
 }
@@ -76,8 +78,6 @@ export function readText(folder: string, value: Text): string {
   return value.blobs.map((blob) => readFileSync(join(folder, BLOBS, blob), "utf8")).join("");
 }
 
-const EVENT_START = /^\{"seq":\d+,"type":"event","prev":"\w+","id":"([\w.:/-]*)"/;
-
 function ledgerIn(folder: string, path: string): Ledger {
   if (!statSync(join(folder, LEDGER_FILE), { throwIfNoEntry: false })?.isFile()) {
     throw notALedger(`${path} is not a ledger: it holds no ${LEDGER_FILE}.`);
@@ -94,14 +94,15 @@ function ledgerIn(folder: string, path: string): Ledger {
   };
 }
 
-function parseRecord({ bytes, ended }: Line, seq: number): LedgerRecord | undefined {
-  let value: unknown;
+function parseRecord({ bytes, ended }: Line, seq: number, wanted: EventFilter): LedgerRecord | undefined {
+  let value: Partial<LedgerRecord> | null;
   try {
     value = JSON.parse(bytes.toString());
   } catch {
     if (ended) throw damaged(`Record ${seq} (line ${seq + 1}) is not JSON.`);
     return undefined;
   }
+  if (value?.type === "event" && value.id && value.event && !wanted(value.id, value.event.kind)) return undefined;
   const parsed = ledgerRecord.safeParse(value);
   if (parsed.success) return parsed.data;
   const message = `Record ${seq} (line ${seq + 1}) is not one that this assay knows:\n${z.prettifyError(parsed.error)}`;

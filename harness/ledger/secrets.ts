@@ -1,6 +1,17 @@
 /** A shorter value, such as the "none" that a local server takes, turns up in ordinary text by chance. */
 const SHORTEST_SECRET = 6;
 
+/** Whether a variable, a header or a setting has the name of a secret. `KEYBOARD` and `TOKEN_FILE` do not. */
+export const isSecretName = (name: string): boolean =>
+  /keys?(?![a-z])|token(?!i[sz])|secret|passw|credential/i.test(name) && !/[_-](path|file|dir)$/i.test(name);
+
+/** The values of the variables that are named like a secret, and of those in `names`. */
+export function secretsInEnvironment(names: (string | undefined)[] = []): string[] {
+  return Object.entries(process.env).flatMap(([name, value = ""]) =>
+    value && (names.includes(name) || (isSecretName(name) && value.length >= 16)) ? value : [],
+  );
+}
+
 /** Every spelling of the secrets that is looked for, longest first. */
 export function secretForms(secrets: string[]): string[] {
   const forms = secrets

@@ -1,9 +1,8 @@
 import { createHash } from "node:crypto";
 import { closeSync, existsSync, opendirSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
-import type { Chain } from "./chain.js";
+import { type Chain, followChain } from "./chain.js";
 import { damaged } from "./errors.js";
-import { followInHalves } from "./halves.js";
 import { BLOBS, isDigest, LEDGER_FILE, MiB } from "./layout.js";
 
 /**
@@ -11,7 +10,7 @@ import { BLOBS, isDigest, LEDGER_FILE, MiB } from "./layout.js";
  * seal passes, since that is what a killed run leaves: what it means is for the caller to say.
  */
 export async function verifyLedger({ folder }: { folder: string }): Promise<Chain> {
-  const chain = await followInHalves(join(folder, LEDGER_FILE));
+  const chain = followChain(join(folder, LEDGER_FILE));
   for (const [blob, seq] of chain.blobs) {
     if (chain.fault && seq >= chain.fault.seq) break;
     checkBlob(folder, blob, `which record ${seq} names`);
@@ -20,7 +19,7 @@ export async function verifyLedger({ folder }: { folder: string }): Promise<Chai
   // A run that was killed may have been writing a blob that no record names yet.
   if (chain.sealed && existsSync(join(folder, BLOBS))) checkUnnamedBlobs(folder, chain);
   for (const { seq, head, blob } of chain.shards) {
-    const shard = chain.blobs.has(blob) && (await followInHalves(join(folder, BLOBS, blob)));
+    const shard = chain.blobs.has(blob) && followChain(join(folder, BLOBS, blob));
     if (!shard || shard.fault || shard.head !== head)
       throw damaged(`The shard in record ${seq} does not lead to its head.`);
   }

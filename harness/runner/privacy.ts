@@ -7,7 +7,6 @@ import type { Mounts } from "../sandbox/namespaces.js";
 import { escapeRegExp } from "../text.js";
 import type { Job } from "./job.js";
 
-const SECRET_NAME = /(TOKEN|SECRET|PASSWORD|API_?KEY)$/i;
 const CONFINED_VARIABLES = ["PATH", "LANG", "NO_COLOR", "ASSAY_HOST_DEADLINE", "ASSAY_CHROMIUM"];
 
 /** What stands for this machine's paths and ports in a ledger. */
@@ -33,13 +32,6 @@ export function placeholdersFor(scratch: string, root: string, cwd: string): Pla
     [STAGING_MARK, ""],
     [/(?<=127\.0\.0\.1:)\d+(\/[0-9a-f]{16}(?=\/v1))?/g, "<port>"],
   ];
-}
-
-/** The values that no ledger may hold: the live model's key, and those of variables that are named like a secret. */
-export function findSecrets(keyVariable: string | undefined): string[] {
-  return Object.entries(process.env).flatMap(([name, value = ""]) =>
-    value && (name === keyVariable || (SECRET_NAME.test(name) && value.length >= 16)) ? value : [],
-  );
 }
 
 /** Cases get the caller's environment without the live model's key. Confined ones get next to none of it. */

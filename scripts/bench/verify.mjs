@@ -79,9 +79,7 @@ const HASH_ALL = `
     fs.closeSync(file);
   }`;
 
-// A worker thread inherits this import. The figure is the whole process's, so only the main thread prints it.
-const REPORT_MEMORY = `data:text/javascript,import { isMainThread } from "node:worker_threads";
-  if (isMainThread) process.on("exit", () => console.error(process.resourceUsage().maxRSS));`;
+const REPORT_MEMORY = 'data:text/javascript,process.on("exit", () => console.error(process.resourceUsage().maxRSS));';
 
 function measure(args) {
   const start = performance.now();

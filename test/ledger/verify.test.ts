@@ -17,7 +17,6 @@ import fc from "fast-check";
 import { create, Header } from "tar";
 import { describe, expect, test } from "vitest";
 import { requireSeal } from "../../harness/gate/evidence.js";
-import { SMALLEST_SPLIT } from "../../harness/ledger/halves.js";
 import { limits } from "../../harness/ledger/layout.js";
 import { readLines } from "../../harness/ledger/lines.js";
 import { withLedger } from "../../harness/ledger/read.js";
@@ -203,41 +202,14 @@ describe("a ledger still verifies", () => {
   });
 });
 
-test("a ledger long enough for two threads has the same head, and the same damage at its join", async () => {
-  const what = "x".repeat(SMALLEST_SPLIT / 15);
-  const picture = (writer, host) => ({ kind: "screenshot", title: "", image: writer.putBytes(Buffer.from(host)) });
-  const events = ({ host }, writer) => [...Array(4).fill({ kind: "declared", what }), picture(writer, host)];
-  const folder = writeRun({ events });
-  const lines = linesOf(folder);
-  const check = async () => ((run) => run.stdout + run.stderr)(await assay(["verify", folder]));
-  expect(await check()).toContain(`3 blobs, sealed\nhead      ${sha(lines.at(-1))}`);
-  let offset = 0;
-  const middle = lines.join("\n").length / 2;
-  const lastOfFirstHalf = lines.findIndex((line) => {
-    offset += line.length + 1;
-    return offset >= middle;
-  });
-  for (const seq of [lastOfFirstHalf, lines.length - 6]) {
-    writeFileSync(file(folder), lines.with(seq, lines[seq].replace('"attempt":1', '"attempt":2')).join("\n"));
-    expect(await check()).toContain(`Record ${seq} (line ${seq + 1}) was changed`);
-  }
-});
-
-test("any cut of a file in two reads each of its lines once", () => {
+test("lines of any length are read as they were written", () => {
   const path = join(scratch(), "lines");
-  const line = fc.nat(70_000).chain((most) => fc.constantFrom("", "é", "a".repeat(most)));
-  const property = fc.property(
-    fc.array(line, { maxLength: 6 }),
-    fc.constantFrom("\n", "\r\n"),
-    fc.nat(),
-    (all, ending, place) => {
-      const content = Buffer.from(all.map((one) => one + ending).join(""));
-      writeFileSync(path, content);
-      const cut = place % (content.length + 1);
-      const read = (from, to) => Array.from(readLines(path, from, to), ({ bytes }) => bytes.toString());
-      expect([...read(0, cut), ...read(cut)]).toEqual(all);
-    },
-  );
+  const line = fc.oneof(fc.nat(140_000), fc.integer({ min: 65_530, max: 65_540 }), fc.nat(3));
+  const property = fc.property(fc.array(line, { maxLength: 6 }), fc.constantFrom("\n", "\r\n"), (lengths, ending) => {
+    const all = lengths.map((length) => (length % 2 ? "a".repeat(length) : "é".repeat(length / 2)));
+    writeFileSync(path, all.map((one) => one + ending).join(""));
+    expect(Array.from(readLines(path), ({ bytes }) => bytes.toString())).toEqual(all);
+  });
   fc.assert(property, { seed: 7, numRuns: 200 });
 });
 

@@ -15,6 +15,7 @@ import { basename, join, resolve } from "node:path";
 import { globSync } from "tinyglobby";
 import type { CaseRun } from "../../api/case-run.js";
 import { usageError } from "../../errors.js";
+import { isSecretName } from "../../ledger/secrets.js";
 import { hashFile } from "../../provision/digest.js";
 import type { Params } from "./params.js";
 
@@ -24,7 +25,6 @@ const LARGEST_RECORDED_PROGRAM = 2 ** 20;
 const LEFT_OUT = ["**/.git/**", "**/.git", "**/node_modules/**", "ledgers/**"];
 // The ledger keeps all of `project/`, and no hidden file beside it.
 const WITHHELD = ".withheld.json";
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL/i;
 
 /** Copies the user's project to `project/` in the run's root, from where the ledger records it. */
 export function stageProject(folder: string, root: string): void {
@@ -76,7 +76,7 @@ export function readVariables(given: string[]): { env: Params["env"]; secrets: s
   const variables = given.map((spec) => {
     const [, name = "", written] = /^([A-Za-z_]\w*)(?:=(.*))?$/s.exec(spec) ?? [];
     const value = written ?? process.env[name];
-    if (name && value !== undefined) return { name, value, isSecret: written === undefined || SECRET_NAME.test(name) };
+    if (name && value !== undefined) return { name, value, isSecret: written === undefined || isSecretName(name) };
     throw usageError(
       name ? `--env ${name} has no value, and ${name} is not set here.` : "An --env is not of the form NAME=value.",
       "Write --env NAME=value, or --env NAME to pass on a variable that is set.",
