@@ -4,6 +4,7 @@ import { type Outcome, outcome, type Policy } from "../ledger/values.js";
 import { checkMatrix, checkPlans, checkShards } from "./coverage.js";
 import { checkSubject } from "./evidence.js";
 import { checkEnding, checkOutcomes, type Findings, type Limitation, limitationsOf } from "./outcomes.js";
+import { checkParts } from "./parts.js";
 import { checkPolicy, checkReviews } from "./policy.js";
 import { checkRequirements } from "./requirements.js";
 import type { Review } from "./reviews.js";
@@ -29,6 +30,7 @@ export function judgeRun(summary: Summary, today = currentDay()): Judgement {
   return decide("run", summary, [
     checkOutcomes(summary, today),
     checkEnding(summary),
+    checkParts(summary),
     whole ? checkPlans(summary) : {},
     summary.run.command === "merge" ? checkShards(summary) : {},
   ]);
@@ -52,6 +54,7 @@ export function judgeWhole(summary: Summary, options: GateOptions = {}): Judgeme
   return decide("gate", summary, [
     checkOutcomes(summary, today),
     checkEnding(summary),
+    checkParts(summary),
     checkShards(summary),
     checkMatrix(summary),
     checkPlans(summary),

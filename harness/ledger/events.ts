@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { blobRef, dialect, text } from "./values.js";
+import { blobRef, dialect, part, text } from "./values.js";
 
 const kind = <Kind extends string, Shape extends z.ZodRawShape>(name: Kind, shape: Shape) =>
   z.object({ kind: z.literal(name), ...shape });
@@ -9,8 +9,8 @@ const callStatus = z.enum(["completed", "denied", "declined", "aborted", "error"
 
 /** Something that happened during a case. */
 export const caseEvent = z.discriminatedUnion("kind", [
-  /** An action of the case or the harness, such as "open a project" or "stop". */
-  kind("action", { title: z.string(), detail: text.optional() }),
+  /** An action of the case or the harness, such as "open a project". A heading names the events that follow it. */
+  kind("action", { title: z.string(), detail: text.optional(), heading: z.boolean().optional() }),
   kind("prompt", { session, text }),
   /** `text` is the request in one layout for every dialect, tools included; `raw` is the body as it was sent. */
   kind("request", {
@@ -63,6 +63,10 @@ export const caseEvent = z.discriminatedUnion("kind", [
     baseline: z.number().optional(),
     unit: z.string().optional(),
   }),
+  /** What the subject registered on this host, and how often each part ran. */
+  kind("coverage", { parts: z.array(part) }),
+  /** Something about the subject that may be deliberate. It changes no verdict. */
+  kind("warning", { text: z.string() }),
   /** The command lines of processes that outlived the case, and were ended. */
   kind("cleanup", { leftovers: z.array(z.string()) }),
 ]);

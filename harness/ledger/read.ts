@@ -50,8 +50,8 @@ export async function withLedger<Value>(path: string, use: (ledger: Ledger) => P
   }
 }
 
-/** Chooses events by the id of their case, and by their kind. */
-type EventFilter = (id: string, kind: CaseEvent["kind"]) => boolean;
+/** Chooses events by the id of their case, before their shape is checked. */
+type EventFilter = (id: string, event: Pick<CaseEvent, "kind">, attempt: number) => boolean;
 
 /** The records in order, without the events that `wanted` refuses. */
 export function* readRecords(folder: string, wanted: EventFilter = () => true): Generator<LedgerRecord> {
@@ -95,14 +95,14 @@ function ledgerIn(folder: string, path: string): Ledger {
 }
 
 function parseRecord({ bytes, ended }: Line, seq: number, wanted: EventFilter): LedgerRecord | undefined {
-  let value: Partial<LedgerRecord> | null;
+  let value: LedgerRecord | null;
   try {
     value = JSON.parse(bytes.toString());
   } catch {
     if (ended) throw damaged(`Record ${seq} (line ${seq + 1}) is not JSON.`);
     return undefined;
   }
-  if (value?.type === "event" && value.id && value.event && !wanted(value.id, value.event.kind)) return undefined;
+  if (value?.type === "event" && value.event && !wanted(value.id, value.event, value.attempt)) return undefined;
   const parsed = ledgerRecord.safeParse(value);
   if (parsed.success) return parsed.data;
   const message = `Record ${seq} (line ${seq + 1}) is not one that this assay knows:\n${z.prettifyError(parsed.error)}`;

@@ -1,10 +1,11 @@
 import { notALedger } from "./errors.js";
-import { type Ledger, readRecords } from "./read.js";
+import { type Lifted, liftEvents } from "./lifted.js";
+import type { Ledger } from "./read.js";
 import type { LedgerRecord, RecordOf, Result } from "./records.js";
 import { verifyLedger } from "./verify.js";
 
-/** A verified ledger without its events. */
-export interface Summary {
+/** A verified ledger without its events, but for what `Lifted` keeps of them. */
+export interface Summary extends Lifted {
   run: RecordOf<"run">;
   /** Of a ledger with no seal, the digest of its last whole line. */
   head: string;
@@ -27,7 +28,7 @@ export interface Summary {
 /** Verifies a ledger, and reads everything in it but the events. */
 export async function summarize(ledger: Ledger): Promise<Summary> {
   const { head, sealed, blobs } = await verifyLedger(ledger);
-  const records = [...readRecords(ledger.folder, () => false)];
+  const { records, lifted } = liftEvents(ledger.folder);
   const all = <Type extends LedgerRecord["type"]>(type: Type) =>
     records.filter((record): record is RecordOf<Type> => record.type === type);
   const [run, ...otherRuns] = all("run");
@@ -38,6 +39,7 @@ export async function summarize(ledger: Ledger): Promise<Summary> {
     head,
     sealed,
     blobs,
+    ...lifted,
     endedAt: all("end").at(-1)?.endedAt,
     binaries: all("binary"),
     subjects: all("subject"),

@@ -31,6 +31,18 @@ export const outcome = z.enum([
 ]);
 export type Outcome = z.infer<typeof outcome>;
 
+/** A tool, hook, command or other part that a plugin registers. */
+export const part = z.object({
+  kind: z.string(),
+  name: z.string(),
+  runs: z.number(),
+  /** How many of the runs ended in a refusal or an error of the plugin's own. */
+  refused: z.number().optional(),
+  /** How a user can make it run. */
+  hint: z.string().optional(),
+});
+export type Part = z.infer<typeof part>;
+
 export const knownFailure = z.object({
   case: z.string(),
   file: z.string().optional(),

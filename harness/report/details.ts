@@ -70,6 +70,9 @@ function detailsOf(event: CaseEvent): Detail[] {
       return all({ text: event.text });
     case "cleanup":
       return all({ processes: event.leftovers.join("\n") });
+    case "coverage":
+      return all({ parts: event.parts.map(({ kind, name, runs }) => `${kind} ${name}: ${runs}`).join("\n") }, true);
+    case "warning":
     case "screenshot":
     case "assertion":
     case "declared":

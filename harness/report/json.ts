@@ -17,6 +17,8 @@ export function verdictDocument(ledger: Ledger, summary: Summary, judgement: Jud
     limitations,
     counts,
     subjects: summary.subjects.map(({ name, version, archive }) => ({ name, version, sha256: archive.blob })),
+    coverage: summary.coverage.map(({ ids: _ids, ...coverage }) => coverage),
+    warnings: summary.warnings,
     results: summary.results.map(({ seq: _seq, type: _type, prev: _prev, failure, ...result }) => ({
       ...result,
       failure: failure && {

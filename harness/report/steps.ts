@@ -1,3 +1,4 @@
+import { coverageText } from "../gate/parts.js";
 import type { CaseEvent } from "../ledger/events.js";
 import type { Result } from "../ledger/records.js";
 import type { Text } from "../ledger/values.js";
@@ -44,6 +45,10 @@ export function describeEvent(event: CaseEvent, read: (value: Text) => string): 
       const baseline = event.baseline === undefined ? "" : ` (${event.baseline} without the subject)`;
       return `${event.name}: ${event.value}${event.unit ? ` ${event.unit}` : ""}${baseline}`;
     }
+    case "coverage":
+      return `ran ${coverageText(event.parts)}`;
+    case "warning":
+      return `warning: ${event.text}`;
     case "cleanup":
       return `left running: ${brief(event.leftovers.join("; ")) || "nothing"}`;
   }

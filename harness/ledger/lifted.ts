@@ -1,0 +1,65 @@
+import { groupBy } from "./cells.js";
+import type { CaseEvent } from "./events.js";
+import { type EventRecord, readRecords } from "./read.js";
+import type { LedgerRecord, Result } from "./records.js";
+import type { Part } from "./values.js";
+
+/** What a verdict needs to know of a ledger's events. */
+export interface Lifted {
+  /** For each subject and host, the sum of its coverage events. `ids` are the results that recorded them. */
+  coverage: { subject: string; host: string | null; parts: Part[]; ids: string[] }[];
+  warnings: { subject: string; host: string | null; case: string; id: string; text: string }[];
+  /** The ids of the results that are labelled "no host", although their events show one. */
+  hiddenHosts: Set<string>;
+}
+
+const KEPT_KINDS: CaseEvent["kind"][] = ["coverage", "warning"];
+/** Only a case that holds a host records these. */
+const HOST_KINDS: CaseEvent["kind"][] = ["prompt", "request", "host-event", "permission", "call", "cleanup"];
+
+/** Reads all records but the events, and sums those up, in one pass. */
+export function liftEvents(folder: string): { records: LedgerRecord[]; lifted: Lifted } {
+  const withHost = new Set<string>();
+  const lastAttempts = new Map<string, number>();
+  const all = [
+    ...readRecords(folder, (id, { kind }, attempt) => {
+      if (HOST_KINDS.includes(kind)) withHost.add(id);
+      lastAttempts.set(id, attempt);
+      return KEPT_KINDS.includes(kind);
+    }),
+  ];
+  const events = groupBy(
+    all.filter((one): one is EventRecord => one.type === "event" && one.attempt === lastAttempts.get(one.id)),
+    ({ id }) => id,
+  );
+  const results = all.filter((one) => one.type === "result");
+  const subjects = all.filter((one) => one.type === "subject");
+  const subjectOf = ({ suite }: Result) => subjects.find(({ suites }) => suites.includes(suite))?.name ?? suite;
+  const found = results.flatMap((result) =>
+    (events.get(result.id) ?? []).map(({ event }) => ({ event, subject: subjectOf(result), result })),
+  );
+  const reports = found.flatMap(({ event, subject, result: { host, id, suite } }) =>
+    event.kind === "coverage" ? { subject, suite, host, id, parts: event.parts } : [],
+  );
+  const lifted: Lifted = {
+    coverage: [...groupBy(reports, ({ suite, host }) => `${host} ${suite}`).values()].map((same) => ({
+      subject: same[0].subject,
+      host: same[0].host,
+      parts: sumParts(same.flatMap(({ parts }) => parts)),
+      ids: [...new Set(same.map(({ id }) => id))],
+    })),
+    warnings: found.flatMap(({ event, subject, result: { host, id, case: title } }) =>
+      event.kind === "warning" ? { subject, host, case: title, id, text: event.text } : [],
+    ),
+    hiddenHosts: new Set(results.flatMap(({ id, host }) => (host === null && withHost.has(id) ? id : []))),
+  };
+  return { records: all.filter(({ type }) => type !== "event"), lifted };
+}
+
+function sumParts(parts: Part[]): Part[] {
+  return [...groupBy(parts, ({ kind, name }) => `${kind} ${name}`).values()].map((same) => {
+    const total = (key: "runs" | "refused") => same.reduce((sum, part) => sum + (part[key] ?? 0), 0);
+    const hint = same.find((part) => part.hint)?.hint;
+    return { ...same[0], runs: total("runs"), refused: total("refused") || undefined, hint };
+  });
+}
