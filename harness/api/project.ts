@@ -3,6 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import type { ModelRequest, Step } from "../../providers/index.js";
 import type { Tracker } from "../beads/tracker.js";
 import type { BdWatch } from "../beads/watch.js";
+import { snapshotProject } from "../hosts/project-files.js";
 import type {
   AgentInfo,
   CliOptions,
@@ -12,16 +13,12 @@ import type {
   SessionOptions,
   SkillInfo,
 } from "../hosts/types.js";
-import { type Change, compareSnapshots, type Files, type Snapshot, snapshot, writeFiles } from "../sandbox/tree.js";
+import { type Change, compareSnapshots, type Files, type Snapshot, writeFiles } from "../sandbox/tree.js";
 import { bdOf } from "./beads.js";
 import { type CliRun, runCli } from "./cli.js";
 import { qualifyModel, type Settings, sessionOptions, whyInvalid } from "./options.js";
 import { CONFIG_FILE, type ProjectState } from "./project-state.js";
 import { Session } from "./session.js";
-
-// Of git's own files only hooks and config count. The rest is what 1.x puts into every config folder that it finds.
-const NOT_CHANGES =
-  /^\.git\/(?!hooks(\/|$)|config$)|^\.opencode\/(\.gitignore|node_modules|package(-lock)?\.json|bun\.lock)$/;
 
 /** A git project on a host. */
 export class Project {
@@ -87,9 +84,10 @@ export class Project {
     this.#state.provider.tolerate(options);
   }
 
-  /** The files that differ from when the project was opened, whether or not git ignores them. */
-  async changes(): Promise<Change[]> {
-    const changes = compareSnapshots(this.#before, this.#snapshot());
+  /** The files that differ from when the project was opened, ignored by git or not. With `folders`, folders too. */
+  async changes({ folders = false } = {}): Promise<Change[]> {
+    const keep = (tree: Snapshot) => new Map([...tree].filter(([, state]) => folders || !state.startsWith("folder")));
+    const changes = compareSnapshots(keep(this.#before), keep(this.#snapshot(this.#before)));
     this.#state.journal.record({ kind: "changes", changes });
     return changes;
   }
@@ -189,9 +187,9 @@ export class Project {
     this.#state.journal.action("start the host again");
   }
 
-  #snapshot(): Snapshot {
+  #snapshot(earlier?: Snapshot): Snapshot {
     const isOurs = (path: string): boolean => path === CONFIG_FILE && !this.#state.isInline;
     const isStore = (path: string): boolean => path === ".beads/embeddeddolt" && this.#tracker !== undefined;
-    return snapshot(this.directory, (path) => NOT_CHANGES.test(path) || isOurs(path) || isStore(path));
+    return snapshotProject(this.directory, (path) => isOurs(path) || isStore(path), earlier);
   }
 }

@@ -5,6 +5,8 @@ import { type Ledger, readEvents, withLedger } from "../ledger/read.js";
 import { type Summary, summarize } from "../ledger/summary.js";
 import { verdictDocument } from "../report/json.js";
 import { failureBlock, needsAttention, paragraphs, resultLine, verdictBlock } from "../report/terminal.js";
+import { oneLine } from "../report/text.js";
+import type { SuiteRun } from "../suites/repository/run.js";
 
 export interface ConcludeOptions {
   json: boolean;
@@ -40,6 +42,18 @@ export function printJudgement(ledger: Ledger, summary: Summary, judgement: Judg
     [verdictBlock(judgement, ledger.path, summary.head)],
   ]);
   console.log(options.listResults || judgement.scope === "gate" ? text : `\n${text}`);
+}
+
+/** Prints each result as it comes. With `--json` that goes to standard error. */
+export const resultPrinter =
+  (json?: boolean) =>
+  (result: Parameters<typeof resultLine>[0]): void =>
+    void (json ? process.stderr : process.stdout).write(`${resultLine(result)}\n`);
+
+/** The ending of the checks of a repository and of components. */
+export function concludeSuite({ folder, commit, untried }: SuiteRun, json = false, extra = {}): Promise<ExitCode> {
+  for (const { host, rule } of untried) console.error(`Not tried on ${host}: ${oneLine(rule)}`);
+  return conclude(folder, { json, extra: { ...extra, commit, untried } });
 }
 
 export const printJson = (document: object): void => console.log(JSON.stringify(document, null, 2));

@@ -1,3 +1,4 @@
+import { count } from "../gate/words.js";
 import { diffOf } from "./diff.js";
 import type { Drift } from "./drift.js";
 import type { Change, Plan } from "./plan.js";
@@ -50,5 +51,3 @@ function verbOf({ before, after }: Change): string {
   if (!after) return "removed";
   return before ? "updated" : "created";
 }
-
-const count = (number: number, noun: string) => `${number} ${noun}${number === 1 ? "" : "s"}`;

@@ -1,13 +1,12 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { onExit } from "signal-exit";
 import type { Evidence } from "../gate/evidence.js";
 import { packageVersion } from "../package.js";
 import { loadLock, type Progress, prepareSubject, type Subject } from "../provision/index.js";
 import { oneLine } from "../report/text.js";
 import type { RunRequest } from "../runner/request.js";
 import { probeIsolation } from "../sandbox/namespaces.js";
+import { withScratchFolder } from "../scratch.js";
 import { checkBinaries, withRecordedPins } from "./binaries.js";
 import { configFor, selectionFor } from "./config.js";
 import { restorePackages } from "./packages.js";
@@ -23,22 +22,14 @@ export interface RestoreOptions {
   progress: Progress;
 }
 
-/** Rebuilds from a ledger what a case needs, and lends the request that runs it on these cells. */
+/** Rebuilds from a ledger what a case needs, and gives `use` the request that runs it on these cells. */
 export async function withRestored<Value>(
   evidence: Evidence,
   targets: Target[],
   options: RestoreOptions,
   use: (request: RunRequest) => Promise<Value>,
 ): Promise<Value> {
-  const scratch = realpathSync(mkdtempSync(join(tmpdir(), "assay-replay-")));
-  const remove = () => rmSync(scratch, { recursive: true, force: true });
-  const forget = onExit(remove);
-  try {
-    return await use(await restore(evidence, targets, options, scratch));
-  } finally {
-    forget();
-    remove();
-  }
+  return withScratchFolder("replay", async (scratch) => use(await restore(evidence, targets, options, scratch)));
 }
 
 async function restore(evidence: Evidence, targets: Target[], options: RestoreOptions, scratch: string) {

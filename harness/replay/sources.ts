@@ -12,6 +12,9 @@ type Source = RecordOf<"source">;
 // One blob can stand for any number of files, so a small ledger could fill a disk.
 const MOST_BYTES = 2 ** 30;
 
+// The folders of built-in cases that older ledgers name, and where those cases are now.
+const MOVED: Record<string, string> = { "dist/harness/components/cases": "dist/harness/suites/repository" };
+
 /** Writes these case files into the empty folder `root`, with what they imported and used. */
 export function restoreSources({ ledger, summary }: Evidence, files: string[], root: string): void {
   const used = summary.sources.filter(({ usedBy }) => usedBy.some((file) => files.includes(file)));
@@ -33,7 +36,7 @@ export function restoreSources({ ledger, summary }: Evidence, files: string[], r
 /** assay's own cases are part of assay, so those of this installation run. Gives their folder. */
 export function findBuiltIn({ summary }: Evidence, files: string[], note: (message: string) => void): string {
   const { builtIn = "", harness } = summary.run;
-  const root = join(packageRoot, requireInside(builtIn));
+  const root = join(packageRoot, requireInside(MOVED[builtIn] ?? builtIn));
   const isOwn = (file: string) => /\.case\.js$/.test(file) && existsSync(join(root, requireInside(file)));
   if (!builtIn.startsWith("dist/") || !files.every(isOwn)) {
     throw usageError(
@@ -43,7 +46,7 @@ export function findBuiltIn({ summary }: Evidence, files: string[], note: (messa
   }
   for (const { path, content } of summary.sources.filter(({ path }) => files.includes(path))) {
     if (digestOfFile(join(root, path)) === content.blob) continue;
-    note(`The built-in ${path} differs from the recorded one. That of this assay runs.`);
+    note(`The built-in ${path} has changed since the recorded run. The replay uses the current one.`);
   }
   return root;
 }

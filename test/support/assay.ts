@@ -9,7 +9,11 @@ export const executable = join(repository, "bin/assay.js");
 
 /** The newest pin of each line. */
 export const HOSTS = ["1.19.5", "2.2.5"];
-export const bothLines = HOSTS.flatMap((host) => ["--host", host]);
+export const hostFlags = (hosts) => hosts.flatMap((host) => ["--host", host]);
+export const bothLines = hostFlags(HOSTS);
+
+/** The hosts of a test that needs only one: this one in `npm test`, and both lines in `npm run nightly`. */
+export const oneLineOrBoth = (host) => (process.env.ASSAY_NIGHTLY ? HOSTS : [host]);
 
 const made = [];
 afterAll(() => {

@@ -1,9 +1,9 @@
-import { isRepository } from "../../components/repository/recognize.js";
 import { type ExitCode, usageError } from "../../errors.js";
 import { resultLine } from "../../report/terminal.js";
 import { checkPlugin } from "../../suites/plugin/check.js";
 import { describeCheck, summarizeCheck } from "../../suites/plugin/summary.js";
-import { conclude } from "../conclude.js";
+import { isRepository } from "../../suites/repository/recognize.js";
+import { conclude, concludeSuite, resultPrinter } from "../conclude.js";
 import { jsonObject, repeated } from "../options.js";
 import { createProgress } from "../progress.js";
 import type { Register } from "../register.js";
@@ -55,8 +55,9 @@ async function checkFolder(folder: string, { host, commit, live, json, verbose, 
       'Leave that out. If it is a plugin, drop --commit and --live, and add "opencode" to the keywords in package.json.',
     );
   }
-  const { checkRepository } = await import("../../components/repository/index.js");
-  return checkRepository(folder, { hosts: host, commit, live, json, verbose });
+  const { checkRepository } = await import("../../suites/repository/check.js");
+  const options = { hosts: host, commit, live, verbose, progress: createProgress(), onResult: resultPrinter(json) };
+  return concludeSuite(await checkRepository(folder, options), json);
 }
 
 async function check(subject: string, { host, json = false, ...options }: Options): Promise<ExitCode> {

@@ -4,6 +4,7 @@ import { findDrift } from "../../components/drift.js";
 import { findProject, planBuild } from "../../components/plan.js";
 import { type Printout, printBuild, printDrift } from "../../components/print.js";
 import { ExitCode } from "../../errors.js";
+import { createProgress } from "../progress.js";
 import type { Register } from "../register.js";
 
 const FOLDER = "the project, which holds content/";
@@ -58,9 +59,15 @@ async function check(folder: string, { host, strict, json }: CheckOptions): Prom
   if (!host || !printout.ok) return print(printout, { json });
   process.stderr.write(printout.notes);
   if (!json) process.stdout.write(printout.text);
-  const { proveComponents } = await import("../../components/proof/components.js");
+  const { checkComponents } = await import("../../suites/repository/components.js");
+  const { concludeSuite, resultPrinter } = await import("../conclude.js");
+  const options = {
+    hosts: host === true ? undefined : host,
+    progress: createProgress(),
+    onResult: resultPrinter(json),
+  };
   // The verdict of the hosts takes the place of `ok`.
-  return proveComponents(plan, { ...printout.json, ok: undefined }, { hosts: host === true ? undefined : host, json });
+  return concludeSuite(await checkComponents(plan, options), json, { ...printout.json, ok: undefined });
 }
 
 const hosts = (value: string, earlier?: string[] | true) => [...(Array.isArray(earlier) ? earlier : []), value];

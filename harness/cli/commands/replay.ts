@@ -3,8 +3,7 @@ import { type Evidence, requireHead, requireSeal, withEvidence } from "../../gat
 import { resolveHostSpecs } from "../../provision/index.js";
 import { comparisonsBlock, replay } from "../../replay/replay.js";
 import { chooseTargets } from "../../replay/targets.js";
-import { resultLine } from "../../report/terminal.js";
-import { conclude } from "../conclude.js";
+import { conclude, resultPrinter } from "../conclude.js";
 import { repeated } from "../options.js";
 import { createProgress } from "../progress.js";
 import type { Register } from "../register.js";
@@ -46,7 +45,7 @@ async function run(evidence: Evidence, name: string, options: Options): Promise<
   const host = options.host && (await resolveHostSpecs(options.host));
   const { folder, notes, comparisons } = await replay(evidence, chooseTargets(summary.results, name, { host, bd }), {
     progress: createProgress(),
-    onResult: (result) => (json ? process.stderr : process.stdout).write(`${resultLine(result)}\n`),
+    onResult: resultPrinter(json),
     ...{ subject, keep, verbose },
   });
   const reproduced = comparisons.every(({ same }) => same);

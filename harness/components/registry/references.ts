@@ -2,7 +2,7 @@ import { matches } from "../../hosts/wildcard.js";
 import { compare } from "../paths.js";
 import { type Problems, quote } from "../problems.js";
 import type { Component } from "../source/load.js";
-import { type Entry, REGISTRY, type Registry, type StoredRegistry, typeOfSection } from "./registry.js";
+import { REGISTRY, type Registry, type RegistryEntry, type StoredRegistry, typeOfSection } from "./registry.js";
 
 /** A `type:name` that something needs, and where that is written. */
 interface Use {
@@ -46,7 +46,7 @@ export function createResolver(registry: Registry): (reference: string) => boole
   };
 }
 
-function namesOf({ id, aliases = [], path = "" }: Entry): string[] {
+function namesOf({ id, aliases = [], path = "" }: RegistryEntry): string[] {
   const below = /^\.opencode\/[^/]+\/(.+?)(\/SKILL)?\.md$/.exec(path)?.[1];
   return [id, ...aliases, ...(below ? [below] : [])];
 }

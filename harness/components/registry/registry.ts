@@ -17,7 +17,7 @@ const document = z.looseObject({
   profiles: z.record(z.string(), z.looseObject({ components: names })).optional(),
 });
 
-export type Entry = z.infer<typeof entry>;
+export type RegistryEntry = z.infer<typeof entry>;
 /** In the format of OpenAgentsControl. Whatever else it holds is carried along. */
 export type Registry = z.infer<typeof document>;
 
@@ -31,7 +31,7 @@ export const typeOfSection = (section: string): string => section.replace(/s$/, 
 export const referenceTo = ({ oac }: Component): string => `${oac.type}:${oac.id}`;
 
 export function readRegistry(content: Content | undefined, report: Reporter): StoredRegistry {
-  const remedy = "Mend it, or delete it if it holds no entry or profile of your own.";
+  const remedy = "Fix the file, or delete it if it holds no entry or profile of your own.";
   const json = content && parseJson(content, report, remedy);
   if (json && validate(document, json.value, { lineOf: json.lineOf, report, remedy })) {
     if (json.hasComments) report.warn("A build writes this file as plain JSON, without its comments.");
@@ -44,7 +44,7 @@ export function readRegistry(content: Content | undefined, report: Reporter): St
 /** The stored registry, with the sources' entries in place of those that `isOurs` claims as `type:id`. */
 export function deriveRegistry(stored: Registry, outputs: Output[], isOurs: (reference: string) => boolean): Registry {
   // Every section is always there, so that the file shows no trace of what earlier builds held.
-  const sections = new Map<string, Entry[]>(
+  const sections = new Map<string, RegistryEntry[]>(
     allKinds.flatMap((kind) => kinds[kind].types.map((type) => [`${type}s`, []])),
   );
   for (const [section, entries] of Object.entries(stored.components ?? {})) {
@@ -59,7 +59,7 @@ export function deriveRegistry(stored: Registry, outputs: Output[], isOurs: (ref
   return { ...stored, components: Object.fromEntries(sections) };
 }
 
-function entryOf({ oac, frontmatter, companions, path: below }: Component, path: string): Entry {
+function entryOf({ oac, frontmatter, companions, path: below }: Component, path: string): RegistryEntry {
   const folder = path.slice(0, -below.length);
   const { description } = frontmatter.data;
   return {

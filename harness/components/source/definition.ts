@@ -1,12 +1,12 @@
-import { posix } from "node:path";
 import { z } from "zod";
+import { listedName, v2AgentKeys } from "../../hosts/definitions.js";
 import type { Line } from "../../hosts/features.js";
 import type { Reporter } from "../problems.js";
 import type { Frontmatter } from "./frontmatter.js";
 import type { Kind } from "./kinds.js";
 import { readRules, type WrittenRule } from "./rules.js";
 import { validate } from "./schema.js";
-import { nearest } from "./spelling.js";
+import { typoOf } from "./typos.js";
 
 /** What OpenCode makes of a Markdown file. */
 export interface Definition {
@@ -47,9 +47,6 @@ const fields = {
   context: z.object({}),
 };
 
-// Any of these makes 2.2 read an agent in its own format, which has no `permission` and no `tools`.
-const nativeKeys = ["system", "request", "disabled"];
-
 /** Checks the fields that the hosts read, and reads an agent's rules. */
 export function readDefinition(kind: Kind, path: string, frontmatter: Frontmatter, report: Reporter): Definition {
   const { data, lineOf } = frontmatter;
@@ -57,12 +54,12 @@ export function readDefinition(kind: Kind, path: string, frontmatter: Frontmatte
   const rules = kind === "agent" ? readRules(frontmatter, report) : [];
   const definition = { kind, path, frontmatter, rules };
   for (const key of unknownKeys(definition)) {
-    if (nearest(key, ["permission"])) {
+    if (typoOf(key, ["permission"])) {
       report.error(
         `OpenCode reads \`permission:\`, not \`${key}:\`, so these rules would not hold. Rename it.`,
         lineOf(key),
       );
-    } else if (nativeKeys.includes(key) && rules.length > 0) {
+    } else if (v2AgentKeys.includes(key) && rules.length > 0) {
       report.error(`Beside \`${key}:\`, OpenCode 2.2 ignores this agent's rules. Remove \`${key}:\`.`, lineOf(key));
     }
   }
@@ -78,9 +75,5 @@ export const unknownKeys = ({ kind, frontmatter }: Definition): string[] =>
 /** The name by which a line knows the file, or nothing if that line does not load it. */
 export function hostName({ kind, path, frontmatter }: Definition, line: Line): string | undefined {
   const name = typeof frontmatter.data.name === "string" ? frontmatter.data.name : undefined;
-  const stem = path.replace(/\.md$/, "");
-  if (kind === "context") return undefined;
-  if (kind !== "skill") return line === 1 ? (name ?? stem) : stem;
-  if (posix.basename(path) !== "SKILL.md") return line === 1 ? undefined : stem;
-  return line === 1 ? name : posix.basename(posix.dirname(`skills/${path}`));
+  return kind === "context" ? undefined : listedName(line, kind === "skill", path, name);
 }

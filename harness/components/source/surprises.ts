@@ -1,12 +1,8 @@
+import { builtInPermissions } from "../../hosts/definitions.js";
 import { portableName } from "../../hosts/tool-names.js";
 import { quote, type Reporter } from "../problems.js";
 import { type Definition, hostName, unknownKeys } from "./definition.js";
-import { nearest } from "./spelling.js";
-
-export const builtInPermissions = [
-  ...["read", "edit", "glob", "grep", "list", "bash", "task", "skill", "lsp", "question", "execute"],
-  ...["webfetch", "websearch", "todowrite", "external_directory", "doom_loop"],
-];
+import { typoOf } from "./typos.js";
 
 /** Warns where 1.x and 2.x read a file differently, or where both pass over something without a word. */
 export function warnOfSurprises(definition: Definition, report: Reporter): void {
@@ -52,7 +48,7 @@ function warnOfPermissions({ rules }: Definition, report: Reporter): void {
   const firstLines = new Map(rules.toReversed().map(({ tool, line }) => [tool, line]));
   for (const [tool, line] of [...firstLines].reverse()) {
     const portable = portableName(tool);
-    const meant = /[*?]/.test(tool) ? undefined : nearest(tool, builtInPermissions);
+    const meant = /[*?]/.test(tool) ? undefined : typoOf(tool, builtInPermissions);
     if (portable !== tool) {
       report.warn(
         `OpenCode 1.x ignores \`${tool}\`, and 2.x applies it. Write \`${portable}\`, which both apply.`,

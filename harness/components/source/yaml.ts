@@ -9,7 +9,7 @@ export interface ParsedYaml {
   lineAt(node: Node): number;
 }
 
-interface Attempt extends Omit<ParsedYaml, "value"> {
+interface ParseResult extends Omit<ParsedYaml, "value"> {
   faults: { message: string; line: number }[];
 }
 
@@ -27,7 +27,7 @@ export function parseYaml(text: string, report: Reporter): ParsedYaml | undefine
   }
 }
 
-function tryParsing(text: string): Attempt {
+function tryParsing(text: string): ParseResult {
   const lineCounter = new LineCounter();
   const options = { lineCounter, merge: true, uniqueKeys: false, prettyErrors: false, logLevel: "silent" } as const;
   const document = parseDocument(text, { ...options, customTags: ["timestamp"] });
@@ -45,8 +45,8 @@ function tryParsing(text: string): Attempt {
   return { document, lineAt, faults, repaired: [] };
 }
 
-function findFaults(document: Document, lineAt: Attempt["lineAt"]): Attempt["faults"] {
-  const faults: Attempt["faults"] = [];
+function findFaults(document: Document, lineAt: ParseResult["lineAt"]): ParseResult["faults"] {
+  const faults: ParseResult["faults"] = [];
   const anchors = new Set<string | undefined>();
   visit(document, {
     Alias(_, alias, ancestors) {
@@ -74,7 +74,7 @@ function findFaults(document: Document, lineAt: Attempt["lineAt"]): Attempt["fau
 const duplicate = (name: string, first: number) =>
   `Duplicate key ${quote(name)}, first given on line ${first}. OpenCode would lose all of the frontmatter. Keep one.`;
 
-function retry(text: string, first: Attempt): Attempt {
+function retry(text: string, first: ParseResult): ParseResult {
   const repaired: number[] = [];
   let flattened: string | undefined;
   const lines = text.split(/\r?\n/).map((line, index) => {

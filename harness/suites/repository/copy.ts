@@ -1,23 +1,16 @@
 import { constants, copyFileSync, lstatSync, mkdirSync, readlinkSync, type Stats, symlinkSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { compare, findCollisions, isInside } from "../../components/paths.js";
+import { quote } from "../../components/problems.js";
 import { usageError } from "../../errors.js";
 import { listPaths } from "../../sandbox/tree.js";
-import { compare, findCollisions, isInside } from "../paths.js";
-import { quote } from "../problems.js";
 import { listFromGit } from "./git.js";
 
 const MAX_FILES = 50_000;
 const MAX_BYTES = 512 * 1024 * 1024;
 
 // The hosts read these whether or not git ignores them.
-export const configuration = [
-  "AGENTS.md",
-  "opencode.json",
-  "opencode.jsonc",
-  ".opencode",
-  ".agents/skills",
-  ".claude/skills",
-];
+const configuration = ["AGENTS.md", "opencode.json", "opencode.jsonc", ".opencode", ".agents/skills", ".claude/skills"];
 
 // The copy goes into the ledger, which must hold neither secrets nor earlier ledgers.
 const isLeftOut = (path: string) =>
@@ -60,7 +53,7 @@ function portableTarget(root: string, link: string): string {
 }
 
 function refuseCollisions(paths: Iterable<string>): void {
-  const pairs = findCollisions(paths).map((pair) => pair.map(spellOut).join(" and "));
+  const pairs = findCollisions(paths).map((pair) => pair.map(showMarks).join(" and "));
   if (pairs.length === 0) return;
   throw usageError(
     `These paths collide under Unicode normalisation (NFC) or case folding: ${pairs.slice(0, 5).join("; ")}.`,
@@ -69,7 +62,7 @@ function refuseCollisions(paths: Iterable<string>): void {
 }
 
 /** Shows combining marks, without which two spellings look alike. */
-const spellOut = (path: string) =>
+const showMarks = (path: string) =>
   quote(path).replace(/\p{M}/gu, (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`);
 
 // A host writes into its config folder, and must not reach the user's own files through a link.

@@ -6,7 +6,7 @@ export const probeTools = ["bash", "read", "edit", "glob", "grep", "skill", "tas
 export type ProbeTool = (typeof probeTools)[number];
 
 /** A call that asks for one permission on one resource. */
-export interface Probe {
+export interface ProbeCall {
   tool: ProbeTool;
   resource: string;
 }
@@ -18,7 +18,7 @@ export const UNTRIED = "rule not tried";
 export const OUTSIDE = "/usr";
 
 /** Calls that a pattern matches. There are none where only a call outside the project, or an invalid one, would. */
-export function probesFor(tool: ProbeTool, pattern: string): Probe[] {
+export function probesFor(tool: ProbeTool, pattern: string): ProbeCall[] {
   return examples(tool, pattern)
     .filter((resource) => matches(pattern, resource) && isUsable[tool](resource))
     .map((resource) => ({ tool, resource }));

@@ -1,5 +1,5 @@
-/** The known word that `word` is a slip of: another case, or one letter added, dropped, changed or swapped. */
-export function nearest(word: string, known: readonly string[]): string | undefined {
+/** The known word that `word` is a typo of: another case, or one letter added, dropped, changed or swapped. */
+export function typoOf(word: string, known: readonly string[]): string | undefined {
   if (known.includes(word)) return undefined;
   return known.find((candidate) => oneEditApart(word.toLowerCase(), candidate));
 }

@@ -2,17 +2,20 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { globSync } from "tinyglobby";
 import { Document } from "yaml";
+import { z } from "zod";
+import { readContent } from "../../components/content.js";
+import { parseJson } from "../../components/json.js";
+import { compare } from "../../components/paths.js";
+import { formatProblem, Problems, silent } from "../../components/problems.js";
+import { readDefinition } from "../../components/source/definition.js";
+import { type Frontmatter, isMap, parseFrontmatter } from "../../components/source/frontmatter.js";
+import { readRules, type WrittenRule } from "../../components/source/rules.js";
+import { warnOfSurprises } from "../../components/source/surprises.js";
+import { typoOf } from "../../components/source/typos.js";
 import { AssayError, ExitCode } from "../../errors.js";
-import { readContent } from "../content.js";
-import { parseJson } from "../json.js";
-import { compare } from "../paths.js";
-import { formatProblem, Problems, silent } from "../problems.js";
-import { excerptsOf, type Inventory, type Item, itemOf } from "../proof/inventory.js";
-import { readDefinition } from "../source/definition.js";
-import { type Frontmatter, isMap, parseFrontmatter } from "../source/frontmatter.js";
-import { readRules } from "../source/rules.js";
-import { warnOfSurprises } from "../source/surprises.js";
-import { misplacedRules } from "./intent.js";
+import { internalAgents } from "../../hosts/definitions.js";
+import { effects } from "../../hosts/rules.js";
+import { excerptsOf, type Inventory, type Item, itemOf } from "./item.js";
 
 // The first two segments of each are the folder below which the hosts name a file.
 const places: [Item["kind"], string[]][] = [
@@ -43,9 +46,7 @@ export function takeInventory(root: string): Inventory {
   };
 }
 
-// The host keeps these for its own requests, so no session can take a turn as one of them.
-const isInternal = ({ kind, names }: Item) =>
-  kind === "agent" && ["title", "summary", "compaction"].includes(names[2] ?? "");
+const isInternal = ({ kind, names }: Item) => kind === "agent" && internalAgents.includes(names[2] ?? "");
 
 const find = (root: string, patterns: string[]): string[] =>
   globSync(patterns, { cwd: root, dot: true, expandDirectories: false }).sort(compare);
@@ -73,7 +74,7 @@ function readConfig(root: string, file: string): Config {
   if (fault) {
     throw new AssayError(formatProblem(fault).trim(), {
       exitCode: ExitCode.notQualified,
-      remedy: "Mend it: OpenCode refuses such a config, or drops a part of it in silence.",
+      remedy: "Fix the file: OpenCode refuses such a config, or drops a part of it in silence.",
     });
   }
   return { file, data: isMap(json?.value) ? { ...json.value } : {}, lineOf: json?.lineOf ?? (() => 1) };
@@ -120,3 +121,21 @@ const bare = (settings: Settings, body: string): Frontmatter => ({
   repaired: [],
   without: () => body,
 });
+
+const ruleList = z.array(z.object({ action: z.string(), resource: z.string(), effect: z.enum(effects) }));
+
+/** The rules under `permissions` or another typo of `permission`. Their author relies on them, whatever a host does. */
+function misplacedRules({ data, lineOf }: Settings): WrittenRule[] {
+  const keys = Object.keys(data).filter((key) => typoOf(key, ["permission"]));
+  return keys.flatMap((key) => {
+    const list = ruleList.safeParse(data[key]).data;
+    if (list)
+      return list.map(({ action: tool, resource: pattern, effect }, at) => ({
+        tool,
+        pattern,
+        effect,
+        line: lineOf(key, at),
+      }));
+    return readRules({ data: { permission: data[key] }, lineOf: (_, ...path) => lineOf(key, ...path) }, silent);
+  });
+}

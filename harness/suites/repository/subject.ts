@@ -1,13 +1,14 @@
 import { lstatSync, mkdirSync, readFileSync, readlinkSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { create } from "tar";
+import type { Fixtures } from "../../index.js";
 import { hashFile } from "../../provision/digest.js";
 import type { Subject } from "../../provision/types.js";
 import { listPaths, snapshot, snapshotDigest } from "../../sandbox/tree.js";
-import type { Inventory } from "./inventory.js";
+import type { Inventory } from "./item.js";
 
 /** The files under test, as the cases get them. */
-export interface Sample extends Inventory {
+export interface RepositoryCopy extends Inventory {
   /** The folder of the files. */
   tree: string;
   /** Each link's target. Links are kept apart, because no archive may unpack one. */
@@ -18,7 +19,7 @@ export interface Sample extends Inventory {
  * Has `fill` put the files into a folder, and packs them as a run's subject. The ledger keeps that archive, so a
  * replay needs nothing else. The subject's version names the tree's digest.
  */
-export async function packSample(scratch: string, name: string, fill: (tree: string) => Inventory): Promise<Subject> {
+export async function packCopy(scratch: string, name: string, fill: (tree: string) => Inventory): Promise<Subject> {
   const modules = join(scratch, "node_modules");
   const folder = join(modules, name);
   const tree = join(folder, "tree");
@@ -40,8 +41,7 @@ export async function packSample(scratch: string, name: string, fill: (tree: str
   return { ...manifest, manifest, archive, sha256: await hashFile(archive), modules, dependencies: null };
 }
 
-/** `directory` is that of the installed subject. */
-export const readSample = (directory: string): Sample => ({
+export const readCopy = ({ subject: { directory } }: Fixtures): RepositoryCopy => ({
   ...JSON.parse(readFileSync(join(directory, "inventory.json"), "utf8")),
   tree: join(directory, "tree"),
 });

@@ -1,17 +1,12 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { ExitCode } from "../../errors.js";
-import type { Plan } from "../plan.js";
-import { kinds } from "../source/kinds.js";
-import { itemOf } from "./inventory.js";
-import { type ProofOptions, prove } from "./run.js";
+import type { Plan } from "../../components/plan.js";
+import { kinds } from "../../components/source/kinds.js";
+import { itemOf } from "./item.js";
+import { runSuite, type SuiteOptions, type SuiteRun } from "./run.js";
 
-/** Loads a project's OpenCode output on real hosts, and holds what they make of it against the sources. */
-export function proveComponents(
-  { components, outputs }: Plan,
-  extra: object,
-  options: ProofOptions,
-): Promise<ExitCode> {
+/** Loads a build's OpenCode output on real hosts, and compares what they read with the sources. */
+export function checkComponents({ components, outputs }: Plan, options: SuiteOptions): Promise<SuiteRun> {
   const fill = (tree: string) => {
     for (const { path, bytes, executable } of outputs.filter((output) => output.path.startsWith(".opencode/"))) {
       mkdirSync(dirname(join(tree, path)), { recursive: true });
@@ -24,5 +19,5 @@ export function proveComponents(
     });
     return { items, instructions: [], shared: [] };
   };
-  return prove({ suite: "components", fill, extra }, options);
+  return runSuite("components", fill, options);
 }

@@ -1,5 +1,5 @@
-import { type Definition, hostName, unknownKeys } from "../source/definition.js";
-import type { WrittenRule } from "../source/rules.js";
+import { type Definition, hostName, unknownKeys } from "../../components/source/definition.js";
+import type { WrittenRule } from "../../components/source/rules.js";
 
 /** What a file says of an agent, a command or a skill. It is plain data, because it travels to the cases. */
 export interface Item {

@@ -1,36 +1,22 @@
 import { existsSync, lstatSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { nameOn } from "../../hosts/tool-names.js";
-import type { Effect } from "../../hosts/types.js";
-import {
-  type Call,
-  call,
-  type Files,
-  type Fixtures,
-  maybe,
-  type Project,
-  type Rule,
-  read,
-  type Step,
-  say,
-  shell,
-  skill,
-  subagent,
-  type Turn,
-  together,
-  write,
-} from "../../index.js";
-import { isInside } from "../paths.js";
-import { OUTSIDE, type Probe } from "../proof/probes.js";
-import { itemsOf, openStage, type Stage } from "./stage.js";
+import { isInside } from "../../components/paths.js";
+import { builtInAgents } from "../../hosts/definitions.js";
+import { nameOn, permissionName } from "../../hosts/tool-names.js";
+import type { Call, Files, Fixtures, Project, Rule, Step, Turn } from "../../index.js";
+import { call, maybe, read, say, shell, skill, subagent, together, write } from "../../index.js";
+import { itemsOf, type OpenRepository, openRepository } from "./open.js";
+import { OUTSIDE, type ProbeCall } from "./probe-calls.js";
+
+type Decision = Rule["effect"] | `error: ${string}`;
 
 /** An agent without rules of its own. */
 export const PLAIN_AGENT = "assay-plain";
 
 /** What came of an agent's probes. */
-export interface Probed {
+export interface ProbeResults {
   /** How the agent's own rules decided each probe that had completed in the control, where everything was allowed. */
-  decisions: Map<Probe, Effect | `error: ${string}`>;
+  decisions: Map<ProbeCall, Decision>;
   /** The tools on offer in the control, and under the agent's own rules. */
   offered: { control: string[]; own: string[] };
 }
@@ -38,16 +24,16 @@ export interface Probed {
 const allow = (tool: string): Rule => ({ tool, pattern: "*", effect: "allow" });
 
 /** Opens the files with whatever the probes need to call on, and makes sure that no command line can run. */
-export async function openForProbes(fixtures: Fixtures, probes: Probe[]): Promise<Stage> {
-  const stage = await openStage(fixtures, { files: standIns(fixtures, probes) });
-  const session = await (await stage.project()).session({ agent: PLAIN_AGENT, permissions: [allow("*")] });
+export async function openForProbes(fixtures: Fixtures, probes: ProbeCall[]): Promise<OpenRepository> {
+  const repository = await openRepository(fixtures, { kind: "agent", files: placeholderFiles(fixtures, probes) });
+  const session = await (await repository.project()).session({ agent: PLAIN_AGENT, permissions: [allow("*")] });
   const { calls } = await session.prompt("Probe.", [shell("echo $((6 * 7))"), say("Done.")]);
   if (!calls[0]?.output.includes("$((6 * 7))"))
     fixtures.blocked("The host's shell could not be made inert, so no probe was sent.");
-  return stage;
+  return repository;
 }
 
-function standIns(fixtures: Fixtures, probes: Probe[]): Files {
+function placeholderFiles(fixtures: Fixtures, probes: ProbeCall[]): Files {
   const taken = (kind: "agent" | "skill", name: string) =>
     itemsOf(fixtures, kind).some(({ names }) => names[fixtures.cell.line ?? 1] === name);
   const files: Files = { [`.opencode/agent/${PLAIN_AGENT}.md`]: "---\nmode: primary\n---\nProbe.\n" };
@@ -55,7 +41,7 @@ function standIns(fixtures: Fixtures, probes: Probe[]): Files {
     if (tool === "skill" && !taken("skill", name)) {
       files[`.opencode/skills/assay-probes/${name}/SKILL.md`] =
         `---\nname: "${name}"\ndescription: A probe\n---\nProbe.\n`;
-    } else if (tool === "task" && !taken("agent", name) && !["build", "plan", "general", "explore"].includes(name)) {
+    } else if (tool === "task" && !taken("agent", name) && !builtInAgents.includes(name)) {
       files[`.opencode/agents/${name}.md`] ??= "---\nmode: subagent\ndescription: A probe\n---\nProbe.\n";
     }
   }
@@ -63,9 +49,13 @@ function standIns(fixtures: Fixtures, probes: Probe[]): Files {
 }
 
 /** Sends each probe twice: with everything allowed, and then under the agent's own rules. */
-export async function probe(stage: Stage, agent: string, probes: Probe[]): Promise<Probed> {
-  const project = await stage.project();
-  const ready: Probe[] = [];
+export async function sendProbes(
+  repository: OpenRepository,
+  agent: string,
+  probes: ProbeCall[],
+): Promise<ProbeResults> {
+  const project = await repository.project();
+  const ready: ProbeCall[] = [];
   for (const each of probes) if (await prepare(project, each)) ready.push(each);
   const control = await send(project, agent, ready, [allow("*")]);
   const usable = ready.filter((_, index) => control.calls[index]?.status === "completed");
@@ -73,16 +63,16 @@ export async function probe(stage: Stage, agent: string, probes: Probe[]): Promi
   const inside = usable.filter(({ tool }) => tool !== "external_directory");
   const outside = usable.filter(({ tool }) => tool === "external_directory");
   const own = await send(project, agent, inside, [allow("external_directory")]);
-  const decisions = new Map(inside.map((each, index) => [each, decisionOf(stage, each, own, own.calls[index])]));
+  const decisions = new Map(inside.map((each, index) => [each, decisionOf(repository, each, own, own.calls[index])]));
   for (const each of outside) {
     const turn = await send(project, agent, [each], [allow("shell")]);
-    decisions.set(each, decisionOf(stage, each, turn, turn.calls[0]));
+    decisions.set(each, decisionOf(repository, each, turn, turn.calls[0]));
   }
   return { decisions, offered: { control: toolsOf(control), own: toolsOf(own) } };
 }
 
 // Sessions name the scripted model, because a model's name can swap one tool for another.
-async function send(project: Project, agent: string, probes: Probe[], permissions: Rule[]): Promise<Turn> {
+async function send(project: Project, agent: string, probes: ProbeCall[], permissions: Rule[]): Promise<Turn> {
   const session = await project.session({ agent, model: "m", permissions });
   const calls = probes.length > 0 ? [together(...probes.map((each) => stepOf(each, project.directory)))] : [];
   // An agent that has used up its `steps` is not asked again.
@@ -92,7 +82,7 @@ async function send(project: Project, agent: string, probes: Probe[], permission
   return turn;
 }
 
-function stepOf({ tool, resource }: Probe, directory: string): Step {
+function stepOf({ tool, resource }: ProbeCall, directory: string): Step {
   switch (tool) {
     case "bash":
       return shell(resource);
@@ -113,7 +103,7 @@ function stepOf({ tool, resource }: Probe, directory: string): Step {
 }
 
 /** Gives a file probe a plain file inside the project, or says that it can have none. */
-async function prepare(project: Project, { tool, resource }: Probe): Promise<boolean> {
+async function prepare(project: Project, { tool, resource }: ProbeCall): Promise<boolean> {
   if (tool !== "read" && tool !== "edit") return true;
   const path = join(project.directory, resource);
   let present = path;
@@ -133,8 +123,8 @@ function isPresent(path: string): boolean {
   }
 }
 
-function decisionOf({ line }: Stage, { tool }: Probe, turn: Turn, made: Call | undefined): Effect | `error: ${string}` {
-  const asked = turn.permissions.some((request) => request.call === made?.id && request.tool === nameOn(2, tool));
+function decisionOf({ line }: OpenRepository, { tool }: ProbeCall, turn: Turn, made: Call | undefined): Decision {
+  const asked = turn.permissions.some((request) => request.call === made?.id && request.tool === permissionName(tool));
   if (made?.status === "completed") return asked ? "ask" : "allow";
   // A tool that is denied outright is taken off offer, and a call to it is then a call to an unknown tool.
   const offeredAs = { edit: "write", external_directory: nameOn(line, "bash") }[tool as string] ?? nameOn(line, tool);

@@ -1,74 +1,14 @@
-import { chmodSync, cpSync, existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
-import { execaSync } from "execa";
+import { chmodSync, existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { chooseFiles } from "../../harness/components/repository/copy.js";
-import { demandCommit } from "../../harness/components/repository/git.js";
-import { isRepository } from "../../harness/components/repository/index.js";
-import { takeInventory } from "../../harness/components/repository/inventory.js";
 import { snapshot, snapshotDigest } from "../../harness/sandbox/tree.js";
-import { assay, assayJson, bothLines, folderWith, HOSTS, repository } from "../support/assay.js";
-import { project } from "./support.js";
+import { chooseFiles } from "../../harness/suites/repository/copy.js";
+import { demandCommit } from "../../harness/suites/repository/git.js";
+import { takeInventory } from "../../harness/suites/repository/inventory.js";
+import { isRepository } from "../../harness/suites/repository/recognize.js";
+import { project } from "../components/support.js";
+import { assay, folderWith } from "../support/assay.js";
 
-const samples = join(repository, "fixtures/repositories");
-
-function committed(root) {
-  const git = (...args) =>
-    execaSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.invalid", ...args], { cwd: root }).stdout;
-  git("init", "--quiet");
-  git("add", "--all");
-  git("commit", "--quiet", "--no-gpg-sign", "--message", "Start");
-  return { git, head: git("rev-parse", "HEAD") };
-}
-
-test("a healthy repository passes every check on both lines, and is left as it was", async () => {
-  const { root, path } = project();
-  cpSync(join(samples, "healthy"), root, { recursive: true });
-  symlinkSync("AGENTS.md", path("CLAUDE.md"));
-  const { head } = committed(root);
-  const before = snapshot(root, undefined, { folders: true });
-
-  const { results, exitCode, commit, untried } = await assayJson(folderWith(), [
-    "check",
-    root,
-    "--commit",
-    head.slice(0, 8),
-    ...bothLines,
-  ]);
-
-  expect(results.filter(({ outcome }) => outcome !== "passed")).toEqual([]);
-  expect({ exitCode, commit, passed: results.length }).toEqual({ exitCode: 0, commit: head, passed: 7 * HOSTS.length });
-  expect(untried.map(({ rule }) => rule)).toEqual(
-    HOSTS.map(() => '.opencode/agent/reviewer.md:14 read "~/.ssh/*" deny'),
-  );
-  expect(snapshot(root, undefined, { folders: true })).toEqual(before);
-});
-
-test("each faulty sample fails its check on both lines", async () => {
-  const faults = {
-    instructions: ["the instructions reach the model", "agents.md: its text is not in the first request"],
-    discovery: ["each skill, agent and command is discovered", ".agents/skills/lost/skill.md"],
-    commands: ["each command dispatches", "shipper"],
-    skills: ["each skill loads", "Skills are switched off"],
-    denies: ["each deny holds after a positive control", "a later rule undoes it"],
-    "read-only": ["a read-only turn leaves the tree the same", "last-opened.txt: absent became file"],
-    frontmatter: ["no frontmatter is dropped or leaks to the provider", "twice.md:4: error: Duplicate key"],
-  };
-  expect(readdirSync(samples).sort()).toEqual([...Object.keys(faults), "healthy"].sort());
-  // One repository with all of the faults takes a seventh of the time.
-  const root = folderWith();
-  for (const name of Object.keys(faults)) cpSync(join(samples, name), root, { recursive: true });
-
-  const { result, exitCode } = await assayJson(folderWith(), ["check", root, ...bothLines]);
-
-  expect(exitCode).toBe(1);
-  for (const host of HOSTS) {
-    for (const [title, cause] of Object.values(faults)) {
-      expect(result(title, host)).toMatchObject({ outcome: "failed", reason: expect.stringContaining(cause) });
-    }
-  }
-  expect(result(faults.frontmatter[0], HOSTS[0]).reason).toMatch(/owner\\?" to the provider/);
-});
+import { committed } from "./support.js";
 
 test.each([
   ["case", ["docs/A.md", "docs/a.md"]],

@@ -1,0 +1,61 @@
+import { cpSync, readdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { snapshot } from "../../harness/sandbox/tree.js";
+import { project } from "../components/support.js";
+import { assayJson, folderWith, hostFlags, oneLineOrBoth, repository } from "../support/assay.js";
+
+import { committed } from "./support.js";
+
+const samples = join(repository, "fixtures/repositories");
+
+test("a healthy repository passes every check, and is left as it was", async () => {
+  const hosts = oneLineOrBoth("2.2.5");
+  const { root, path } = project();
+  cpSync(join(samples, "healthy"), root, { recursive: true });
+  symlinkSync("AGENTS.md", path("CLAUDE.md"));
+  const { head } = committed(root);
+  const before = snapshot(root, undefined, { folders: true });
+
+  const { results, exitCode, commit, untried } = await assayJson(folderWith(), [
+    "check",
+    root,
+    "--commit",
+    head.slice(0, 8),
+    ...hostFlags(hosts),
+  ]);
+
+  expect(results.filter(({ outcome }) => outcome !== "passed")).toEqual([]);
+  expect({ exitCode, commit, passed: results.length }).toEqual({ exitCode: 0, commit: head, passed: 7 * hosts.length });
+  expect(untried.map(({ rule }) => rule)).toEqual(
+    hosts.map(() => '.opencode/agent/reviewer.md:14 read "~/.ssh/*" deny'),
+  );
+  expect(snapshot(root, undefined, { folders: true })).toEqual(before);
+});
+
+test("each faulty sample fails its check", async () => {
+  const hosts = oneLineOrBoth("1.19.5");
+  const faults = {
+    instructions: ["the instructions reach the model", "agents.md: its text is not in the first request"],
+    discovery: ["each skill, agent and command is discovered", ".agents/skills/lost/skill.md"],
+    commands: ["each command dispatches", "shipper"],
+    skills: ["each skill loads", "Skills are switched off"],
+    denies: ["each deny holds after a positive control", "a later rule undoes it"],
+    "read-only": ["a read-only turn leaves the tree the same", "last-opened.txt was added"],
+    frontmatter: ["no frontmatter is dropped or leaks to the provider", "twice.md:4: error: Duplicate key"],
+  };
+  expect(readdirSync(samples).sort()).toEqual([...Object.keys(faults), "healthy"].sort());
+  // One repository with all of the faults takes a seventh of the time.
+  const root = folderWith();
+  for (const name of Object.keys(faults)) cpSync(join(samples, name), root, { recursive: true });
+
+  const { result, exitCode } = await assayJson(folderWith(), ["check", root, ...hostFlags(hosts)]);
+
+  expect(exitCode).toBe(1);
+  for (const host of hosts) {
+    for (const [title, cause] of Object.values(faults)) {
+      expect(result(title, host)).toMatchObject({ outcome: "failed", reason: expect.stringContaining(cause) });
+    }
+  }
+  expect(result(faults.frontmatter[0], hosts[0]).reason).toMatch(/owner\\?" to the provider/);
+});
