@@ -1,10 +1,11 @@
 export * from "../providers/steps.js";
-export type { Dialect, Message, ModelRequest, ToolDefinition } from "../providers/types.js";
+export type { Dialect, McpTools, Message, ModelRequest, ToolDefinition } from "../providers/types.js";
 export type { CliRun } from "./api/cli.js";
 export { expect } from "./api/expect.js";
 export type { CellInfo, Fixtures, SubjectInfo } from "./api/fixtures.js";
 export type { Expectations, ExtraPlugin, ExtraPlugin as Probe, OpenOptions, Settings } from "./api/options.js";
 export type { Project } from "./api/project.js";
+export type { Replies, Reply } from "./api/questions.js";
 export type { Session, TurnOptions } from "./api/session.js";
 export { type CaseOptions, test } from "./api/test.js";
 export type { Answer, Prompt, RunningTurn, Turn } from "./api/turn.js";
@@ -20,9 +21,13 @@ export type {
   CallStatus,
   CliOptions,
   Grant,
+  LogEntry,
+  OfferedTool,
   PermissionRequest,
+  Question,
   Rule,
   SkillInfo,
   StoredMessage,
+  Toast,
 } from "./hosts/types.js";
 export type { Change, Files } from "./sandbox/tree.js";

@@ -60,8 +60,8 @@ export class ScriptedModel {
     const scene: Scene = {
       request,
       hangUp,
-      utter: (call) => {
-        const { tool, input } = this.#vocabulary.formatCall(call);
+      utter: async (call) => {
+        const { tool, input } = await this.#vocabulary.formatCall(call, request);
         return { id: `call_${++this.#calls}`, name: tool, arguments: JSON.stringify(input) };
       },
       expectChild: (prompt, steps) => this.script.expectChild(request.session, prompt, steps),

@@ -22,7 +22,7 @@ export interface Scene {
   /** Aborts when the host hangs up before the response has ended. */
   hangUp: AbortSignal;
   /** Spells a call for the host, and gives it an id. */
-  utter(call: ToolCall): SpokenCall;
+  utter(call: ToolCall): Promise<SpokenCall>;
   /** Keeps a script for the child session that will be given this prompt. */
   expectChild(prompt: string, steps: Step[]): void;
   /** Asks the live model, or the recording of one. */

@@ -10,7 +10,7 @@ export type { Step } from "./step.js";
 /** The model answers in words, which ends the turn. */
 export const say = (text: string): Step => step(labelOf("say", text), () => speech({ text }));
 
-/** The model calls a tool. The host's own tools have one name and one input on every host. */
+/** The model calls a tool of the host, a plugin or an MCP server. Each has one name and one input on every host. */
 export const call = (tool: string, input: Record<string, unknown> = {}): Step =>
   calling(labelOf("call", tool, input), tool, input);
 
@@ -25,14 +25,27 @@ export const write = (path: string, content: string): Step =>
 
 export const skill = (name: string): Step => calling(labelOf("skill", name), "skill", { name });
 
+/** The model asks the user a question. The turn's `replies` hold the answer. */
+export const question = (text: string, choices: string[], options?: { multiple?: boolean }): Step =>
+  calling(labelOf("question", text, choices, options), "question", {
+    questions: [
+      {
+        question: text,
+        header: "Question",
+        options: choices.map((label) => ({ label, description: label })),
+        ...options,
+      },
+    ],
+  });
+
 /** The model runs a script in code mode. */
 export const execute = (code: string): Step => calling(labelOf("execute", code), "execute", { code });
 
 /** The model hands a task to a child session, whose side of the talk is `steps`. */
 export const subagent = (agent: string, prompt: string, steps: Step[], options?: { background?: boolean }): Step =>
-  step(labelOf("subagent", agent, prompt, options), (scene) => {
+  step(labelOf("subagent", agent, prompt, options), async (scene) => {
     scene.expectChild(prompt, steps);
-    return speech({ calls: [scene.utter({ tool: "subagent", input: { agent, prompt, ...options } })] });
+    return speech({ calls: [await scene.utter({ tool: "subagent", input: { agent, prompt, ...options } })] });
   });
 
 /** The script of a child session that the host starts without a call from the model, as for a subagent's command. */
@@ -97,6 +110,6 @@ export const usage = (tokens: Partial<Usage>, inner: Step): Step =>
   }));
 
 const calling = (label: string, tool: string, input: Record<string, unknown>): Step =>
-  step(label, (scene) => speech({ calls: [scene.utter({ tool, input })] }));
+  step(label, async (scene) => speech({ calls: [await scene.utter({ tool, input })] }));
 
 const labels = (steps: Step[]) => steps.map((inner) => inner.label).join(", ");

@@ -63,8 +63,16 @@ export interface ToolCall {
 /** What the provider has to know of a host, which the host's driver supplies. */
 export interface Vocabulary {
   identify(headers: Record<string, string>, conversation: Conversation, body: Record<string, unknown>): Origin;
-  formatCall(call: ToolCall): ToolCall;
+  /** `request` is the one that the call answers. */
+  formatCall(call: ToolCall, request: ModelRequest): ToolCall | Promise<ToolCall>;
 }
+
+/** Gives text, any JSON value, or a whole MCP result. What it throws becomes an error result. */
+// biome-ignore lint/suspicious/noExplicitAny: a case destructures the input that its own script sends
+export type McpFunction = (input: any) => unknown;
+
+/** The tools of an MCP server, by name. `schema` is the JSON Schema of a tool's input. */
+export type McpTools = Record<string, McpFunction | { description?: string; schema?: object; run: McpFunction }>;
 
 /** Something that makes a case fail, whatever it asserts. */
 export interface Problem {

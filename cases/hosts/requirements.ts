@@ -10,5 +10,7 @@ export const requirements = {
   "HOST-7": "A namespaced command runs with literal arguments, and yields to a user's command while that exists.",
   "HOST-8": "A decline or Stop ends the step, and its target never runs.",
   "HOST-9": "Context from a hook reaches every request, is not stored, survives compaction and reaches child sessions.",
+  "HOST-TOOLS": "A plugin's tool and an MCP server's are offered with their schemas, and answer to one name.",
+  "HOST-INPUT": "Attachments reach the model, and so do the user's replies to its questions.",
   "HOST-10": "Plugins are cleaned up, config is found, text is kept and failures end in known ways.",
 };

@@ -1,6 +1,7 @@
 import { call, execute, type ModelRequest, type Rule, type Turn } from "opencode-assay";
 
 export const TYPED = "fixtures/probes/typed";
+export const TICKET = "fixtures/probes/ticket";
 export const COMMAND = "fixtures/probes/command";
 export const LIFECYCLE = "fixtures/probes/lifecycle";
 export const context = (text: string) => ({ path: "fixtures/probes/context", options: { text } });

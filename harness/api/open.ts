@@ -8,6 +8,7 @@ import type { CaseRun } from "./case-run.js";
 import { recordRequest } from "./evidence.js";
 import { leaseFor } from "./lease.js";
 import { liveModelFor } from "./live.js";
+import { serveMcp } from "./mcp.js";
 import { type OpenOptions, whyInvalid } from "./options.js";
 import { Project } from "./project.js";
 import { CONFIG_FILE, ProjectState } from "./project-state.js";
@@ -40,14 +41,21 @@ export async function openProject(caseRun: CaseRun, options: OpenOptions): Promi
   await createRepository(directory, bringsConfig ? [] : [CONFIG_FILE]);
   const tracker = context.bd || options.beads ? await trackerIn(caseRun, directory, options.beads ?? false) : undefined;
 
+  const mcp = options.mcp && (await serveMcp(caseRun, options.mcp));
+  const { vocabulary } = lease.host.driver;
   const provider = await startProvider({
-    vocabulary: lease.host.driver.vocabulary,
+    vocabulary: {
+      ...vocabulary,
+      formatCall: async (call, request) =>
+        vocabulary.formatCall(await state.workspace.tools.route(call, request), request),
+    },
     live: liveModelFor(caseRun),
     onRequest: (request) => recordRequest(journal, request),
     onReply: (reply) => journal.record({ kind: "reply", ...reply }),
   });
   if (options.expects?.extraRequests) provider.tolerate();
-  const state = new ProjectState(caseRun, lease, provider, directory, options, bringsConfig);
+  const state: ProjectState = new ProjectState(caseRun, lease, provider, directory, options, bringsConfig);
+  state.mcp = mcp;
   const project = new Project(state, tracker);
   await state.start();
   return project;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Dialect } from "../../providers/types.js";
+import type { Dialect, McpTools } from "../../providers/types.js";
 import type { HostSetup } from "../hosts/host.js";
 import { effects } from "../hosts/rules.js";
 import { permissionName } from "../hosts/tool-names.js";
@@ -45,6 +45,8 @@ export interface OpenOptions extends Settings {
   files?: Files;
   /** A folder to copy into the project, from the config's folder. */
   from?: string | URL;
+  /** MCP servers, by name. `call("<server>_<tool>")` reaches their tools. */
+  mcp?: Record<string, McpTools>;
   /** The name of the project's folder. */
   name?: string;
   /** Gives the project an empty Beads tracker. */
@@ -78,6 +80,16 @@ export const rules = z.array(
 const anyOf = (keys: string): z.ZodObject =>
   z.strictObject(Object.fromEntries(keys.split(" ").map((key) => [key, z.unknown().optional()])));
 
+// The hosts replace any other character, and the tool's name would not be the one that the case calls.
+const mcpName = z.string().regex(/^[\w-]+$/);
+const byMcpName = (value: z.ZodType): z.ZodType =>
+  z.record(mcpName, value, {
+    error: ({ code }) => (code === "invalid_key" ? 'Use only letters, digits, "_" and "-" in this name' : undefined),
+  });
+const mcpTool = z.union([z.function(), anyOf("description schema").extend({ run: z.function() })], {
+  error: "Give a function, or { description, schema, run }",
+});
+
 // Cases are not type-checked when they run, and a mistyped key would be a rule that silently does not apply.
 const openOptions = anyOf(
   "commands models model chunkTimeoutMs subject options plugins config files from name beads deadlineMs",
@@ -86,6 +98,7 @@ const openOptions = anyOf(
   agents: z
     .record(z.string(), anyOf("mode description prompt model steps").extend({ permissions: rules.optional() }))
     .optional(),
+  mcp: byMcpName(byMcpName(mcpTool)).optional(),
   host: anyOf("env args home config bin ancestor readable inProject").optional(),
   expects: anyOf("loadFailure ignoredConfig extraRequests unusedSteps leftovers hostFailure").optional(),
 });

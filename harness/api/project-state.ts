@@ -5,10 +5,18 @@ import { isDeepStrictEqual } from "node:util";
 import type { Provider } from "../../providers/index.js";
 import { messageOf } from "../errors.js";
 import { HostError } from "../hosts/errors.js";
-import type { PermissionRequest, PluginState, ProjectConfig, Workspace } from "../hosts/types.js";
+import type {
+  PermissionRequest,
+  PluginState,
+  ProjectConfig,
+  QuestionRequest,
+  Toast,
+  Workspace,
+} from "../hosts/types.js";
 import type { CaseRun } from "./case-run.js";
 import type { Journal } from "./journal.js";
 import type { Lease } from "./lease.js";
+import type { ServedMcp } from "./mcp.js";
 import { type Expectations, type OpenOptions, type Settings, toConfig } from "./options.js";
 
 export const CONFIG_FILE = "opencode.json";
@@ -19,7 +27,9 @@ export class ProjectState {
   readonly expects: Expectations;
   /** Every permission request so far, of any session. */
   readonly asked: PermissionRequest[] = [];
-  readonly prompts = new EventEmitter<{ asked: [PermissionRequest] }>().setMaxListeners(0);
+  readonly prompts = new EventEmitter<{ asked: [PermissionRequest]; question: [QuestionRequest] }>().setMaxListeners(0);
+  readonly toasts: Toast[] = [];
+  mcp?: ServedMcp;
   /** The sessions that the case holds. */
   readonly sessions = new Set<string>();
   /** What the last boot found. */
@@ -51,6 +61,13 @@ export class ProjectState {
       this.journal.record({ kind: "permission", session, tool, resources, save });
       this.asked.push(request);
       this.prompts.emit("asked", request);
+    });
+    lease.onEvent((event) => {
+      if (event.directory !== directory) return;
+      const questions = this.#workspace.questionsIn(event);
+      if (questions) this.prompts.emit("question", questions);
+      const toast = this.#workspace.toastIn?.(event);
+      if (toast) this.addToast(toast);
     });
   }
 
@@ -91,6 +108,15 @@ export class ProjectState {
     await this.#workspace.release(this.options.deadlineMs);
   }
 
+  addToast(toast: Toast): void {
+    this.toasts.push(toast);
+    this.journal.record({
+      kind: "log",
+      source: "toast",
+      text: [toast.title, toast.message].filter(Boolean).join(": "),
+    });
+  }
+
   #knows(id: string): boolean {
     return this.sessions.has(id) || this.provider.requests.some(({ session }) => session === id);
   }
@@ -108,6 +134,7 @@ export class ProjectState {
       ...(settings.plugins ?? []).map((each) => lease.stage(each)),
     ];
     const config = toConfig(settings, this.provider.url, caseRun.context.cell.dialect, plugins);
+    config.mcp = this.mcp?.urls;
     try {
       return {
         config,
@@ -134,6 +161,7 @@ export class ProjectState {
         `The host did not take up the config that the case gave: ${ignored.join("; ")}`,
       );
     }
+    if (this.mcp) await this.#workspace.tools.awaitMcp(this.mcp.tools);
     this.plugins = config.plugins.length > 0 ? await this.#workspace.plugins(config.plugins) : [];
     const unloaded = this.plugins.find(({ status }) => status !== "active");
     if (unloaded && !this.expects.loadFailure) {

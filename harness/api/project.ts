@@ -3,16 +3,21 @@ import { dirname, join, resolve } from "node:path";
 import type { ModelRequest, Step } from "../../providers/index.js";
 import type { Tracker } from "../beads/tracker.js";
 import type { BdWatch } from "../beads/watch.js";
+import { logsIn } from "../hosts/logs.js";
 import { snapshotProject } from "../hosts/project-files.js";
 import type {
   AgentInfo,
   CliOptions,
   Grant,
+  LogEntry,
+  OfferedTool,
   PermissionRequest,
   PluginState,
   SessionOptions,
   SkillInfo,
+  Toast,
 } from "../hosts/types.js";
+import { STREAMS } from "../sandbox/output.js";
 import { type Change, compareSnapshots, type Files, type Snapshot, writeFiles } from "../sandbox/tree.js";
 import { bdOf } from "./beads.js";
 import { type CliRun, runCli } from "./cli.js";
@@ -47,6 +52,16 @@ export class Project {
   /** Every permission request so far. */
   get permissions(): PermissionRequest[] {
     return this.#state.asked;
+  }
+
+  /** The toasts that plugins have shown. */
+  get toasts(): Toast[] {
+    return this.#state.toasts;
+  }
+
+  /** What plugins have logged on this host during the case: standard output first, then standard error. */
+  get logs(): LogEntry[] {
+    return STREAMS.flatMap((stream) => logsIn(stream, this.#state.lease.host.output.read(stream)));
   }
 
   /** The parts of the config that the host did not take up. */
@@ -126,6 +141,12 @@ export class Project {
   /** The subject and the probes, as the last start found them. */
   async plugins(): Promise<PluginState[]> {
     return this.#state.plugins;
+  }
+
+  /** The tools that a request offered the model, those of code mode included. By default the latest turn's. */
+  async tools(request = this.requests.findLast(({ purpose }) => purpose === "turn")): Promise<OfferedTool[]> {
+    if (!request) throw new Error("project.tools() reads a model request, and there is none yet. Send a prompt first.");
+    return this.#state.workspace.tools.offeredIn(request);
   }
 
   commands(): Promise<{ name: string; description?: string }[]> {

@@ -1,3 +1,5 @@
+import { statSync } from "node:fs";
+import { dirname, resolve, sep } from "node:path";
 import type { Step } from "../../providers/index.js";
 import { summary } from "../../providers/steps.js";
 import { whyLacking } from "../hosts/features.js";
@@ -5,12 +7,17 @@ import type { Delivery, Input, PermissionRequest, SessionInfo, StoredMessage, We
 import { Unjudged } from "./case-run.js";
 import { qualifyModel } from "./options.js";
 import type { ProjectState } from "./project-state.js";
+import type { Replies } from "./questions.js";
 import { type Act, type Answer, RunningTurn, type Turn } from "./turn.js";
 import { openWebPage, type WebPage } from "./web.js";
 
 export interface TurnOptions {
   /** The user's answers to permission prompts: a list for one each, in order, or one answer for all. */
   answers?: Answer | Answer[];
+  /** The user's replies to the model's questions. */
+  replies?: Replies;
+  /** Files of the project to attach. */
+  files?: string[];
   /** For input sent while a turn runs. */
   delivery?: Delivery;
 }
@@ -32,32 +39,32 @@ export class Session {
     state.sessions.add(id);
   }
 
-  /** Runs a turn to its end. A permission prompt that `answers` does not cover fails the case. */
+  /** Runs a turn to its end. A permission prompt or a question that the options do not answer fails the case. */
   prompt(text: string, steps: Step[], options: TurnOptions = {}): Promise<Turn> {
-    return this.start(text, steps, { answers: [], ...options }).done;
+    return this.start(text, steps, { answers: [], replies: [], ...options }).done;
   }
 
   command(name: string, args: string, steps: Step[], options: TurnOptions = {}): Promise<Turn> {
-    return this.startCommand(name, args, steps, { answers: [], ...options }).done;
+    return this.startCommand(name, args, steps, { answers: [], replies: [], ...options }).done;
   }
 
-  /** Starts a turn, for a case that acts while it runs. Without `answers`, prompts stay pending. */
-  start(text: string, steps: Step[], { delivery, answers }: TurnOptions = {}): RunningTurn {
-    return this.#send({ text, delivery }, steps, answers);
+  /** Starts a turn, for a case that acts while it runs. Without `answers` or `replies`, those stay pending. */
+  start(text: string, steps: Step[], options: TurnOptions = {}): RunningTurn {
+    return this.#send({ text }, steps, options);
   }
 
-  startCommand(name: string, args: string, steps: Step[], { delivery, answers }: TurnOptions = {}): RunningTurn {
-    return this.#send({ command: name, args, delivery }, steps, answers);
+  startCommand(name: string, args: string, steps: Step[], options: TurnOptions = {}): RunningTurn {
+    return this.#send({ command: name, args }, steps, options);
   }
 
   /** Opens the session in the host's web UI. Without a browser the case is `blocked`. */
   web(): Promise<WebPage> {
-    return openWebPage(this.#state, this.id, (input, steps, send) => this.#send(input, steps, undefined, send));
+    return openWebPage(this.#state, this.id, (input, steps, send) => this.#send(input, steps, {}, send));
   }
 
   compact(steps: Step[] = [summary()]): Promise<Turn> {
     this.#state.journal.action("compact the session");
-    return this.#run(() => this.#state.workspace.sessions.compact(this.id), steps, []).done;
+    return this.#run(() => this.#state.workspace.sessions.compact(this.id), steps, { answers: [], replies: [] }).done;
   }
 
   stop(): Promise<void> {
@@ -103,17 +110,30 @@ export class Session {
     return this.#state.workspace.sessions.info(this.id);
   }
 
-  #send(input: Input, steps: Step[], answers: TurnOptions["answers"], by?: WebUi["send"]): RunningTurn {
+  #send(typed: Input, steps: Step[], options: TurnOptions, by?: WebUi["send"]): RunningTurn {
     const { journal, workspace, lease } = this.#state;
+    const input = { ...typed, delivery: options.delivery, files: options.files?.map((file) => this.#locate(file)) };
     const lacking = input.delivery && whyLacking(lease.host.binary.version, "delivery");
     if (lacking) throw new Unjudged("not-applicable", lacking);
     const text = "text" in input ? input.text : `/${input.command} ${input.args}`.trim();
     journal.record({ kind: "prompt", session: this.id, text });
+    if (options.files) journal.action("attach files", options.files);
     const send: Act = (onAccepted) => by?.(input, onAccepted) ?? workspace.sessions.send(this.id, input, onAccepted);
-    return this.#run(send, steps, answers);
+    return this.#run(send, steps, options);
   }
 
-  #run(act: Act, steps: Step[], answers: TurnOptions["answers"]): RunningTurn {
+  // A host would go on without a file that it cannot read.
+  #locate(attachment: string): string {
+    const { directory, caseRun } = this.#state;
+    const path = resolve(directory, attachment);
+    if (path.startsWith(dirname(directory) + sep) && statSync(path, { throwIfNoEntry: false })?.isFile()) return path;
+    throw caseRun.trip(
+      "attachment",
+      `Cannot attach ${attachment}: the project has no such file. Add it with open({ files }) or project.write().`,
+    );
+  }
+
+  #run(act: Act, steps: Step[], { answers, replies }: TurnOptions): RunningTurn {
     const { provider } = this.#state;
     const turns = this.#turns;
     const earlier = turns.used ? this.messages() : Promise.resolve([]);
@@ -124,6 +144,6 @@ export class Session {
       act(onAccepted).finally(() => {
         if (--turns.running === 0) provider.finish(this.id);
       });
-    return new RunningTurn(this.#state, this.id, { earlier, run, answers });
+    return new RunningTurn(this.#state, this.id, { earlier, run, answers, replies });
   }
 }

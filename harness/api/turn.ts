@@ -1,7 +1,16 @@
 import type { ModelRequest } from "../../providers/types.js";
-import type { Call, Decision, PermissionRequest, StoredMessage, TurnEnd } from "../hosts/types.js";
+import type {
+  Call,
+  Decision,
+  PermissionRequest,
+  Question,
+  QuestionRequest,
+  StoredMessage,
+  TurnEnd,
+} from "../hosts/types.js";
 import { recordCall } from "./evidence.js";
 import type { ProjectState } from "./project-state.js";
+import { type Replies, replyTo } from "./questions.js";
 
 export type Answer = Decision | { reject: string };
 
@@ -15,6 +24,8 @@ export interface Turn extends TurnEnd {
   children: { session: string; requests: ModelRequest[]; calls: Call[] }[];
   /** Of this session and its children. */
   permissions: PermissionRequest[];
+  /** What the user was asked through the `question` tool, by this session and its children. */
+  questions: Question[];
   /** The agent of each model step. */
   agents: string[];
   messages: StoredMessage[];
@@ -33,6 +44,7 @@ interface Plan {
   earlier: Promise<StoredMessage[]>;
   run: Act;
   answers?: Answer | Answer[];
+  replies?: Replies;
 }
 
 export class RunningTurn {
@@ -43,6 +55,7 @@ export class RunningTurn {
   readonly #session: string;
   readonly #firstRequest: number;
   readonly #asked: PermissionRequest[] = [];
+  readonly #questions: Question[] = [];
   #handedOut = 0;
 
   /** @internal */
@@ -72,7 +85,7 @@ export class RunningTurn {
     return this.#promptFor(this.#asked[index]);
   }
 
-  async #run({ earlier, run, answers }: Plan, onAccepted: () => void): Promise<Turn> {
+  async #run({ earlier, run, answers, replies }: Plan, onAccepted: () => void): Promise<Turn> {
     const { prompts, caseRun } = this.#state;
     let abandon!: (error: unknown) => void;
     // A turn whose answer did not arrive would wait for the case's time-out.
@@ -85,17 +98,26 @@ export class RunningTurn {
       if (answers === undefined) return;
       this.#answer(request, Array.isArray(answers) ? answers[this.#asked.length - 1] : answers).catch(abandon);
     };
+    const onQuestion = (request: QuestionRequest): void => {
+      if (!this.#isOurs(request.session)) return;
+      if (replies) replyTo(this.#state, request, { replies, earlier: this.#questions.length }).catch(abandon);
+      this.#questions.push(...request.questions);
+    };
     lostAnswer.catch(() => {});
-    prompts.on("asked", onAsked);
+    prompts.on("asked", onAsked).on("question", onQuestion);
     try {
       const known = new Set((await earlier).map(({ id }) => id));
       const turn = await this.#collect(await Promise.race([run(onAccepted), lostAnswer]), known);
       if (Array.isArray(answers) && answers.length > this.#asked.length) {
         caseRun.trip("unused-answer", `Expected ${answers.length} permission prompts, and saw ${this.#asked.length}.`);
       }
+      if (Array.isArray(replies) && replies.length > this.#questions.length) {
+        const counts = `it has ${replies.length}, and the model asked ${this.#questions.length}`;
+        caseRun.trip("unused-answer", `The turn has more replies than questions: ${counts}. Remove the rest.`);
+      }
       return turn;
     } finally {
-      prompts.off("asked", onAsked);
+      prompts.off("asked", onAsked).off("question", onQuestion);
     }
   }
 
@@ -149,6 +171,7 @@ export class RunningTurn {
     const own = await read(this.#session);
     const steps = own.messages.filter(({ role }) => role === "assistant");
     const agents = steps.flatMap(({ agent }) => agent ?? []);
-    return { ...end, ...own, text: steps.at(-1)?.text ?? "", children, permissions: this.#asked, agents };
+    const asked = { permissions: this.#asked, questions: this.#questions };
+    return { ...end, ...own, ...asked, text: steps.at(-1)?.text ?? "", children, agents };
   }
 }

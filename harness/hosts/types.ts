@@ -1,5 +1,5 @@
 import type { Page } from "playwright-core";
-import type { Dialect } from "../../providers/types.js";
+import type { Dialect, ModelRequest, ToolCall, ToolDefinition } from "../../providers/types.js";
 
 export type Effect = "allow" | "ask" | "deny";
 
@@ -55,6 +55,8 @@ export interface ProjectConfig {
   agents: Record<string, AgentConfig>;
   commands: Record<string, CommandConfig>;
   plugins: StagedPlugin[];
+  /** The addresses of MCP servers, by name. */
+  mcp?: Record<string, string>;
   /** Further keys, in the host's own spelling. */
   raw: Record<string, unknown>;
 }
@@ -100,7 +102,11 @@ export interface TurnEnd {
 }
 
 export type Delivery = "queue" | "steer";
-export type Input = ({ text: string } | { command: string; args: string }) & { delivery?: Delivery };
+export type Input = ({ text: string } | { command: string; args: string }) & {
+  delivery?: Delivery;
+  /** Absolute paths of attachments. */
+  files?: string[];
+};
 export type Decision = "once" | "always" | "reject";
 
 export interface PermissionRequest {
@@ -112,6 +118,39 @@ export interface PermissionRequest {
   resources: string[];
   /** What "always" would save. */
   save: string[];
+}
+
+/** One question that the user is asked. */
+export interface Question {
+  text: string;
+  choices: string[];
+  /** Whether several choices may be picked. */
+  multiple: boolean;
+}
+
+/** The questions of one call of the `question` tool. */
+export interface QuestionRequest {
+  session: string;
+  questions: Question[];
+  /** Sends the choices or the free text for each question. `null` dismisses them all. */
+  reply(replies: string[][] | null): Promise<void>;
+}
+
+export interface OfferedTool extends ToolDefinition {
+  /** Whether the model reaches it only through a script. */
+  codeMode: boolean;
+}
+
+export interface Toast {
+  title?: string;
+  message: string;
+  variant: string;
+}
+
+export interface LogEntry {
+  /** A line on standard output is `info`, and one on standard error is `error`. */
+  level: string;
+  message: string;
 }
 
 export interface SessionOptions {
@@ -190,9 +229,23 @@ export interface Workspace {
   agents(): Promise<AgentInfo[]>;
   skills(): Promise<SkillInfo[]>;
 
+  /** The questions that an event announces, if it does. */
+  questionsIn(event: HostEvent): QuestionRequest | undefined;
+  toastIn?(event: HostEvent): Toast | undefined;
+
+  tools: Tools;
   sessions: Sessions;
   permissions: Permissions;
   web?(page: Page, session: string): Promise<WebUi>;
+}
+
+export interface Tools {
+  /** The tools that a request offers, by the names that cases use. */
+  offeredIn(request: ModelRequest): Promise<OfferedTool[]>;
+  /** Turns a call into a script, where `request` offers its tool in code mode only. */
+  route(call: ToolCall, request: ModelRequest): Promise<ToolCall>;
+  /** Returns once the next prompt would offer these MCP tools. */
+  awaitMcp(names: string[]): Promise<void>;
 }
 
 /** A session's page in the host's web UI. */

@@ -3,7 +3,10 @@ import { lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, symlinkS
 import { dirname, join, relative, resolve } from "node:path";
 
 /** By path. A text that starts with `#!` is made executable. */
-export type Files = Record<string, string | { content: string; mode: number } | { link: string }>;
+export type Files = Record<
+  string,
+  string | Uint8Array | { content: string | Uint8Array; mode: number } | { link: string }
+>;
 
 export interface Change {
   path: string;
@@ -21,6 +24,7 @@ export function writeFiles(folder: string, files: Files): void {
     if (/^\.\.(\/|$)/.test(relative(folder, path))) throw new Error(`The path ${name} leaves its folder.`);
     mkdirSync(dirname(path), { recursive: true });
     if (typeof file === "string") writeFileSync(path, file, { mode: file.startsWith("#!") ? 0o755 : 0o644 });
+    else if (file instanceof Uint8Array) writeFileSync(path, file, { mode: 0o644 });
     else if ("link" in file) symlinkSync(file.link, path);
     else writeFileSync(path, file.content, { mode: file.mode });
   }

@@ -1,7 +1,8 @@
 import { join } from "node:path";
+import { LOG_TAGGER_FILE } from "../logs.js";
 import { toV1Name } from "../tool-names.js";
 import type { AgentConfig, ProjectConfig, ProviderConfig, Rule } from "../types.js";
-import { mapValues } from "../uptake.js";
+import { mapValues, remoteMcp } from "../uptake.js";
 import { WITNESS_FILE } from "./plugins.js";
 
 /** The host rewrites a config file that lacks this. */
@@ -19,8 +20,12 @@ export function formatConfig(config: ProjectConfig, root: string): Record<string
     permission: formatRules(config.permissions),
     agent: mapValues(config.agents, formatAgent),
     command: config.commands,
-    plugin: plugins.length > 0 ? [...plugins, `file://${join(root, WITNESS_FILE)}`] : undefined,
+    plugin:
+      plugins.length > 0
+        ? [`file://${join(root, LOG_TAGGER_FILE)}`, ...plugins, `file://${join(root, WITNESS_FILE)}`]
+        : undefined,
     ...config.raw,
+    ...(config.mcp && { mcp: { ...mapValues(config.mcp, remoteMcp), ...(config.raw.mcp as object) } }),
   };
 }
 
@@ -28,7 +33,11 @@ function formatProvider({ url, dialect, chunkTimeoutMs, models }: ProviderConfig
   return {
     npm: PACKAGES[dialect],
     options: { baseURL: url, apiKey: "assay", chunkTimeout: chunkTimeoutMs },
-    models: mapValues(models, ({ context, output = 1000 }) => (context ? { limit: { context, output } } : {})),
+    models: mapValues(models, ({ context, output = 1000 }) => ({
+      limit: context ? { context, output } : undefined,
+      // Without this the host would put an error in the place of each attachment.
+      modalities: { input: ["text", "image", "pdf"], output: ["text"] },
+    })),
   };
 }
 

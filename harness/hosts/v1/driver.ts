@@ -1,10 +1,12 @@
 import { z } from "zod";
 import type { Vocabulary } from "../../../providers/types.js";
 import type { Driver } from "../driver.js";
+import { LOG_TAGGER, LOG_TAGGER_FILE } from "../logs.js";
 import { toV1Name } from "../tool-names.js";
 import { wordsOf } from "../uptake.js";
 import { formatConfig, SCHEMA } from "./config.js";
 import { WITNESS, WITNESS_FILE } from "./plugins.js";
+import { purposeOf } from "./purpose.js";
 import { openWorkspace } from "./workspace.js";
 
 const frame = z.object({
@@ -13,13 +15,11 @@ const frame = z.object({
 });
 
 const vocabulary: Vocabulary = {
-  identify(headers, { system: [first = ""] }) {
-    const isTitle = first.startsWith("You are a title generator");
-    const isCompaction = first.startsWith("You are a context summarization agent");
+  identify(headers, conversation) {
     return {
       session: headers["x-session-id"] ?? null,
       parent: headers["x-parent-session-id"] ?? null,
-      purpose: isTitle ? "title" : isCompaction ? "compaction" : "turn",
+      purpose: purposeOf(conversation),
     };
   },
   formatCall({ tool, input }) {
@@ -47,6 +47,7 @@ export const v1: Driver = {
   }),
   files: {
     [WITNESS_FILE]: WITNESS,
+    [LOG_TAGGER_FILE]: LOG_TAGGER,
     // With these two the host believes that its own npm bootstrap is done.
     "home/.config/opencode/node_modules/.keep": "",
     "home/.config/opencode/package-lock.json": '{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}',

@@ -1,4 +1,6 @@
+import { basename, extname } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { pathToFileURL } from "node:url";
 import { z } from "zod";
 import { TURN_DEADLINE_MS } from "../connection.js";
 import type { DrivenHost } from "../driver.js";
@@ -28,6 +30,15 @@ const sessionError = z.object({ sessionID: z.string(), error: z.object({ data: z
 /** How long the reason for a 500 may lag behind it. Some have none. */
 const REASON_MS = 2000;
 
+const MEDIA: Record<string, string> = {
+  ".png": "image/png",
+  ".jpg": "image/jpeg",
+  ".jpeg": "image/jpeg",
+  ".gif": "image/gif",
+  ".webp": "image/webp",
+  ".pdf": "application/pdf",
+};
+
 interface Choice {
   agent?: string;
   model?: string;
@@ -41,10 +52,14 @@ export function sessionsOf(host: DrivenHost, api: Api, directory: string, declin
   // The answer to the synchronous route is the only reliable end of a turn.
   async function send(id: string, input: Input, onAccepted: () => void): Promise<TurnEnd> {
     const { agent, model } = choices.get(id) ?? {};
+    const files = input.files?.map(formatFile) ?? [];
     const [route, body] =
       "text" in input
-        ? ["message", { agent, model: model && formatModel(model), parts: [{ type: "text", text: input.text }] }]
-        : ["command", { agent, model, command: input.command, arguments: input.args }];
+        ? [
+            "message",
+            { agent, model: model && formatModel(model), parts: [{ type: "text", text: input.text }, ...files] },
+          ]
+        : ["command", { agent, model, command: input.command, arguments: input.args, parts: files }];
     const { events } = host.connection;
     const isStored = (event: HostEvent): boolean => storedInput.safeParse(event.data).data?.part.sessionID === id;
     const watch = (event: HostEvent): void => void (isStored(event) && onAccepted());
@@ -114,6 +129,11 @@ function reasonFor(id: string): { listen(event: HostEvent): void; found(): Promi
     };
   });
   return { listen, found: () => Promise.race([heard, delay(REASON_MS, undefined, { ref: false })]) };
+}
+
+function formatFile(path: string): unknown {
+  const mime = MEDIA[extname(path).toLowerCase()] ?? "text/plain";
+  return { type: "file", mime, filename: basename(path), url: pathToFileURL(path).href };
 }
 
 function formatModel(model: string): { providerID: string; modelID: string } {

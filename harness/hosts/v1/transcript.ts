@@ -79,6 +79,6 @@ function readCall(id: string, tool: string, raw: z.infer<typeof state>, declined
 
 function failureOf(error: string, wasDeclined: boolean): CallStatus {
   if (/^(Tool execution aborted|Cancelled|Task cancelled)/.test(error)) return "aborted";
-  if (wasDeclined || error.startsWith("The user rejected permission")) return "declined";
+  if (wasDeclined || /^The user (rejected permission|dismissed)/.test(error)) return "declined";
   return error.startsWith("The user has specified a rule") ? "denied" : "error";
 }

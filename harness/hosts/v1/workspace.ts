@@ -7,6 +7,7 @@ import { findIgnored } from "../uptake.js";
 import type { Api } from "./api.js";
 import { permissionsOf } from "./permissions.js";
 import { type LoadEvidence, loadError, stateOf, witnessLine } from "./plugins.js";
+import { questionsIn } from "./questions.js";
 import { sessionsOf } from "./sessions.js";
 
 const optional = <Schema extends z.ZodType>(schema: Schema) =>
@@ -23,6 +24,7 @@ const agent = described.extend({
     z.object({ permission: z.string(), pattern: z.string(), action: z.enum(["allow", "ask", "deny"]) }),
   ),
 });
+const toast = z.object({ title: z.string().optional(), message: z.string(), variant: z.string().default("info") });
 
 export function openWorkspace(host: DrivenHost, directory: string): Workspace {
   const api: Api = (route, schema, options) =>
@@ -89,6 +91,14 @@ export function openWorkspace(host: DrivenHost, directory: string): Workspace {
     async skills() {
       const all = await api("GET /skill", z.array(described.extend({ location: z.string(), content: z.string() })));
       return all.map(({ location, ...skill }) => ({ ...skill, path: location }));
+    },
+    questionsIn: (event) => questionsIn(event, api),
+    toastIn: ({ type, data }) => (type === "tui.toast.show" ? toast.safeParse(data).data : undefined),
+    // 1.x has no code mode, and a prompt waits for the MCP servers by itself.
+    tools: {
+      offeredIn: async ({ tools }) => tools.map((tool) => ({ ...tool, name: fromV1Name(tool.name), codeMode: false })),
+      route: async (call) => call,
+      awaitMcp: async () => {},
     },
     sessions,
     permissions: permissionsOf(api, declined),

@@ -1,5 +1,5 @@
 import type { AgentConfig, ProjectConfig, ProviderConfig, Rule } from "../types.js";
-import { mapValues, splitModel } from "../uptake.js";
+import { mapValues, remoteMcp, splitModel } from "../uptake.js";
 
 const PACKAGES = { chat: "openai-compatible", responses: "openai/responses", messages: "anthropic" };
 
@@ -12,11 +12,17 @@ export function formatConfig(config: ProjectConfig): Record<string, unknown> {
     commands: unlessEmpty(config.commands),
     plugins: unlessEmpty(config.plugins.map(({ spec, options = {} }) => ({ package: spec, options }))),
     ...config.raw,
+    ...(config.mcp && { mcp: formatMcp(config.mcp, config.raw.mcp as { servers?: object } | undefined) }),
   };
 }
 
 export const formatRules = (rules: Rule[] = []): unknown[] | undefined =>
   unlessEmpty(rules.map(({ tool, pattern, effect }) => ({ action: tool, resource: pattern, effect })));
+
+const formatMcp = (servers: Record<string, string>, raw?: { servers?: object }): unknown => ({
+  ...raw,
+  servers: { ...mapValues(servers, remoteMcp), ...raw?.servers },
+});
 
 // The host reports a model in this form, however it was written.
 function formatModel(reference: string): unknown {

@@ -4,6 +4,8 @@ import type { Driver } from "../driver.js";
 import { HarnessError } from "../errors.js";
 import { wordsOf } from "../uptake.js";
 import { formatConfig } from "./config.js";
+import { purposeOf } from "./purpose.js";
+import { TOOL_LISTER, TOOL_LISTER_FILE } from "./tools.js";
 import { openWorkspace } from "./workspace.js";
 
 const frame = z.object({
@@ -12,22 +14,13 @@ const frame = z.object({
   data: z.record(z.string(), z.unknown()).default({}),
 });
 
-const ASKS_FOR_SUMMARY = [
-  "You MUST summarize the conversation above",
-  "Update the existing checkpoint in the conversation above",
-  "The previous response did not fill in the required",
-];
-
 const vocabulary: Vocabulary = {
-  identify(headers, { system: [first = ""], messages }) {
-    const isTitle = /^(You are a title generator|You name conversations)/.test(first);
-    const lastAsked = messages.findLast(({ role }) => role === "user")?.text ?? "";
-    const isCompaction = ASKS_FOR_SUMMARY.some((words) => lastAsked.startsWith(words));
+  identify(headers, conversation) {
     return {
       // The other session headers name the parent of a child, and the source of a fork.
       session: headers["x-opencode-session-id"] ?? null,
       parent: headers["x-opencode-parent-session-id"] ?? null,
-      purpose: isTitle ? "title" : isCompaction ? "compaction" : "turn",
+      purpose: purposeOf(conversation),
     };
   },
   formatCall({ tool, input }) {
@@ -49,7 +42,7 @@ export const v2: Driver = {
     return ["run", "--server", url, ...flags, ...words];
   },
   env: (password) => ({ OPENCODE_PASSWORD: password, OPENCODE_DISABLE_FREE_MODELS: "1" }),
-  files: {},
+  files: { [TOOL_LISTER_FILE]: TOOL_LISTER },
   globalConfig: {
     snapshots: false,
     // These three would probe ports of the machine.

@@ -1,3 +1,5 @@
+import { basename } from "node:path";
+import { pathToFileURL } from "node:url";
 import { z } from "zod";
 import { TURN_DEADLINE_MS } from "../connection.js";
 import { HarnessError, HostError, onStatus } from "../errors.js";
@@ -114,10 +116,14 @@ export function sessionsOf(api: Api, declined: Set<string>): V2Sessions {
         await api.send(`POST /api/experimental/session/${id}/wait`);
       }
     },
-    send: (id, input: Input, onAccepted) =>
-      "text" in input
-        ? execute(id, () => api.send(`POST /api/session/${id}/prompt`, { body: input }).then(onAccepted))
-        : command(id, { name: input.command, text: input.args, delivery: input.delivery }, onAccepted),
+    send(id, input: Input, onAccepted) {
+      const { delivery } = input;
+      const files = input.files?.map((path) => ({ uri: pathToFileURL(path).href, name: basename(path) }));
+      if ("command" in input)
+        return command(id, { name: input.command, text: input.args, files, delivery }, onAccepted);
+      const body = { text: input.text, files, delivery };
+      return execute(id, () => api.send(`POST /api/session/${id}/prompt`, { body }).then(onAccepted));
+    },
     // The execution succeeds after a failed compaction too.
     async compact(id) {
       const end = await execute(id, () => api.send(`POST /api/session/${id}/compact`, { body: {} }));

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Call, CallStatus, HostEvent, StoredMessage, TurnEnd } from "../types.js";
+import { callIn } from "./code-mode.js";
 
 const failure = z.looseObject({ type: z.string(), message: z.string() });
 
@@ -72,7 +73,7 @@ function readCall(id: string, tool: string, raw: z.infer<typeof state>, wasDecli
   const given = z.record(z.string(), z.unknown()).catch({}).parse(raw.input);
   const status = raw.status === "completed" ? "completed" : failureOf(raw.error?.type, output, wasDeclined);
   const call: Call = { id, tool, input: tool === "skill" ? { name: given.id } : given, output, status };
-  if (tool === "execute") return withInnerCalls(call, raw.metadata ?? {}, wasDeclined);
+  if (tool === "execute") return unwrap(withInnerCalls(call, raw.metadata ?? {}, wasDeclined));
   if (tool !== "shell" || status !== "completed") return call;
   const exit = z.number().nullable().catch(null).parse(raw.metadata?.exit);
   return { ...call, exit, status: exit === null ? "error" : "completed" };
@@ -90,8 +91,16 @@ function withInnerCalls(call: Call, metadata: Record<string, unknown>, wasDeclin
   return { ...call, calls, status: call.status === "completed" && failed ? "error" : call.status };
 }
 
+/** Shows a script that stands for a case's `call()` as the call of that tool. */
+function unwrap(script: Call): Call {
+  const { id, input, output, status, calls } = script;
+  const call = callIn(input.code);
+  if (!call) return script;
+  return { id, ...call, output, status: calls?.find((inner) => inner.status !== "completed")?.status ?? status };
+}
+
 function failureOf(type: string | undefined, text: string, wasDeclined: boolean): CallStatus {
-  if (type === "aborted") return text.startsWith("The user declined") ? "declined" : "aborted";
+  if (type === "aborted") return /^The user (declined|dismissed)/.test(text) ? "declined" : "aborted";
   if (wasDeclined) return "declined";
   if (text.startsWith("Permission denied: ") && type !== "unknown") return "denied";
   return type === "permission.rejected" ? "declined" : "error";

@@ -5,7 +5,9 @@ import type { AgentInfo, PluginState, StagedPlugin, Workspace } from "../types.j
 import { findIgnored } from "../uptake.js";
 import type { Api } from "./api.js";
 import { permissionsOf } from "./permissions.js";
+import { questionsIn } from "./questions.js";
 import { sessionsOf } from "./sessions.js";
+import { toolsOf } from "./tools.js";
 import { openWebUi } from "./web.js";
 
 const sources = z.array(z.object({ type: z.string(), path: z.string().optional(), info: z.unknown().optional() }));
@@ -107,6 +109,8 @@ export function openWorkspace(host: DrivenHost, directory: string): Workspace {
       );
       return all.map(({ id, ...skill }) => ({ ...skill, name: id }));
     },
+    questionsIn: (event) => questionsIn(event, api),
+    tools: toolsOf(api),
     sessions,
     permissions: permissionsOf(api, declined, sessions.projectId),
     web: (page, id) => openWebUi(page, host, sessions, id),

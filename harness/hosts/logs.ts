@@ -1,0 +1,39 @@
+import type { Stream } from "../sandbox/output.js";
+import type { LogEntry } from "./types.js";
+
+export const LOG_TAGGER_FILE = "assay-log-tagger.mjs";
+
+/**
+ * 1.x drops the `service` of `client.app.log`, so a plugin's line looks like one of the host's own. This plugin is
+ * listed first, and has the client, which all plugins of a project share, add the service as a field.
+ */
+export const LOG_TAGGER = `export default {
+  id: "assay-log-tagger",
+  async server({ client: { app } }) {
+    const log = app.log;
+    app.log = function (options) {
+      const body = options?.body && { ...options.body, extra: { ...options.body.extra, assay_from: options.body.service } };
+      return log.call(this, body ? { ...options, body } : options);
+    };
+    return {};
+  },
+};
+`;
+
+const HOST_LINE = /^timestamp=\S+ level=(\w+) /;
+
+/** What plugins logged, among all that a host printed to one stream. */
+export function logsIn(stream: Stream, printed: string): LogEntry[] {
+  return printed.split(/\r?\n/).flatMap((line) => {
+    const level = HOST_LINE.exec(line)?.[1]?.toLowerCase();
+    if (!level) return line.trim() ? [{ level: stream === "stdout" ? "info" : "error", message: line }] : [];
+    const service = fieldOf(line, "assay_from");
+    return service === undefined || service === "assay" ? [] : [{ level, message: fieldOf(line, "message") ?? "" }];
+  });
+}
+
+function fieldOf(line: string, name: string): string | undefined {
+  const fields = [...line.matchAll(/([^\s=]+)=("(?:[^"\\]|\\.)*"|\S*)/g)];
+  const value = fields.find(([, key]) => key === name)?.[2];
+  return value?.startsWith('"') ? JSON.parse(value) : value;
+}
