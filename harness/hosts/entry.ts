@@ -1,0 +1,45 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { exports as resolveExports } from "resolve.exports";
+import type { Line } from "./features.js";
+
+type Manifest = Record<string, unknown>;
+
+const ENDINGS = ["", ...["js", "mjs", "cjs", "ts", "tsx"].flatMap((ending) => [`.${ending}`, `/index.${ending}`])];
+
+/** The entries that a manifest names for a line, in the order in which that line prefers them. */
+export function declaredEntries(manifest: Manifest, line: Line): string[] {
+  const main = typeof manifest.main === "string" ? [manifest.main] : [];
+  // 1.x ignores `exports["."]`.
+  const paths = [...exported(manifest, "./server"), ...(line === 1 ? [] : exported(manifest, ".")), ...main];
+  return [...new Set(paths.map((path) => path.replace(/^\.\//, "")))].filter(Boolean);
+}
+
+/** The file of a package that a line imports, from the package's folder. */
+export function findEntry(folder: string, manifest: Manifest, line: Line): string | undefined {
+  const declared = declaredEntries(manifest, line).slice(0, 1);
+  const implied = line === 1 ? ["index", "server"] : ["server", "index"];
+  return (declared.length > 0 ? declared : implied).map((entry) => fileOf(folder, entry)).find(Boolean);
+}
+
+/** The file that an entry stands for, whose ending may be left out. */
+export const fileOf = (folder: string, entry: string): string | undefined =>
+  ENDINGS.map((ending) => entry + ending).find((path) => isFile(join(folder, path)));
+
+/** What `exports` gives Bun for a subpath. */
+export function exported(manifest: Manifest, subpath: "." | "./server"): string[] {
+  try {
+    return resolveExports({ name: "plugin", ...manifest }, subpath, { conditions: ["bun"] }) || [];
+  } catch {
+    // The package does not export that subpath.
+    return [];
+  }
+}
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,44 @@
+import { closeSync, existsSync, fstatSync, openSync, readSync } from "node:fs";
+import { explainError } from "./errors.js";
+import type { Registration, Trace, TracedCall, TraceRecord } from "./types.js";
+
+/** Reads a trace's file as it grows. What it has read stays when the file is gone. */
+export class TraceReader {
+  /** By a plugin's name: the folder of its package. */
+  readonly folders = new Map<string, string>();
+  readonly #registered: { registered: Registration; directory?: string }[] = [];
+  readonly #calls = new Map<string, TracedCall>();
+  #offset = 0;
+
+  constructor(readonly file: string) {}
+
+  /** What the plugins have registered and run so far for the project in `directory`. */
+  read(directory: string): Trace {
+    for (const line of this.#newLines()) this.#take(JSON.parse(line));
+    const isOurs = (each: { directory?: string }): boolean => (each.directory ?? directory) === directory;
+    const registered = this.#registered.filter(isOurs).map((each) => each.registered);
+    return {
+      registered: [...new Map(registered.map((each) => [JSON.stringify(each), each])).values()],
+      calls: [...this.#calls.values()].filter(isOurs),
+    };
+  }
+
+  #take(record: TraceRecord): void {
+    if ("registered" in record) return void this.#registered.push(record);
+    if ("began" in record) return void this.#calls.set(record.id, record.began);
+    const { id, error, ...end } = record;
+    const call = this.#calls.get(id);
+    if (call) this.#calls.set(id, { ...call, ...end, error: error && explainError(error, this.folders.get(call.plugin) ?? "") });
+  }
+
+  #newLines(): string[] {
+    if (!existsSync(this.file)) return [];
+    const descriptor = openSync(this.file, "r");
+    const bytes = Buffer.alloc(fstatSync(descriptor).size - this.#offset);
+    readSync(descriptor, bytes, 0, bytes.length, this.#offset);
+    closeSync(descriptor);
+    const whole = bytes.subarray(0, bytes.lastIndexOf("\n") + 1);
+    this.#offset += whole.length;
+    return whole.toString().split("\n").slice(0, -1);
+  }
+}

@@ -1,0 +1,286 @@
+// Runs inside the host, as a file beside the plugin, so it imports nothing of assay's but types.
+import { appendFileSync } from "node:fs";
+import type { Registration, TraceRecord } from "./types.js";
+
+// biome-ignore lint/suspicious/noExplicitAny: a plugin's values have whatever shape it gives them
+type Any = any;
+type Fn = (...args: Any[]) => Any;
+type Part = Omit<Registration, "plugin">;
+
+export interface Tracing {
+  plugin: string;
+  /** Gets a line of JSON for each record. */
+  file: string;
+  line: number;
+}
+
+const CALLS_WITH_ARGS = 2;
+const LONGEST_ARGS = 200_000;
+
+/** Imports a plugin, and gives its module with the same exports, whose functions record their calls. */
+export async function importTraced(load: () => Promise<object>, tracing: Tracing): Promise<Record<string, unknown>> {
+  const module: Record<string, Any> = await new Tracer(tracing).wrap({ kind: "setup", name: "import" }, load)();
+  const wrapExport = tracing.line === 1 ? wrapV1Export : wrapV2Export;
+  // 1.x calls a function once, however many names it is exported under.
+  const wrapped = new Map(Object.values(module).map((value) => [value, wrapExport(value, tracing)]));
+  return Object.fromEntries(Object.entries(module).map(([name, value]) => [name, wrapped.get(value)]));
+}
+
+/** Records the calls that the host makes for one project. */
+class Tracer {
+  readonly #prefix = Math.random().toString(36).slice(2);
+  readonly #counts = new Map<string, number>();
+  readonly #registered = new Set<string>();
+  #calls = 0;
+
+  constructor(
+    private readonly tracing: Tracing,
+    private readonly directory?: string,
+  ) {}
+
+  register(part: Part): void {
+    const key = `${part.kind} ${part.name}`;
+    if (this.#registered.has(key)) return;
+    this.#registered.add(key);
+    this.#write({ registered: { plugin: this.tracing.plugin, ...part }, directory: this.directory });
+  }
+
+  /** The function, with its result passed through `after`. It stays synchronous if it was. */
+  wrap(part: Part, fn: Fn, self?: unknown, after: Fn = (value) => value): Fn {
+    this.register(part);
+    return (...args) => {
+      const end = this.begin(part, args);
+      const returned = (value: unknown): unknown => {
+        end({ returned: part.kind === "tool" ? typeOf(value) : undefined });
+        return after(value);
+      };
+      const threw = (error: unknown): never => {
+        end({ error: describe(error) });
+        throw error;
+      };
+      let result: Any;
+      try {
+        result = fn.apply(self, args);
+      } catch (error) {
+        threw(error);
+      }
+      return typeof result?.then === "function" ? result.then(returned, threw) : returned(result);
+    };
+  }
+
+  begin(part: Part, args: Any[]): (outcome: object) => void {
+    const id = `${this.#prefix}.${++this.#calls}`;
+    const input = part.kind === "tool" ? args[1] : args[0];
+    const isHook = part.kind === "hook";
+    const session = input?.sessionID ?? (isHook ? input?.event?.properties?.sessionID : undefined);
+    const about = isHook ? [input?.event?.type, input?.tool, input?.type].find(isText) : undefined;
+    const key = `${part.kind} ${part.name} ${about}`;
+    const count = (this.#counts.get(key) ?? 0) + 1;
+    this.#counts.set(key, count);
+    const { directory, tracing } = this;
+    const call = { plugin: tracing.plugin, ...part, directory, about, session: isText(session) ? session : undefined };
+    const kept = count <= CALLS_WITH_ARGS && part.kind !== "setup" ? toJson(args) : undefined;
+    this.#write({ id, began: { ...call, startedAt: Date.now(), args: kept } });
+    const started = performance.now();
+    return (outcome) => this.#write({ id, ms: performance.now() - started, ...outcome });
+  }
+
+  #write(record: TraceRecord): void {
+    try {
+      appendFileSync(this.tracing.file, `${JSON.stringify(record)}\n`, { mode: 0o600 });
+    } catch {
+      // The sandbox is being deleted. That must not become an error of the plugin's.
+    }
+  }
+}
+
+function wrapV1Export(value: Any, tracing: Tracing): unknown {
+  const server =
+    (fn: Fn, self?: unknown): Fn =>
+    (...args) => {
+      const tracer = new Tracer(tracing, args[0]?.directory);
+      return tracer.wrap({ kind: "setup", name: "set-up" }, fn, self, (hooks) => wrapV1Hooks(hooks, tracer))(...args);
+    };
+  if (typeof value === "function") return server(value);
+  return withMethods(value, { server: (fn) => server(fn, value) });
+}
+
+function wrapV1Hooks(hooks: Any, tracer: Tracer): unknown {
+  const wrapped = view(hooks, (name, value) => {
+    if (name === "dispose" && isFunction(value)) return tracer.wrap({ kind: "setup", name: "clean-up" }, value, hooks);
+    if (isFunction(value)) return tracer.wrap({ kind: "hook", name }, value, hooks);
+    if (name === "auth") return wrapV1Auth(value, tracer);
+    if (name === "provider") {
+      const part = { kind: "hook", name: "provider.models", provider: value?.id } as const;
+      return withMethods(value, { models: (fn) => tracer.wrap(part, fn, value) });
+    }
+    if (name !== "tool") return value;
+    return readAll(view(value, (tool, definition) => wrapExecute({ kind: "tool", name: tool }, definition, tracer)));
+  });
+  return readAll(wrapped);
+}
+
+function wrapV1Auth(auth: Any, tracer: Tracer): unknown {
+  const provider = auth?.provider;
+  const wrapFetch = (options: Any): unknown =>
+    withMethods(options, { fetch: (fn) => tracer.wrap({ kind: "fetch", name: provider, provider }, fn) });
+  const wrapMethod = (method: Any): unknown => wrapAuthorize(provider, method?.label, method, tracer);
+  return readAll(
+    view(auth, (name, value) => {
+      if (name === "methods" && Array.isArray(value)) return value.map(wrapMethod);
+      if (name !== "loader" || !isFunction(value)) return value;
+      return tracer.wrap({ kind: "loader", name: provider, provider }, value, auth, wrapFetch);
+    }),
+  );
+}
+
+function wrapAuthorize(provider: string, label: string, method: Any, tracer: Tracer): unknown {
+  const part = { kind: "auth", name: `${provider}: ${label}`, provider } as const;
+  const wrapCallback = (begun: Any): unknown => withMethods(begun, { callback: (fn) => tracer.wrap(part, fn, begun) });
+  return withMethods(method, {
+    authorize: (fn) => tracer.wrap(part, fn, method, wrapCallback),
+    refresh: (fn) => tracer.wrap(part, fn, method),
+  });
+}
+
+function wrapV2Export(value: Any, tracing: Tracing): unknown {
+  const setUp =
+    (fn: Fn): Fn =>
+    (context) => {
+      const tracer = new Tracer(tracing, context?.location?.directory);
+      const wrapCleanUp = (result: unknown): unknown =>
+        isFunction(result) ? tracer.wrap({ kind: "setup", name: "clean-up" }, result) : result;
+      const domains = view(context, (domain, api) => wrapV2Domain(domain, api, tracer));
+      return tracer.wrap({ kind: "setup", name: "set-up" }, fn, value, wrapCleanUp)(domains);
+    };
+  return withMethods(value, { setup: setUp, effect: setUp });
+}
+
+function wrapV2Domain(domain: string, api: Any, tracer: Tracer): unknown {
+  return withMethods(api, {
+    hook:
+      (hook) =>
+      (name, fn, ...rest) => {
+        const part = { kind: "hook", name: `${domain}.${name}`, provider: rest[0]?.providerID } as const;
+        return hook.call(api, name, isFunction(fn) ? tracer.wrap(part, fn) : fn, ...rest);
+      },
+    transform: (transform) => (fn) => {
+      const edit: Fn = (editor) => fn(wrapV2Editor(domain, editor, tracer));
+      return transform.call(api, tracer.wrap({ kind: "hook", name: `${domain}.transform` }, edit));
+    },
+    subscribe:
+      (subscribe) =>
+      (...args) => {
+        const events = subscribe.apply(api, args);
+        return domain === "event" ? countEvents(events, tracer) : events;
+      },
+  });
+}
+
+function wrapV2Editor(domain: string, editor: Any, tracer: Tracer): unknown {
+  if (domain === "integration") {
+    const update = (fn: Fn): Fn => {
+      return (given) => fn(wrapAuthorize(given?.integrationID, given?.method?.label, given, tracer));
+    };
+    return view(editor, (name, value) => (name === "method" ? withMethods(value, { update }) : value));
+  }
+  if (domain !== "tool" && domain !== "command") return editor;
+  return withMethods(editor, {
+    add: (add) => (definition) => {
+      const name = [definition?.options?.namespace?.replaceAll(".", "_"), definition?.name].filter(Boolean).join("_");
+      return add.call(editor, wrapExecute({ kind: domain, name }, definition, tracer));
+    },
+  });
+}
+
+// The plugin reads events in a loop of its own, so only their arrival can be recorded.
+function countEvents(events: Any, tracer: Tracer): unknown {
+  const part = { kind: "hook", name: "event" } as const;
+  if (!isFunction(events?.[Symbol.asyncIterator])) return events;
+  tracer.register(part);
+  const count = (result: Any): unknown => {
+    if (!result.done) tracer.begin(part, [result.value])({});
+    return result;
+  };
+  const iterate = (): unknown => {
+    const iterator = events[Symbol.asyncIterator]();
+    return withMethods(iterator, { next: (next) => () => next.call(iterator).then(count) });
+  };
+  return Object.create(events, { [Symbol.asyncIterator]: { value: iterate } });
+}
+
+const wrapExecute = (part: Part, definition: Any, tracer: Tracer): unknown =>
+  withMethods(definition, { execute: (fn) => tracer.wrap(part, fn, definition) });
+
+/** The object with those of these methods replaced that it has, or the object itself if it has none. */
+function withMethods(object: Any, wrappers: Record<string, (fn: Fn) => Fn>): Any {
+  const names = isObject(object) ? Object.keys(wrappers).filter((name) => isFunction(object[name])) : [];
+  if (names.length === 0) return object;
+  const wrapped = view(object, (name, value) => (names.includes(name) ? wrappers[name]?.(value) : value));
+  for (const name of names) void wrapped[name];
+  return wrapped;
+}
+
+/** A live view of an object, with each value mapped once. The object is not changed, and may be frozen. */
+function view(object: Any, map: (name: string, value: Any) => unknown): Any {
+  if (!isObject(object)) return object;
+  const mapped = new Map<string, { value: unknown; result: unknown }>();
+  const get = (_: unknown, key: string | symbol): unknown => {
+    const value = object[key];
+    if (typeof key !== "string" || key in Object.prototype) return value;
+    const known = mapped.get(key);
+    if (known && known.value === value) return known.result;
+    const result = map(key, value);
+    mapped.set(key, { value, result });
+    return result;
+  };
+  return new Proxy(Object.create(Object.getPrototypeOf(object)), {
+    get,
+    set: (_, key, value) => Reflect.set(object, key, value),
+    deleteProperty: (_, key) => Reflect.deleteProperty(object, key),
+    has: (_, key) => key in object,
+    ownKeys: () => Reflect.ownKeys(object),
+    getOwnPropertyDescriptor(_, key) {
+      const enumerable = Reflect.getOwnPropertyDescriptor(object, key)?.enumerable;
+      return enumerable === undefined ? undefined : { enumerable, configurable: true, writable: true, value: get(_, key) };
+    },
+  });
+}
+
+/** Reads each value of a view, so that a function is registered even if the host never looks for it. */
+function readAll(wrapped: Any): Any {
+  if (isObject(wrapped)) Object.values(wrapped);
+  return wrapped;
+}
+
+function describe(error: Any): object {
+  const { name = error?._tag ?? typeof error, message = error?._tag, stack, code, exitCode, status } = error ?? {};
+  const exit = [exitCode, error?.stderr === undefined ? undefined : status].find(Number.isInteger);
+  const text = isText(message) ? message : isObject(error) ? toJson(error) : String(error);
+  // Bun's shell keeps the cause out of the message.
+  const stderr = exitCode !== undefined && error.stderr ? `: ${String(error.stderr).trim()}` : "";
+  return {
+    name: String(name),
+    message: `${text}${stderr}`.slice(0, 2000),
+    stack: isText(stack) ? stack.slice(0, 8000) : undefined,
+    code: isText(code) ? code : exit === undefined ? undefined : `EXIT_${exit}`,
+  };
+}
+
+function toJson(value: unknown): string | undefined {
+  try {
+    const text = JSON.stringify(value);
+    return text.length <= LONGEST_ARGS ? text : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function typeOf(value: unknown): string {
+  if (Array.isArray(value)) return "an array";
+  return isObject(value) ? `{ ${Object.keys(value).slice(0, 8).join(", ")} }` : value === null ? "null" : typeof value;
+}
+
+const isText = (value: unknown): value is string => typeof value === "string";
+const isFunction = (value: unknown): value is Fn => typeof value === "function";
+const isObject = (value: unknown): value is Record<string, Any> => typeof value === "object" && value !== null;

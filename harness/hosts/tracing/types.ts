@@ -1,0 +1,54 @@
+/** Something that a plugin gave the host to call. `setup` is its import, its set-up and its clean-up. */
+export interface Registration {
+  plugin: string;
+  kind: "setup" | "hook" | "tool" | "command" | "auth" | "loader" | "fetch";
+  /** A tool's name is the one that `call()` takes. A sign-in method's is `<provider>: <label>`. */
+  name: string;
+  /** The provider whose requests it serves, where it names one. */
+  provider?: string;
+}
+
+/** What a plugin's function threw. */
+export interface PluginError {
+  name: string;
+  message: string;
+  stack?: string;
+  code?: string;
+  /** The first place of the stack in the plugin's own package, as `file:line`. */
+  at?: string;
+  /**
+   * `own`: a `throw` in the plugin or in a library. `bug`: the engine raised it, as for a property of `undefined` or a
+   * missing module. `system`: a file, a program or a connection failed.
+   */
+  origin: "own" | "bug" | "system";
+}
+
+/** One call of a plugin's function by the host. */
+export interface TracedCall extends Registration {
+  /** The project for which the plugin was set up. An import has none. */
+  directory?: string;
+  session?: string;
+  /** The tool or the event type that a hook was called for. */
+  about?: string;
+  /** As `Date.now()`. */
+  startedAt: number;
+  /** Unset while it has not returned. */
+  ms?: number;
+  error?: PluginError;
+  /** For the first calls of each name and `about`: the arguments before the call, as JSON. */
+  args?: string;
+  /** What a tool returned, as a type: `string`, `undefined`, `{ lines, characters }`. */
+  returned?: string;
+}
+
+export interface Trace {
+  registered: Registration[];
+  /** In the order in which they began. */
+  calls: TracedCall[];
+}
+
+/** A line of the trace's file. */
+export type TraceRecord =
+  | { registered: Registration; directory?: string }
+  | { id: string; began: TracedCall }
+  | { id: string; ms: number; returned?: string; error?: Omit<PluginError, "origin" | "at"> };
