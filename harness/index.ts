@@ -6,6 +6,7 @@ export type { CellInfo, Fixtures, SubjectInfo } from "./api/fixtures.js";
 export type { Expectations, ExtraPlugin, ExtraPlugin as Probe, OpenOptions, Settings } from "./api/options.js";
 export type { Project } from "./api/project.js";
 export type { Replies, Reply } from "./api/questions.js";
+export { attach, type Recording, record } from "./api/recording.js";
 export type { Session, TurnOptions } from "./api/session.js";
 export { type CaseOptions, test } from "./api/test.js";
 export type { Answer, Prompt, RunningTurn, Turn } from "./api/turn.js";
@@ -15,6 +16,7 @@ export type { Issue, Seed, Tracker } from "./beads/tracker.js";
 export type { BdWatch } from "./beads/watch.js";
 export { type Config, defineConfig, type KnownFailure } from "./config/index.js";
 export type { Feature } from "./hosts/features.js";
+export type { PluginError, Trace, TracedCall } from "./hosts/tracing/types.js";
 export type {
   AgentInfo,
   Call,

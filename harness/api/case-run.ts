@@ -28,6 +28,8 @@ export class CaseRun {
   assertions = 0;
   /** Set by a case that judges what a host did for an earlier case of its file. */
   usedHost = false;
+  /** The time that the recordings span which it has attached. */
+  recordedMs?: number;
   readonly simulated = new Set<string>();
   /** The entries whose assertion failed as they say. */
   readonly confirmed = new Set<KnownFailure>();
@@ -88,7 +90,9 @@ export class CaseRun {
 
   /** `failedOtherwise` covers what only vitest sees: a time-out, a soft assertion, a promise left unawaited. */
   judge(failedOtherwise: boolean): Attempt {
-    return { ...this.#outcome(failedOtherwise), simulated: this.simulated.size > 0 ? [...this.simulated] : undefined };
+    const simulated = this.simulated.size > 0 ? [...this.simulated] : undefined;
+    const duration = this.recordedMs === undefined ? {} : { durationMs: this.recordedMs };
+    return { ...this.#outcome(failedOtherwise), simulated, ...duration };
   }
 
   #outcome(failedOtherwise: boolean): Attempt {

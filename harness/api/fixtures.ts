@@ -5,6 +5,7 @@ import type { Dialect } from "../../providers/types.js";
 import type { Tracker } from "../beads/tracker.js";
 import { HarnessError } from "../hosts/errors.js";
 import { type Feature, type Line, lineOf, whyLacking } from "../hosts/features.js";
+import type { Isolation } from "../sandbox/namespaces.js";
 import { createRepository } from "../sandbox/repository.js";
 import { Sandbox } from "../sandbox/sandbox.js";
 import { trackerIn } from "./beads.js";
@@ -18,6 +19,8 @@ export interface CellInfo {
   line: Line | null;
   bd: string | null;
   dialect: Dialect;
+  /** With `process`, a plugin can reach the user's files and network. */
+  isolation: Isolation;
   has(feature: Feature): boolean;
 }
 
@@ -86,6 +89,7 @@ export function createFixtures(caseRun: CaseRun, needsHost: boolean): Fixtures {
     cell: {
       ...context.cell,
       host,
+      isolation: context.sandboxing.isolation,
       line: host ? lineOf(host) : null,
       has: (feature) => !!host && !whyLacking(host, feature),
     },

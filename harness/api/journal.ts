@@ -13,6 +13,8 @@ export interface Attempt {
   failure?: Failure;
   knownFailures?: KnownFailure[];
   simulated?: string[];
+  /** In place of the time that the case ran, where it judges a recording. */
+  durationMs?: number;
 }
 
 export type JournalEntry =

@@ -4,9 +4,9 @@ import { startProvider } from "../../providers/index.js";
 import { createRepository } from "../sandbox/repository.js";
 import { writeFiles } from "../sandbox/tree.js";
 import { trackerIn } from "./beads.js";
-import type { CaseRun } from "./case-run.js";
+import { type CaseRun, Unjudged } from "./case-run.js";
 import { recordRequest } from "./evidence.js";
-import { leaseFor } from "./lease.js";
+import { type Lease, leaseFor, leasesOf } from "./lease.js";
 import { liveModelFor } from "./live.js";
 import { serveMcp } from "./mcp.js";
 import { type OpenOptions, whyInvalid } from "./options.js";
@@ -23,7 +23,9 @@ export async function openProject(caseRun: CaseRun, options: OpenOptions): Promi
   const bringsConfig = [CONFIG_FILE, `${CONFIG_FILE}c`].some(
     (name) => options.files?.[name] !== undefined || (from && existsSync(join(from, name))),
   );
-  const lease = leaseFor(caseRun, options.host ?? (bringsConfig ? {} : undefined));
+  const lease = options.beside
+    ? leaseBeside(caseRun, options.beside.directory, bringsConfig)
+    : leaseFor(caseRun, options.host ?? (bringsConfig ? {} : undefined));
   Object.assign(lease.expects, options.expects);
   for (const [what, isSet] of Object.entries(options.expects ?? {})) {
     if (isSet) journal.record({ kind: "declared", what: `the case expects ${what}` });
@@ -32,13 +34,13 @@ export async function openProject(caseRun: CaseRun, options: OpenOptions): Promi
   const folder = lease.newFolder();
   const directory = join(folder, options.name ?? "project");
   lease.projects.push(directory);
-  if (options.host?.inProject) lease.host.cwd = directory;
+  if (options.host?.inProject && !options.beside) lease.host.cwd = directory;
   mkdirSync(directory, { recursive: true });
   if (from)
     cpSync(from, directory, { recursive: true, verbatimSymlinks: true, filter: (path) => basename(path) !== ".git" });
   writeFiles(directory, options.files ?? {});
   writeFiles(folder, options.host?.ancestor ?? {});
-  await createRepository(directory, bringsConfig ? [] : [CONFIG_FILE]);
+  if (options.git !== false) await createRepository(directory, bringsConfig ? [] : [CONFIG_FILE]);
   const tracker = context.bd || options.beads ? await trackerIn(caseRun, directory, options.beads ?? false) : undefined;
 
   const mcp = options.mcp && (await serveMcp(caseRun, options.mcp));
@@ -59,4 +61,14 @@ export async function openProject(caseRun: CaseRun, options: OpenOptions): Promi
   const project = new Project(state, tracker);
   await state.start();
   return project;
+}
+
+function leaseBeside(caseRun: CaseRun, directory: string, bringsConfig: boolean): Lease {
+  const lease = leasesOf(caseRun).find(({ projects }) => projects.includes(directory));
+  if (!lease) throw caseRun.trip("config", "open() was given a `beside` that is no open project of this case.");
+  // The config of such a project is in its host's environment, where there is room for one.
+  if (bringsConfig || lease.host.env.OPENCODE_CONFIG_CONTENT) {
+    throw new Unjudged("blocked", "A project with its own opencode.json cannot share a host with another project.");
+  }
+  return lease;
 }

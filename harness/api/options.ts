@@ -61,8 +61,14 @@ export interface OpenOptions extends Settings {
     /** Starts it in the project's folder, as a user of the terminal UI does. */
     inProject?: boolean;
   };
-  /** For the project's start and its release. */
-  deadlineMs?: number;
+  /** Opens it on the host of this other project, and so with that one's `host` options. */
+  beside?: { directory: string };
+  /** With false the project's folder is no git repository. */
+  git?: boolean;
+  /** Records each call that the host makes into the subject, in `project.trace`. */
+  trace?: boolean;
+  /** For the project's start and its release. A function gets the time that the host took to start. */
+  deadlineMs?: number | ((hostStartMs: number) => number);
   expects?: Expectations;
 }
 
@@ -92,7 +98,7 @@ const mcpTool = z.union([z.function(), anyOf("description schema").extend({ run:
 
 // Cases are not type-checked when they run, and a mistyped key would be a rule that silently does not apply.
 const openOptions = anyOf(
-  "commands models model chunkTimeoutMs subject options plugins config files from name beads deadlineMs",
+  "commands models model chunkTimeoutMs subject options plugins config files from name beads beside git trace deadlineMs",
 ).extend({
   permissions: rules.optional(),
   agents: z

@@ -18,6 +18,7 @@ import type { Journal } from "./journal.js";
 import type { Lease } from "./lease.js";
 import type { ServedMcp } from "./mcp.js";
 import { type Expectations, type OpenOptions, type Settings, toConfig } from "./options.js";
+import { traceIn } from "./trace.js";
 
 export const CONFIG_FILE = "opencode.json";
 
@@ -38,6 +39,7 @@ export class ProjectState {
   readonly #workspace: Workspace;
   #settings: Settings;
   #booted = false;
+  #deadlineMs?: number;
 
   constructor(
     readonly caseRun: CaseRun,
@@ -79,7 +81,10 @@ export class ProjectState {
 
   async start(): Promise<void> {
     const { written } = this.#write();
+    const began = performance.now();
     await this.lease.ready();
+    const { deadlineMs } = this.options;
+    this.#deadlineMs = typeof deadlineMs === "function" ? deadlineMs(performance.now() - began) : deadlineMs;
     await this.boot();
     this.journal.action("open a project", written);
   }
@@ -87,7 +92,7 @@ export class ProjectState {
   async boot(): Promise<void> {
     const { config, written } = this.#config();
     this.#booted = true;
-    await this.#verify(config, await this.#workspace.boot(written, this.options.deadlineMs));
+    await this.#verify(config, await this.#workspace.boot(written, this.#deadlineMs));
   }
 
   async reconfigure(settings: Settings): Promise<void> {
@@ -105,7 +110,7 @@ export class ProjectState {
   async release(): Promise<void> {
     if (!this.#booted || !this.lease.host.isAlive) return;
     this.#booted = false;
-    await this.#workspace.release(this.options.deadlineMs);
+    await this.#workspace.release(this.#deadlineMs);
   }
 
   addToast(toast: Toast): void {
@@ -133,6 +138,7 @@ export class ProjectState {
       ...(subject ? [{ ...subject, options }] : []),
       ...(settings.plugins ?? []).map((each) => lease.stage(each)),
     ];
+    if (subject && this.options.trace) traceIn(lease, subject);
     const config = toConfig(settings, this.provider.url, caseRun.context.cell.dialect, plugins);
     config.mcp = this.mcp?.urls;
     try {

@@ -5,6 +5,7 @@ import type { Tracker } from "../beads/tracker.js";
 import type { BdWatch } from "../beads/watch.js";
 import { logsIn } from "../hosts/logs.js";
 import { snapshotProject } from "../hosts/project-files.js";
+import type { Trace } from "../hosts/tracing/types.js";
 import type {
   AgentInfo,
   CliOptions,
@@ -24,6 +25,7 @@ import { type CliRun, runCli } from "./cli.js";
 import { qualifyModel, type Settings, sessionOptions, whyInvalid } from "./options.js";
 import { CONFIG_FILE, type ProjectState } from "./project-state.js";
 import { Session } from "./session.js";
+import { traceOf } from "./trace.js";
 
 /** A git project on a host. */
 export class Project {
@@ -62,6 +64,16 @@ export class Project {
   /** What plugins have logged on this host during the case: standard output first, then standard error. */
   get logs(): LogEntry[] {
     return STREAMS.flatMap((stream) => logsIn(stream, this.#state.lease.host.output.read(stream)));
+  }
+
+  /** What the subject has registered and run in this project. It needs `open({ trace: true })`. */
+  get trace(): Trace {
+    return traceOf(this.#state.lease, this.directory);
+  }
+
+  /** The home folder of the host. */
+  get home(): string {
+    return this.#state.lease.host.sandbox.home;
   }
 
   /** The parts of the config that the host did not take up. */

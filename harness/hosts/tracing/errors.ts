@@ -19,7 +19,11 @@ export function explainError(error: Thrown, folder: string): PluginError {
   const isOwn = ({ file }: Frame): boolean =>
     file.startsWith(`${folder}/`) && !/node_modules\/|assay-trace/.test(file.slice(folder.length));
   const own = frames.find(isOwn);
-  return { ...error, at: own && `${own.file.slice(folder.length + 1)}:${own.line}`, origin: originOf(error, frames[0]) };
+  return {
+    ...error,
+    at: own && `${own.file.slice(folder.length + 1)}:${own.line}`,
+    origin: originOf(error, frames[0]),
+  };
 }
 
 function originOf({ name, code = "", message }: Thrown, top: Frame | undefined): PluginError["origin"] {

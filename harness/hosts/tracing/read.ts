@@ -28,7 +28,12 @@ export class TraceReader {
     if ("began" in record) return void this.#calls.set(record.id, record.began);
     const { id, error, ...end } = record;
     const call = this.#calls.get(id);
-    if (call) this.#calls.set(id, { ...call, ...end, error: error && explainError(error, this.folders.get(call.plugin) ?? "") });
+    if (call)
+      this.#calls.set(id, {
+        ...call,
+        ...end,
+        error: error && explainError(error, this.folders.get(call.plugin) ?? ""),
+      });
   }
 
   #newLines(): string[] {

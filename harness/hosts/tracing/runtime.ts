@@ -226,7 +226,7 @@ function view(object: Any, map: (name: string, value: Any) => unknown): Any {
   if (!isObject(object)) return object;
   const mapped = new Map<string, { value: unknown; result: unknown }>();
   const get = (_: unknown, key: string | symbol): unknown => {
-    const value = object[key];
+    const value = Reflect.get(object, key);
     if (typeof key !== "string" || key in Object.prototype) return value;
     const known = mapped.get(key);
     if (known && known.value === value) return known.result;
@@ -242,7 +242,9 @@ function view(object: Any, map: (name: string, value: Any) => unknown): Any {
     ownKeys: () => Reflect.ownKeys(object),
     getOwnPropertyDescriptor(_, key) {
       const enumerable = Reflect.getOwnPropertyDescriptor(object, key)?.enumerable;
-      return enumerable === undefined ? undefined : { enumerable, configurable: true, writable: true, value: get(_, key) };
+      return enumerable === undefined
+        ? undefined
+        : { enumerable, configurable: true, writable: true, value: get(_, key) };
     },
   });
 }

@@ -23,7 +23,7 @@ export default {
       async config() {
         const cache = createRequire(import.meta.url).cache;
         const loaded = Object.keys(cache).filter((path) => {
-          const exports = path.includes("-assay.") ? cache[path]?.exports : undefined;
+          const exports = path.includes("-assay.") && !path.includes("/assay-trace") ? cache[path]?.exports : undefined;
           return exports && [exports, ...Object.values(exports)].some(isPlugin);
         });
         const specs = [...new Set(loaded.map((path) => path.replace(/^.*?\\/packages\\/|\\/node_modules\\/.*$/g, "")))];
