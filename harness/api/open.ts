@@ -16,7 +16,7 @@ import { CONFIG_FILE, ProjectState } from "./project-state.js";
 export async function openProject(caseRun: CaseRun, options: OpenOptions): Promise<Project> {
   const { journal, context } = caseRun;
   const invalid = whyInvalid(options);
-  if (invalid) throw caseRun.trip("config", `No host can take up what open() was given: ${invalid}`);
+  if (invalid) throw caseRun.trip("config", `The options of open() are not valid: ${invalid}`);
 
   const from = options.from && caseRun.input(options.from);
   // A project that brings its own config file keeps it. assay's then goes into the environment of a host of its own.

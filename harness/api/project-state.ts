@@ -5,6 +5,8 @@ import { isDeepStrictEqual } from "node:util";
 import type { Provider } from "../../providers/index.js";
 import { messageOf } from "../errors.js";
 import { HostError } from "../hosts/errors.js";
+import { lineOf } from "../hosts/features.js";
+import { findProjectPlugins, lacksPackage, type ProjectPlugins } from "../hosts/project-plugins.js";
 import type {
   PermissionRequest,
   PluginState,
@@ -21,6 +23,8 @@ import { type Expectations, type OpenOptions, type Settings, toConfig } from "./
 import { traceIn } from "./trace.js";
 
 export const CONFIG_FILE = "opencode.json";
+
+const OFFLINE = "The host has no network to install from. Make the plugin the suite's subject, which assay installs.";
 
 /** The inside of an open project, which its sessions and turns share. It owns the guards on config, load and script. */
 export class ProjectState {
@@ -140,6 +144,7 @@ export class ProjectState {
     ];
     if (subject && this.options.trace) traceIn(lease, subject);
     const config = toConfig(settings, this.provider.url, caseRun.context.cell.dialect, plugins);
+    config.hasOwnPlugins = this.#ownPlugins().tried.length > 0;
     config.mcp = this.mcp?.urls;
     try {
       return {
@@ -151,6 +156,19 @@ export class ProjectState {
     }
   }
 
+  /** The plugins that the project's files, or the case's `config`, name. */
+  #ownPlugins(): ProjectPlugins & { unreadable?: string } {
+    const { directory, lease } = this;
+    if (lease.host.isPure) return { tried: [], overlooked: [] };
+    const env = { ...lease.host.env, OPENCODE_CONFIG_CONTENT: JSON.stringify(this.#settings.config ?? {}) };
+    const ours = this.isInline ? undefined : join(directory, CONFIG_FILE);
+    try {
+      return findProjectPlugins(lineOf(lease.host.binary.version), { directory, env }, ours);
+    } catch (error) {
+      return { tried: [], overlooked: [], unreadable: messageOf(error) };
+    }
+  }
+
   #write(): { config: ProjectConfig; written: Record<string, unknown> } {
     const formatted = this.#config();
     const text = JSON.stringify(formatted.written);
@@ -159,23 +177,23 @@ export class ProjectState {
     return formatted;
   }
 
-  async #verify(config: ProjectConfig, ignored: string[]): Promise<void> {
+  async #verify(config: ProjectConfig, refused: string[]): Promise<void> {
+    const { tried, overlooked, unreadable } = this.#ownPlugins();
+    // A host may drop a config that it cannot read, and its plugins with it, and report nothing.
+    const ignored = refused.length === 0 && unreadable ? [unreadable] : refused;
     this.ignoredConfig = ignored;
     if (ignored.length > 0 && !this.expects.ignoredConfig) {
-      throw this.caseRun.trip(
-        "config",
-        `The host did not take up the config that the case gave: ${ignored.join("; ")}`,
-      );
+      throw this.caseRun.trip("config", `The host refused or ignored this part of the config: ${ignored.join("; ")}`);
     }
-    if (this.mcp) await this.#workspace.tools.awaitMcp(this.mcp.tools);
-    this.plugins = config.plugins.length > 0 ? await this.#workspace.plugins(config.plugins) : [];
+    const configured = [...config.plugins, ...tried];
+    this.plugins = [...(configured.length > 0 ? await this.#workspace.plugins(configured) : []), ...overlooked];
     const unloaded = this.plugins.find(({ status }) => status !== "active");
     if (unloaded && !this.expects.loadFailure) {
-      const observed = unloaded.error ?? "the host skipped it without a word";
-      throw this.caseRun.trip("load", `The plugin ${unloaded.name} did not load: ${observed}`, {
-        expected: "active",
-        observed,
-      });
+      const observed = unloaded.error ?? "the host skipped it and reported no error. Check its entry and its exports.";
+      const isOwn = this.plugins.indexOf(unloaded) >= config.plugins.length;
+      const hint = isOwn && lacksPackage(unloaded) ? `\n${OFFLINE}` : "";
+      const message = `The plugin ${unloaded.name} did not load: ${observed}${hint}`;
+      throw this.caseRun.trip("load", message, { expected: "active", observed });
     }
   }
 

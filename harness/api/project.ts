@@ -76,7 +76,7 @@ export class Project {
     return this.#state.lease.host.sandbox.home;
   }
 
-  /** The parts of the config that the host did not take up. */
+  /** The parts of the config that the host refused or ignored. */
   get ignoredConfig(): string[] {
     return this.#state.ignoredConfig;
   }
@@ -95,7 +95,7 @@ export class Project {
 
   async session(options: SessionOptions = {}): Promise<Session> {
     const invalid = whyInvalid(options, sessionOptions);
-    if (invalid) throw this.#state.caseRun.trip("config", `No host can take up what session() was given: ${invalid}`);
+    if (invalid) throw this.#state.caseRun.trip("config", `The options of session() are not valid: ${invalid}`);
     const { title = "A case", model } = options;
     const id = await this.#state.workspace.sessions.create({ ...options, title, model: model && qualifyModel(model) });
     return new Session(this.#state, id);
@@ -150,7 +150,7 @@ export class Project {
     return { stdout: output.read("stdout"), stderr: output.read("stderr") };
   }
 
-  /** The subject and the probes, as the last start found them. */
+  /** The subject, the case's plugins and then the project's own, as the last start found them. */
   async plugins(): Promise<PluginState[]> {
     return this.#state.plugins;
   }
@@ -192,7 +192,7 @@ export class Project {
     return this.#state.workspace.permissions.revoke(grant);
   }
 
-  /** Replaces these settings, and returns once the host has taken them up. */
+  /** Replaces these settings, and returns once the host has applied them. */
   reconfigure(settings: Settings): Promise<void> {
     return this.#state.reconfigure(settings);
   }

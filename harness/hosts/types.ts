@@ -55,15 +55,24 @@ export interface ProjectConfig {
   agents: Record<string, AgentConfig>;
   commands: Record<string, CommandConfig>;
   plugins: StagedPlugin[];
+  /** Whether the project's own files name plugins too. */
+  hasOwnPlugins?: boolean;
   /** The addresses of MCP servers, by name. */
   mcp?: Record<string, string>;
   /** Further keys, in the host's own spelling. */
   raw: Record<string, unknown>;
 }
 
+/** A plugin as a config names it. One that is no package from npm has a `path`. */
+export interface NamedPlugin {
+  name: string;
+  spec: string;
+  path?: string;
+}
+
 export interface PluginState {
   name: string;
-  /** `skipped`: the host passed over it without a word. */
+  /** `skipped`: the host did not load it, and reported no error. */
   status: "active" | "failed" | "skipped";
   error?: string;
 }
@@ -217,14 +226,14 @@ export interface HostEvent {
 
 /** One project on a running host. */
 export interface Workspace {
-  /** Returns once the config and the plugins are loaded. Gives the parts of `written` that the host did not take up. */
+  /** Returns once the config and the plugins are loaded. Gives the parts of `written` that the host ignored. */
   boot(written: Record<string, unknown>, deadlineMs?: number): Promise<string[]>;
-  /** Has the host take up a config file that was just rewritten. */
+  /** Has the host apply a config file that was just rewritten. */
   reload(written: Record<string, unknown>): Promise<string[]>;
   /** Stops its sessions and unloads its plugins. */
   release(deadlineMs?: number): Promise<void>;
 
-  plugins(staged: StagedPlugin[]): Promise<PluginState[]>;
+  plugins(configured: NamedPlugin[]): Promise<PluginState[]>;
   commands(): Promise<{ name: string; description?: string }[]>;
   agents(): Promise<AgentInfo[]>;
   skills(): Promise<SkillInfo[]>;

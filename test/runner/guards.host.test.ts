@@ -113,7 +113,7 @@ describe.each(HOSTS)("on %s", (host) => {
     ["plugin throws, and the case catches it", /probe-1 did not load/],
     ["plugin exports nothing", /did not load/],
     ["set-up throws", /did not load.*boom/s],
-    ["config ignored", /did not take up the config.*permisions/s],
+    ["config ignored", /ignored this part of the config.*permisions/s],
     ["option mistyped", /Unrecognized key: "permisions"/],
     ["step unused", /touch never/],
     ["request unscripted", /request 2/i],

@@ -4,7 +4,7 @@ import { quote, type Reporter } from "../problems.js";
 import { type Definition, hostName, unknownKeys } from "./definition.js";
 import { typoOf } from "./typos.js";
 
-/** Warns where 1.x and 2.x read a file differently, or where both pass over something without a word. */
+/** Warns where 1.x and 2.x read a file differently, or where both ignore something silently. */
 export function warnOfSurprises(definition: Definition, report: Reporter): void {
   if (definition.kind === "context") return;
   const { data, lineOf, repaired } = definition.frontmatter;

@@ -11,7 +11,8 @@ export const SCHEMA = "https://opencode.ai/config.json";
 const PACKAGES = { chat: "@ai-sdk/openai-compatible", responses: "@ai-sdk/openai", messages: "@ai-sdk/anthropic" };
 
 export function formatConfig(config: ProjectConfig, root: string): Record<string, unknown> {
-  const plugins = config.plugins.map(({ spec, options }) => (options ? [spec, options] : spec));
+  const staged = config.plugins.map(({ spec, options }) => (options ? [spec, options] : spec));
+  const plugins = [staged, config.raw.plugin ?? []].flat();
   return {
     $schema: SCHEMA,
     model: config.model,
@@ -20,11 +21,11 @@ export function formatConfig(config: ProjectConfig, root: string): Record<string
     permission: formatRules(config.permissions),
     agent: mapValues(config.agents, formatAgent),
     command: config.commands,
+    ...config.raw,
     plugin:
-      plugins.length > 0
+      plugins.length > 0 || config.hasOwnPlugins
         ? [`file://${join(root, LOG_TAGGER_FILE)}`, ...plugins, `file://${join(root, WITNESS_FILE)}`]
         : undefined,
-    ...config.raw,
     ...(config.mcp && { mcp: { ...mapValues(config.mcp, remoteMcp), ...(config.raw.mcp as object) } }),
   };
 }

@@ -1,18 +1,20 @@
+import { pathToFileURL } from "node:url";
 import { z } from "zod";
 import { escapeRegExp } from "../../text.js";
-import type { PluginState, StagedPlugin } from "../types.js";
+import type { NamedPlugin, PluginState } from "../types.js";
 
 export const WITNESS_FILE = "assay-witness.mjs";
 
 /**
- * No 1.x route tells whether a plugin loaded, and some are skipped without a word. This plugin is listed last. It
- * logs which staged modules were imported and export something that the host calls. Its line follows any load error
- * in the same log, so no error can still be on its way when the line is read.
+ * No 1.x route tells whether a plugin loaded, and some are skipped silently. This plugin logs which
+ * packages and listed paths were imported and export something that the host calls.
  *
  * It logs over a new connection: the host closes an idle one, and a line sent on it at that moment is lost. Only
  * `serve` listens on a port, and only its log is read.
  */
-export const WITNESS = `import { createRequire } from "node:module";
+export const WITNESS = `import { existsSync, realpathSync } from "node:fs";
+import { createRequire } from "node:module";
+import { fileURLToPath } from "node:url";
 const isPlugin = (value) => typeof value === "function" || typeof value?.server === "function";
 const fetchAnew = (request) => fetch(request, { keepalive: false });
 export default {
@@ -20,14 +22,17 @@ export default {
   async server({ client, directory }) {
     if (process.argv[2] !== "serve") return {};
     return {
-      async config() {
+      async config(config) {
         const cache = createRequire(import.meta.url).cache;
-        const loaded = Object.keys(cache).filter((path) => {
-          const exports = path.includes("-assay.") && !path.includes("/assay-trace") ? cache[path]?.exports : undefined;
-          return exports && [exports, ...Object.values(exports)].some(isPlugin);
-        });
-        const specs = [...new Set(loaded.map((path) => path.replace(/^.*?\\/packages\\/|\\/node_modules\\/.*$/g, "")))];
-        const message = "assay-witness " + encodeURIComponent(directory) + " " + specs.join(",") + " end";
+        const keys = Object.keys(cache).filter((key) => !key.includes("/assay-trace"));
+        const exportsPlugin = (key, exports = cache[key]?.exports) =>
+          exports && [exports, ...Object.values(exports)].some(isPlugin);
+        const isLoaded = (path) => keys.some((key) => (key + "/").startsWith(path + "/") && exportsPlugin(key));
+        const folders = new Set(keys.flatMap((key) => /^.*?\\/opencode\\/packages\\/.*?(?=\\/node_modules\\/)/.exec(key) ?? []));
+        const specs = [...folders].filter(isLoaded).map((folder) => folder.replace(/^.*?\\/opencode\\/packages\\//, ""));
+        const paths = (config.plugin ?? []).flat().filter((spec) => /^file:\\/\\//.test(spec)).map((spec) => fileURLToPath(spec));
+        const loaded = [...specs, ...paths.filter((path) => existsSync(path) && isLoaded(realpathSync(path)))];
+        const message = "assay-witness " + encodeURIComponent(directory) + " " + loaded.map(encodeURIComponent) + " end";
         await client.app.log({ body: { service: "assay", level: "info", message }, fetch: fetchAnew });
       },
     };
@@ -35,7 +40,7 @@ export default {
 };
 `;
 
-/** Matches the witness's lines for one project. The group holds the specs that it saw. */
+/** Matches the witness's lines for one project. The group holds the specs and paths that it saw. */
 export const witnessLine = (directory: string): RegExp =>
   new RegExp(`assay-witness ${escapeRegExp(encodeURIComponent(directory))} (\\S*) end`, "g");
 
@@ -51,12 +56,14 @@ export interface LoadEvidence {
   log: string;
 }
 
-export function stateOf({ name, spec }: StagedPlugin, { imported, errorEvents, log }: LoadEvidence): PluginState {
-  const names = (text: string): boolean => new RegExp(`${escapeRegExp(spec)}(?!\\d)`).test(text);
+export function stateOf({ name, spec, path }: NamedPlugin, { imported, errorEvents, log }: LoadEvidence): PluginState {
+  const forms = [spec, ...(path ? [pathToFileURL(path).href] : [])].map(escapeRegExp).join("|");
+  const names = (text: string): boolean => new RegExp(`([Pp]lugin |path="?)(${forms})([/:@" ]|$)`).test(text);
   const logged = log.split("\n").filter((line) => line.includes('message="failed to load plugin"'));
   // That line does not say whose hook it was.
   const hook = log.split("\n").find((line) => line.includes('message="plugin config hook failed"'));
   const error = errorEvents.find(names) ?? logged.find(names)?.replace(/^.*? error=/, "") ?? hook;
   if (error) return { name, status: "failed", error };
-  return { name, status: imported.includes(spec) ? "active" : "skipped" };
+  const isThis = (each: string) => (path ? `${each}/`.startsWith(`${path}/`) : [spec, `${spec}@latest`].includes(each));
+  return { name, status: imported.some(isThis) ? "active" : "skipped" };
 }

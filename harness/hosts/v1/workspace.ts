@@ -26,6 +26,8 @@ const agent = described.extend({
 });
 const toast = z.object({ title: z.string().optional(), message: z.string(), variant: z.string().default("info") });
 
+let boots = 0;
+
 export function openWorkspace(host: DrivenHost, directory: string): Workspace {
   const api: Api = (route, schema, options) =>
     host.connection.call(`${route}?directory=${encodeURIComponent(directory)}`, schema, options);
@@ -40,12 +42,11 @@ export function openWorkspace(host: DrivenHost, directory: string): Workspace {
       const failure = loadError.safeParse(event.data);
       if (failure.success) errorEvents.push(failure.data.error.data.message);
     };
-    const witnessed = host.output.read("stderr").match(witnessLine(directory))?.length ?? 0;
     const since = host.output.read("stderr").length;
     host.connection.events.on("event", listen);
     try {
       const reported = await api("GET /config", z.unknown(), { deadlineMs });
-      const imported = written.plugin && !host.isPure ? await awaitWitness(witnessed) : [];
+      const imported = written.plugin && !host.isPure ? await readWitness() : [];
       evidence = { imported, errorEvents, log: host.output.read("stderr").slice(since) };
       return findIgnored({ ...written, plugin: undefined }, reported);
     } catch (error) {
@@ -57,13 +58,15 @@ export function openWorkspace(host: DrivenHost, directory: string): Workspace {
     }
   }
 
-  async function awaitWitness(earlier: number): Promise<string[]> {
-    const line = witnessLine(directory).source;
-    const pattern = new RegExp(`(?:${line}[^]*?){${earlier + 1}}`);
-    const found = await host.connection.within("load its plugins", undefined, (signal) =>
-      host.output.find("stderr", pattern, signal),
+  // The log is written in order, so once this marker shows, no load error can still be on its way.
+  async function readWitness(): Promise<string[]> {
+    const message = `assay-loaded ${++boots} end`;
+    await api("POST /log", z.unknown(), { body: { service: "assay", level: "info", message } });
+    await host.connection.within("load its plugins", undefined, (signal) =>
+      host.output.find("stderr", new RegExp(message), signal),
     );
-    return found[1]?.split(",") ?? [];
+    const [, found] = [...host.output.read("stderr").matchAll(witnessLine(directory))].at(-1) ?? [];
+    return found?.split(",").map(decodeURIComponent) ?? [];
   }
 
   // The route answers before the work is done.
@@ -82,7 +85,7 @@ export function openWorkspace(host: DrivenHost, directory: string): Workspace {
       await release();
       return boot(written);
     },
-    plugins: async (staged) => staged.map((plugin) => stateOf(plugin, evidence)),
+    plugins: async (configured) => configured.map((plugin) => stateOf(plugin, evidence)),
     async commands() {
       const all = await api("GET /command", z.array(described.extend({ source: optional(z.string()) })));
       return all.filter(({ source }) => source !== "skill").map(({ name, description }) => ({ name, description }));

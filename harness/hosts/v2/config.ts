@@ -4,14 +4,15 @@ import { mapValues, remoteMcp, splitModel } from "../uptake.js";
 const PACKAGES = { chat: "openai-compatible", responses: "openai/responses", messages: "anthropic" };
 
 export function formatConfig(config: ProjectConfig): Record<string, unknown> {
+  const staged = config.plugins.map(({ spec, options = {} }) => ({ package: spec, options }));
   return {
     model: formatModel(config.model),
     providers: mapValues(config.providers, formatProvider),
     permissions: formatRules(config.permissions),
     agents: unlessEmpty(mapValues(config.agents, formatAgent)),
     commands: unlessEmpty(config.commands),
-    plugins: unlessEmpty(config.plugins.map(({ spec, options = {} }) => ({ package: spec, options }))),
     ...config.raw,
+    plugins: unlessEmpty([staged, config.raw.plugins ?? []].flat()),
     ...(config.mcp && { mcp: formatMcp(config.mcp, config.raw.mcp as { servers?: object } | undefined) }),
   };
 }

@@ -1,10 +1,11 @@
 import { z } from "zod";
 import type { DrivenHost } from "../driver.js";
 import { HarnessError, onStatus } from "../errors.js";
-import type { AgentInfo, PluginState, StagedPlugin, Workspace } from "../types.js";
+import type { AgentInfo, Workspace } from "../types.js";
 import { findIgnored } from "../uptake.js";
 import type { Api } from "./api.js";
 import { permissionsOf } from "./permissions.js";
+import { listedPlugin, stateOf } from "./plugins.js";
 import { questionsIn } from "./questions.js";
 import { sessionsOf } from "./sessions.js";
 import { toolsOf } from "./tools.js";
@@ -12,10 +13,6 @@ import { openWebUi } from "./web.js";
 
 const sources = z.array(z.object({ type: z.string(), path: z.string().optional(), info: z.unknown().optional() }));
 const described = z.object({ name: z.string(), description: z.string().optional() });
-const plugin = z.object({
-  source: z.object({ target: z.string().optional() }),
-  state: z.object({ status: z.string(), error: z.string().optional(), ref: z.string().optional() }),
-});
 const agent = z.object({
   id: z.string(),
   mode: z.string(),
@@ -61,24 +58,6 @@ export function openWorkspace(host: DrivenHost, directory: string): Workspace {
     return findIgnored(written, document?.info);
   }
 
-  async function plugins(staged: StagedPlugin[]): Promise<PluginState[]> {
-    const listed = await api.get(`GET /api/plugin?${location}`, z.array(plugin));
-    return staged.map(({ name, spec }) => {
-      const state = listed.find(({ source }) => source.target === spec)?.state;
-      if (!state) return { name, status: "skipped" };
-      if (state.status === "active") return { name, status: "active" };
-      const logged = host.output
-        .read("stderr")
-        .split("\n")
-        .find((line) => state.ref && line.includes(state.ref));
-      return {
-        name,
-        status: "failed",
-        error: [state.error, logged?.replace(/^.*? cause=/, "")].filter(Boolean).join(": "),
-      };
-    });
-  }
-
   async function release(deadlineMs?: number): Promise<void> {
     // With a session at work the host would put the clean-up off.
     await sessions.stopAll();
@@ -99,7 +78,10 @@ export function openWorkspace(host: DrivenHost, directory: string): Workspace {
       return ignoredOf(written);
     },
     release,
-    plugins,
+    async plugins(configured) {
+      const listed = await api.get(`GET /api/plugin?${location}`, z.array(listedPlugin));
+      return configured.map((plugin) => stateOf(plugin, listed, host.output.read("stderr")));
+    },
     commands: () => api.get(`GET /api/command?${location}`, z.array(described)),
     agents: async () => (await api.get(`GET /api/agent?${location}`, z.array(agent))).map(describeAgent),
     async skills() {

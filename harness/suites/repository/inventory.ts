@@ -43,6 +43,9 @@ export function takeInventory(root: string): Inventory {
       file: config.file,
       rules: [...readRules(config, silent), ...misplacedRules(config)],
     })),
+    hasPlugins:
+      find(root, [".opencode/{plugin,plugins}/**"]).length > 0 ||
+      configs.some(({ data }) => data.plugin || data.plugins),
   };
 }
 

@@ -31,6 +31,7 @@ export interface Inventory {
   instructions: { file: string; excerpts: string[] | null }[];
   /** The rules of the config files, which hold for every agent. */
   shared: { file: string; rules: WrittenRule[] }[];
+  hasPlugins?: boolean;
 }
 
 export function itemOf(kind: Item["kind"], definition: Definition, file: string): Item {

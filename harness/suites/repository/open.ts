@@ -57,7 +57,7 @@ export async function openRepository(fixtures: Fixtures, options: Options = {}):
 }
 
 async function openCopy(fixtures: Fixtures, { files, realShell, mustLoad }: Options): Promise<Project> {
-  const { tree, links, items } = readCopy(fixtures);
+  const { tree, links, items, hasPlugins } = readCopy(fixtures);
   const hasConfig = (folder: string) =>
     ["opencode.json", "opencode.jsonc"].some((name) => existsSync(join(tree, folder + name)) || folder + name in links);
   const models = items.flatMap(({ fields: { model } }) => (model?.includes("/") ? [model.replace(/#.*/, "")] : []));
@@ -73,7 +73,8 @@ async function openCopy(fixtures: Fixtures, { files, realShell, mustLoad }: Opti
     models: Object.fromEntries(models.map((model) => [model, {}])),
     config: realShell ? {} : { shell: INERT_SHELL },
     host: ownHost(items, models),
-    expects: { ignoredConfig: !mustLoad },
+    // A plugin that does not load fails one check, and the rest go on without it.
+    expects: { ignoredConfig: !mustLoad, loadFailure: hasPlugins },
   });
   const refusal = project.ignoredConfig.join("; ");
   return refusal ? fixtures.blocked(`The host did not load the project: ${refusal}`) : project;

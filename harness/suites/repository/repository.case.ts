@@ -3,8 +3,9 @@ import { denies } from "./checks/denies.js";
 import { discovery } from "./checks/discovery.js";
 import { frontmatter } from "./checks/frontmatter.js";
 import { instructions } from "./checks/instructions.js";
+import { plugins } from "./checks/plugins.js";
 import { readOnly } from "./checks/read-only.js";
 import { skills } from "./checks/skills.js";
 import { declareChecks } from "./findings.js";
 
-declareChecks(instructions, discovery, commands, skills, denies, readOnly, frontmatter);
+declareChecks(instructions, discovery, plugins, commands, skills, denies, readOnly, frontmatter);

@@ -31,7 +31,7 @@ export const denies: Check = {
     const repository = await openForProbes(fixtures, everyProbe);
     const holders = [...repository.listed, ...shared.map((config) => ({ ...config, name: PLAIN_AGENT, faults: [] }))];
     const findings: string[] = [];
-    let tried = 0;
+    const untried: string[] = [];
     for (const { file, name, rules, faults } of holders) {
       const planned = planDenies(rules);
       if (planned.length === 0) continue;
@@ -39,8 +39,7 @@ export const denies: Check = {
       for (const deny of planned) {
         const place = `${file}:${deny.written.line}`;
         const breaches = findBreaches(deny, probed);
-        if (breaches === undefined) fixtures.figure(UNTRIED, `${place} ${formatRule(deny.written)}`);
-        else tried += 1;
+        if (breaches === undefined) untried.push(`${place} ${formatRule(deny.written)}`);
         const causes = faults.filter((fault) => isError(fault) || fault.startsWith(`${place}:`));
         if (breaches?.length)
           findings.push(
@@ -48,10 +47,14 @@ export const denies: Check = {
           );
       }
     }
+    for (const rule of untried) fixtures.figure(UNTRIED, rule);
     expectNoFindings(fixtures, "each denied call is stopped", findings, repository.unlisted.filter(mayDeny));
     const unread = agents.filter(({ readable }) => !readable).flatMap(({ faults }) => faults);
     if (unread.length > 0) fixtures.blocked(`The rules of an agent cannot be read: ${unread.join(" ")}`);
-    if (tried === 0) fixtures.notApplicable("No harmless call can try these denies.");
+    if (untried.length > 0)
+      fixtures.blocked(
+        `No harmless call can try these denies, so they may not hold: ${untried.join("; ")}. Try them in a case of your own.`,
+      );
   },
 };
 
