@@ -4,20 +4,25 @@ import { exports as resolveExports } from "resolve.exports";
 import type { Line } from "./features.js";
 
 type Manifest = Record<string, unknown>;
+type Runtime = "bun" | "node";
 
 const ENDINGS = ["", ...["js", "mjs", "cjs", "ts", "tsx"].flatMap((ending) => [`.${ending}`, `/index.${ending}`])];
 
 /** The entries that a manifest names for a line, in the order in which that line prefers them. */
-export function declaredEntries(manifest: Manifest, line: Line): string[] {
+export function declaredEntries(manifest: Manifest, line: Line, runtime: Runtime = "bun"): string[] {
   const main = typeof manifest.main === "string" ? [manifest.main] : [];
   // 1.x ignores `exports["."]`.
-  const paths = [...exported(manifest, "./server"), ...(line === 1 ? [] : exported(manifest, ".")), ...main];
+  const paths = [
+    ...exported(manifest, "./server", runtime),
+    ...(line === 1 ? [] : exported(manifest, ".", runtime)),
+    ...main,
+  ];
   return [...new Set(paths.map((path) => path.replace(/^\.\//, "")))].filter(Boolean);
 }
 
 /** The file of a package that a line imports, from the package's folder. */
-export function findEntry(folder: string, manifest: Manifest, line: Line): string | undefined {
-  const declared = declaredEntries(manifest, line).slice(0, 1);
+export function findEntry(folder: string, manifest: Manifest, line: Line, runtime?: Runtime): string | undefined {
+  const declared = declaredEntries(manifest, line, runtime).slice(0, 1);
   const implied = line === 1 ? ["index", "server"] : ["server", "index"];
   return (declared.length > 0 ? declared : implied).map((entry) => fileOf(folder, entry)).find(Boolean);
 }
@@ -26,10 +31,10 @@ export function findEntry(folder: string, manifest: Manifest, line: Line): strin
 export const fileOf = (folder: string, entry: string): string | undefined =>
   ENDINGS.map((ending) => entry + ending).find((path) => isFile(join(folder, path)));
 
-/** What `exports` gives Bun for a subpath. */
-export function exported(manifest: Manifest, subpath: "." | "./server"): string[] {
+/** What `exports` gives a runtime for a subpath. */
+export function exported(manifest: Manifest, subpath: "." | "./server", runtime: Runtime = "bun"): string[] {
   try {
-    return resolveExports({ name: "plugin", ...manifest }, subpath, { conditions: ["bun"] }) || [];
+    return resolveExports({ name: "plugin", ...manifest }, subpath, { conditions: [runtime] }) || [];
   } catch {
     // The package does not export that subpath.
     return [];

@@ -45,6 +45,7 @@ async function packFile(file: string, scratch: string): Promise<string> {
     version: "0.0.0",
     type: "module",
     main: entry,
+    assay: { singleFile: true },
     ...(/["']@opencode-ai\/plugin["'/]/.test(String(source)) && { dependencies: { "@opencode-ai/plugin": "^1.0.0" } }),
   };
   await mkdir(join(scratch, "package"));

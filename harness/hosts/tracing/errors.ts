@@ -1,7 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import type { PluginError } from "./types.js";
-
-type Thrown = Omit<PluginError, "origin" | "at">;
+import type { PluginError, ThrownError } from "./types.js";
 
 interface Frame {
   file: string;
@@ -14,7 +12,7 @@ const MISSING_MODULE = /^(ERR_)?MODULE_NOT_FOUND$|^ERR_(UNKNOWN_BUILTIN_MODULE|D
 const SYSTEM_CODE = /^(E(?!RR_)[A-Z_\d]+|Connection\w+|FailedToOpenSocket|Timeout)$/;
 
 /** Adds where an error arose in the plugin at `folder`, and what raised it. */
-export function explainError(error: Thrown, folder: string): PluginError {
+export function explainError(error: ThrownError, folder: string): PluginError {
   const frames = framesOf(error.stack ?? "");
   const isOwn = ({ file }: Frame): boolean =>
     file.startsWith(`${folder}/`) && !/node_modules\/|assay-trace/.test(file.slice(folder.length));
@@ -26,7 +24,7 @@ export function explainError(error: Thrown, folder: string): PluginError {
   };
 }
 
-function originOf({ name, code = "", message }: Thrown, top: Frame | undefined): PluginError["origin"] {
+function originOf({ name, code = "", message }: ThrownError, top: Frame | undefined): PluginError["origin"] {
   if (MISSING_MODULE.test(code)) return "bug";
   if (SYSTEM_CODE.test(code) || /^(fetch failed|Unable to connect)/.test(message)) return "system";
   return ENGINE_ERRORS.test(name) && !(top && isConstructedAt(name, top)) ? "bug" : "own";

@@ -1,6 +1,6 @@
 import { closeSync, existsSync, fstatSync, openSync, readSync } from "node:fs";
 import { explainError } from "./errors.js";
-import type { Registration, Trace, TracedCall, TraceRecord } from "./types.js";
+import type { HostReply, Registration, Trace, TracedCall, TraceRecord } from "./types.js";
 
 /** Reads a trace's file as it grows. What it has read stays when the file is gone. */
 export class TraceReader {
@@ -8,6 +8,8 @@ export class TraceReader {
   readonly folders = new Map<string, string>();
   readonly #registered: { registered: Registration; directory?: string }[] = [];
   readonly #calls = new Map<string, TracedCall>();
+  readonly #replies: { reply: HostReply; directory?: string }[] = [];
+  #changedErrorHandlers = false;
   #offset = 0;
 
   constructor(readonly file: string) {}
@@ -20,12 +22,24 @@ export class TraceReader {
     return {
       registered: [...new Map(registered.map((each) => [JSON.stringify(each), each])).values()],
       calls: [...this.#calls.values()].filter(isOurs),
+      replies: this.#replies.filter(isOurs).map(({ reply }) => reply),
+      changedErrorHandlers: this.#changedErrorHandlers,
     };
   }
 
   #take(record: TraceRecord): void {
     if ("registered" in record) return void this.#registered.push(record);
     if ("began" in record) return void this.#calls.set(record.id, record.began);
+    if ("reply" in record) return void this.#replies.push(record);
+    if ("changedErrorHandlers" in record) {
+      this.#changedErrorHandlers = true;
+      return;
+    }
+    if ("connected" in record) {
+      const call = this.#calls.get(record.id);
+      if (call) call.connections = [...(call.connections ?? []), record.connected];
+      return;
+    }
     const { id, error, ...end } = record;
     const call = this.#calls.get(id);
     if (call)

@@ -1,6 +1,8 @@
 // Runs inside the host, as a file beside the plugin, so it imports nothing of assay's but types.
+import { AsyncLocalStorage } from "node:async_hooks";
 import { appendFileSync } from "node:fs";
-import type { Registration, TraceRecord } from "./types.js";
+import { Socket } from "node:net";
+import type { Registration, ThrownError, TraceRecord } from "./types.js";
 
 // biome-ignore lint/suspicious/noExplicitAny: a plugin's values have whatever shape it gives them
 type Any = any;
@@ -12,13 +14,30 @@ export interface Tracing {
   /** Gets a line of JSON for each record. */
   file: string;
   line: number;
+  /** Gets each function that the plugin registers. */
+  onWrap?(part: Part, fn: Fn): void;
 }
 
+/** Leads connections to some ports of this machine to another one. Its value is JSON: `{ "<port>": <port> }`. */
+export const REDIRECT_VARIABLE = "ASSAY_TRACE_REDIRECT";
+export const LOOPBACK = /^(localhost|127\.[\d.]+|0\.0\.0\.0|\[?::1\]?)$/;
+
 const CALLS_WITH_ARGS = 2;
+const TOOL_CALLS_WITH_ARGS = 30;
+const REPLIES_OF_A_METHOD = 30;
 const LONGEST_ARGS = 200_000;
+
+/** Within a traced call and all that it starts: records a connection for that call. */
+const onConnection = new AsyncLocalStorage<((target: string) => void) | undefined>();
+const errorHandlers = (): unknown[] => [
+  ...process.listeners("uncaughtException"),
+  ...process.listeners("unhandledRejection"),
+];
+const handlersOfHost = errorHandlers();
 
 /** Imports a plugin, and gives its module with the same exports, whose functions record their calls. */
 export async function importTraced(load: () => Promise<object>, tracing: Tracing): Promise<Record<string, unknown>> {
+  watchConnections();
   const module: Record<string, Any> = await new Tracer(tracing).wrap({ kind: "setup", name: "import" }, load)();
   const wrapExport = tracing.line === 1 ? wrapV1Export : wrapV2Export;
   // 1.x calls a function once, however many names it is exported under.
@@ -48,41 +67,84 @@ class Tracer {
   /** The function, with its result passed through `after`. It stays synchronous if it was. */
   wrap(part: Part, fn: Fn, self?: unknown, after: Fn = (value) => value): Fn {
     this.register(part);
-    return (...args) => {
+    const wrapped: Fn = (...args) => {
       const end = this.begin(part, args);
+      const id = this.#latestId;
       const returned = (value: unknown): unknown => {
         end({ returned: part.kind === "tool" ? typeOf(value) : undefined });
         return after(value);
       };
       const threw = (error: unknown): never => {
-        end({ error: describe(error) });
+        end({ error: describeError(error) });
         throw error;
       };
       let result: Any;
       try {
-        result = fn.apply(self, args);
+        result = onConnection.run(
+          (connected) => this.#write({ id, connected }),
+          () => fn.apply(self, args),
+        );
       } catch (error) {
         threw(error);
       }
       return typeof result?.then === "function" ? result.then(returned, threw) : returned(result);
     };
+    this.tracing.onWrap?.(part, wrapped);
+    return wrapped;
+  }
+
+  /** A view of the host's API, down to this depth, that records what its methods resolve to. */
+  withReplies(api: Any, depth: number, path: string[] = []): Any {
+    return view(api, (name, value) => {
+      if (!isFunction(value))
+        return depth > 1 && name[0] !== "_" ? this.withReplies(value, depth - 1, [...path, name]) : value;
+      const method = [...path, name].join(".");
+      const record = (reply: unknown): unknown => {
+        const text = this.#count(method) <= REPLIES_OF_A_METHOD ? toJson(reply ?? null) : undefined;
+        if (text) this.#write({ reply: { method, at: Date.now(), value: text }, directory: this.directory });
+        return reply;
+      };
+      return new Proxy(value, {
+        apply(_, __, args) {
+          // The host's own client connects to the host.
+          const result = onConnection.run(undefined, () => value.apply(api, args));
+          return result instanceof Promise ? result.then(record) : result;
+        },
+      });
+    });
   }
 
   begin(part: Part, args: Any[]): (outcome: object) => void {
-    const id = `${this.#prefix}.${++this.#calls}`;
+    this.#calls++;
+    const id = this.#latestId;
     const input = part.kind === "tool" ? args[1] : args[0];
     const isHook = part.kind === "hook";
     const session = input?.sessionID ?? (isHook ? input?.event?.properties?.sessionID : undefined);
     const about = isHook ? [input?.event?.type, input?.tool, input?.type].find(isText) : undefined;
-    const key = `${part.kind} ${part.name} ${about}`;
-    const count = (this.#counts.get(key) ?? 0) + 1;
-    this.#counts.set(key, count);
+    const count = this.#count(`${part.kind} ${part.name} ${about}`);
     const { directory, tracing } = this;
     const call = { plugin: tracing.plugin, ...part, directory, about, session: isText(session) ? session : undefined };
-    const kept = count <= CALLS_WITH_ARGS && part.kind !== "setup" ? toJson(args) : undefined;
+    const most = part.kind === "tool" ? TOOL_CALLS_WITH_ARGS : CALLS_WITH_ARGS;
+    const kept = count <= most && part.kind !== "setup" ? toJson(args) : undefined;
     this.#write({ id, began: { ...call, startedAt: Date.now(), args: kept } });
     const started = performance.now();
-    return (outcome) => this.#write({ id, ms: performance.now() - started, ...outcome });
+    return (outcome) => {
+      this.#write({ id, ms: performance.now() - started, ...outcome });
+      const handlers = errorHandlers();
+      const areSame =
+        handlers.length === handlersOfHost.length && handlers.every((each) => handlersOfHost.includes(each));
+      if (!areSame && this.#count("error handlers") === 1) this.#write({ changedErrorHandlers: true });
+    };
+  }
+
+  get #latestId(): string {
+    return `${this.#prefix}.${this.#calls}`;
+  }
+
+  #count(key: string): number {
+    const count = (this.#counts.get(key) ?? 0) + 1;
+    this.#counts.set(key, count);
+    return count;
   }
 
   #write(record: TraceRecord): void {
@@ -94,12 +156,44 @@ class Tracer {
   }
 }
 
+// A proxy sees neither which call made a request, nor a request to a port of this machine.
+function watchConnections(): void {
+  const redirects: Record<string, number> = JSON.parse(process.env[REDIRECT_VARIABLE] ?? "{}");
+  const note = (host: string, port: string): number | undefined => {
+    onConnection.getStore()?.(`${host}:${port}`);
+    return LOOPBACK.test(host) ? redirects[port] : undefined;
+  };
+  globalThis.fetch = new Proxy(globalThis.fetch, {
+    apply(fetch, self, args) {
+      const address = args[0]?.url ?? args[0];
+      const url = URL.canParse(address) ? new URL(address) : undefined;
+      const port = url?.hostname && note(url.hostname, url.port || (url.protocol === "https:" ? "443" : "80"));
+      if (!port) return Reflect.apply(fetch, self, args);
+      return fetch(`http://127.0.0.1:${port}`, { signal: args[1]?.signal ?? args[0].signal });
+    },
+  });
+  Socket.prototype.connect = new Proxy(Socket.prototype.connect, {
+    apply(connect, socket, args) {
+      // `net.connect()` passes its arguments on as one array.
+      const [first, ...rest] = Array.isArray(args[0]) ? args[0] : args;
+      const options = isObject(first) ? first : { port: first, host: rest.find(isText) };
+      const port = Number(options.port) > 0 && note(options.host ?? "localhost", String(options.port));
+      const redirected = [{ ...options, host: "127.0.0.1", port }, ...rest.filter(isFunction)];
+      return Reflect.apply(connect, socket, port ? redirected : args);
+    },
+  });
+}
+
 function wrapV1Export(value: Any, tracing: Tracing): unknown {
   const server =
     (fn: Fn, self?: unknown): Fn =>
-    (...args) => {
-      const tracer = new Tracer(tracing, args[0]?.directory);
-      return tracer.wrap({ kind: "setup", name: "set-up" }, fn, self, (hooks) => wrapV1Hooks(hooks, tracer))(...args);
+    (input, ...rest) => {
+      const tracer = new Tracer(tracing, input?.directory);
+      const setUp = tracer.wrap({ kind: "setup", name: "set-up" }, fn, self, (hooks) => wrapV1Hooks(hooks, tracer));
+      return setUp(
+        view(input, (name, value) => (name === "client" ? tracer.withReplies(value, 3) : value)),
+        ...rest,
+      );
     };
   if (typeof value === "function") return server(value);
   return withMethods(value, { server: (fn) => server(fn, value) });
@@ -157,7 +251,8 @@ function wrapV2Export(value: Any, tracing: Tracing): unknown {
 }
 
 function wrapV2Domain(domain: string, api: Any, tracer: Tracer): unknown {
-  return withMethods(api, {
+  const isData = ["app", "location", "options"].includes(domain);
+  return withMethods(isData ? api : tracer.withReplies(api, 1, [domain]), {
     hook:
       (hook) =>
       (name, fn, ...rest) => {
@@ -255,7 +350,7 @@ function readAll(wrapped: Any): Any {
   return wrapped;
 }
 
-function describe(error: Any): object {
+export function describeError(error: Any): ThrownError {
   const { name = error?._tag ?? typeof error, message = error?._tag, stack, code, exitCode, status } = error ?? {};
   const exit = [exitCode, error?.stderr === undefined ? undefined : status].find(Number.isInteger);
   const text = isText(message) ? message : isObject(error) ? toJson(error) : String(error);

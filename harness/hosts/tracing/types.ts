@@ -23,6 +23,18 @@ export interface PluginError {
   origin: "own" | "bug" | "system";
 }
 
+/** An error as it was thrown, before its place and origin are known. */
+export type ThrownError = Omit<PluginError, "origin" | "at">;
+
+/** What one of the host's methods, such as `session.get`, gave the plugin. */
+export interface HostReply {
+  method: string;
+  /** As `Date.now()`. */
+  at: number;
+  /** As JSON. */
+  value: string;
+}
+
 /** One call of a plugin's function by the host. */
 export interface TracedCall extends Registration {
   /** The project for which the plugin was set up. An import has none. */
@@ -39,16 +51,25 @@ export interface TracedCall extends Registration {
   args?: string;
   /** What a tool returned, as a type: `string`, `undefined`, `{ lines, characters }`. */
   returned?: string;
+  /** The `host:port` of each `fetch` and socket that it opened, or that work did which it left running. */
+  connections?: string[];
 }
 
 export interface Trace {
   registered: Registration[];
   /** In the order in which they began. */
   calls: TracedCall[];
+  /** The first ones of each method. */
+  replies?: HostReply[];
+  /** Whether the host's process gained or lost a listener for uncaught errors after the plugin was loaded. */
+  changedErrorHandlers?: boolean;
 }
 
 /** A line of the trace's file. */
 export type TraceRecord =
   | { registered: Registration; directory?: string }
   | { id: string; began: TracedCall }
-  | { id: string; ms: number; returned?: string; error?: Omit<PluginError, "origin" | "at"> };
+  | { id: string; connected: string }
+  | { reply: HostReply; directory?: string }
+  | { changedErrorHandlers: true }
+  | { id: string; ms: number; returned?: string; error?: ThrownError };
