@@ -5,6 +5,7 @@ import type { Dialect } from "../../providers/types.js";
 import type { Tracker } from "../beads/tracker.js";
 import { HarnessError } from "../hosts/errors.js";
 import { type Feature, type Line, lineOf, whyLacking } from "../hosts/features.js";
+import { subjectFolders } from "../provision/types.js";
 import type { Isolation } from "../sandbox/namespaces.js";
 import { createRepository } from "../sandbox/repository.js";
 import { Sandbox } from "../sandbox/sandbox.js";
@@ -69,7 +70,7 @@ export function createFixtures(caseRun: CaseRun, needsHost: boolean): Fixtures {
       return trackerIn(caseRun, directory, init);
     },
     box() {
-      const box = new Sandbox(context.sandboxing, context.subject ? [context.subject.modules] : []);
+      const box = new Sandbox(context.sandboxing, subjectFolders(context.subject));
       journal.placeholder(box.root, "<sandbox>");
       caseRun.defer(async () => rmSync(box.root, { recursive: true, force: true }));
       return box;

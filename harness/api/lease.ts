@@ -7,6 +7,7 @@ import { Host } from "../hosts/host.js";
 import { Pool } from "../hosts/pool.js";
 import { stagePath, stageSource, stageSubject } from "../hosts/staging.js";
 import type { HostEvent, StagedPlugin } from "../hosts/types.js";
+import { subjectFolders } from "../provision/types.js";
 import type { Stream } from "../sandbox/output.js";
 import { writeFiles } from "../sandbox/tree.js";
 import { watchIn } from "./beads.js";
@@ -167,7 +168,7 @@ function createHost(
   own: NonNullable<OpenOptions["host"]>,
 ): Host {
   if (!host) throw new HarnessError(`The suite "${suite}" has no hosts, so its cases cannot open a project.`);
-  const readable = [bd?.path, subject?.modules, ...(own.readable ?? [])].filter((path) => path !== undefined);
+  const readable = [bd?.path, ...subjectFolders(subject), ...(own.readable ?? [])].filter((path) => path !== undefined);
   return new Host(host, sandboxing, readable, own);
 }
 

@@ -28,6 +28,7 @@ const covered = [
   `${packageRoot}/dist`,
   context?.sandboxing.root,
   context?.subject?.modules,
+  context?.subject?.dependencyFolder,
   context?.subject?.archive,
 ];
 

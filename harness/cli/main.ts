@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { ExitCode } from "../errors.js";
 import { packageVersion } from "../package.js";
+import { PACKING_VARIABLE } from "../provision/types.js";
 import { describeFailure } from "./failure.js";
 import type { Register } from "./register.js";
 
@@ -10,6 +11,16 @@ const program = new Command("assay")
   .version(packageVersion)
   .showHelpAfterError("Add --help to see the options and an example.")
   .exitOverride();
+
+// A publishing script often runs assay. When assay itself runs that script, only what builds is left to do.
+program.hook("preSubcommand", (_, command) => {
+  const packing = process.env[PACKING_VARIABLE];
+  if (!packing || command.name() === "components") return;
+  process.stderr.write(
+    `Skipped \`assay ${command.name()}\`: another assay is packing ${packing}, and gives the verdict.\n`,
+  );
+  throw new CommanderError(0, "assay.skipped", "");
+});
 
 try {
   // Only the named command is loaded, so that each starts without paying for the others.

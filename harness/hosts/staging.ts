@@ -1,5 +1,6 @@
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
+import { listPackages } from "../provision/manifest.js";
 import type { Subject } from "../provision/types.js";
 import { writeFiles } from "../sandbox/tree.js";
 import type { Host } from "./host.js";
@@ -10,12 +11,13 @@ export const STAGING_MARK = /-assay\.\d+/g;
 let stagings = 0;
 
 /** Puts a copy of the subject where the host looks for a package from npm, with links to its dependencies. */
-export function stageSubject(host: Host, { name, version, modules }: Subject): StagedPlugin {
+export function stageSubject(host: Host, { name, version, modules, dependencyFolder }: Subject): StagedPlugin {
   const { staged, folder } = reserve(host, name, version);
   cpSync(join(modules, name), staged.directory, { recursive: true });
-  for (const dependency of listPackages(modules).filter((each) => each !== name)) {
+  const installed = dependencyFolder ? join(dependencyFolder, "node_modules") : modules;
+  for (const dependency of listPackages(installed).filter((each) => each !== name)) {
     mkdirSync(dirname(join(folder, dependency)), { recursive: true });
-    symlinkSync(join(modules, dependency), join(folder, dependency));
+    symlinkSync(join(installed, dependency), join(folder, dependency));
   }
   return staged;
 }
@@ -44,10 +46,4 @@ function reserve(host: Host, name: string, version: string): { staged: StagedPlu
   const spec = `${name}@${version.replace(/\+.*/, "")}-assay.${++stagings}`;
   const folder = join(host.sandbox.home, host.driver.packageFolder(spec));
   return { staged: { name, spec, directory: join(folder, name) }, folder };
-}
-
-function listPackages(modules: string): string[] {
-  return readdirSync(modules).flatMap((entry) =>
-    entry.startsWith("@") ? readdirSync(join(modules, entry)).map((name) => `${entry}/${name}`) : [entry],
-  );
 }

@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
-import { mkdir } from "node:fs/promises";
-import { posix, win32 } from "node:path";
-import { extract, Parser, type ReadEntry } from "tar";
+import { mkdir, mkdtemp, writeFile } from "node:fs/promises";
+import { join, posix, win32 } from "node:path";
+import { create, extract, Parser, type ReadEntry } from "tar";
 import { AssayError, messageOf, usageError } from "../errors.js";
 
 export const MAX_UNPACKED_BYTES = 2 ** 30;
@@ -16,6 +16,15 @@ export const tooLarge = (title: string): AssayError =>
     `The archive of ${title} is over the limit of 1 GiB and ${MAX_ENTRIES} entries, unpacked.`,
     "Nothing was kept. Check that it is the archive you meant, and what it includes.",
   );
+
+/** Makes the archive of a package from its files. The same files give the same bytes. */
+export async function packFiles(files: Record<string, string | Buffer>, file: string): Promise<void> {
+  const cwd = await mkdtemp(`${file}-`);
+  await mkdir(join(cwd, "package"));
+  for (const [name, content] of Object.entries(files)) await writeFile(join(cwd, "package", name), content);
+  const paths = Object.keys(files).map((name) => `package/${name}`);
+  await create({ file, cwd, gzip: true, portable: true, noMtime: true }, paths);
+}
 
 /**
  * Unpacks the files of a tar archive that `wanted` accepts, after a first pass has shown the whole archive to be

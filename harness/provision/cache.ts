@@ -25,11 +25,11 @@ export async function exclusively<Result>(
   work: (scratch: string) => Promise<Result>,
 ): Promise<Result> {
   const { onExit } = await import("signal-exit");
-  const name = join(within, `${PREFIX}${hashText(key).slice(0, 16)}`);
+  const name = join(within, nameOf(key));
   const release = await acquire(name, waiting).catch((cause) => explainUnwritable(within, cause));
   try {
     await sweep(name);
-    const scratch = await mkdtemp(`${name}.`);
+    const scratch = await mkdtemp(`${name}.${process.pid}.`);
     const remove = () => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
     const forget = onExit(remove, { alwaysLast: true });
     return await work(scratch).finally(() => {
@@ -41,6 +41,13 @@ export async function exclusively<Result>(
   }
 }
 
+/** The ids of the processes that are doing the work named by `key`, or were killed while they did. */
+export async function holdersOf(key: string, within: string): Promise<number[]> {
+  const own = nameOf(key);
+  const entries = (await readdir(within).catch(() => [])).map((entry) => entry.split("."));
+  return entries.filter(([name, pid]) => name === own && pid !== "lock").map(([, pid]) => Number(pid));
+}
+
 /** Moves a finished file or folder to its place in one step, so that nobody sees it half-written. */
 export async function publish(finished: string, place: string): Promise<void> {
   await mkdir(dirname(place), { recursive: true });
@@ -48,6 +55,8 @@ export async function publish(finished: string, place: string): Promise<void> {
     if (!["ENOTEMPTY", "EEXIST"].includes(error.code ?? "") || !existsSync(place)) throw error;
   });
 }
+
+const nameOf = (key: string) => `${PREFIX}${hashText(key).slice(0, 16)}`;
 
 async function acquire(name: string, { title, progress }: { title: string; progress: Progress }) {
   const { lock } = await import("proper-lockfile");

@@ -6,15 +6,13 @@ import { hostPlatform } from "./platform.js";
 import { parseSpec } from "./spec.js";
 import { findStored, requireExecutable, type Stored, store } from "./store.js";
 import type { Binary, Progress, Unavailable } from "./types.js";
-import { ifUnreachable, Unreachable } from "./unreachable.js";
+import { ifUnreachable, REGISTRY_REMEDY, Unreachable } from "./unreachable.js";
 
 const lines = [
   { major: "1", launcher: "opencode-ai", prefix: "opencode-" },
   { major: "2", launcher: "@opencode/cli", prefix: "@opencode/cli-" },
 ];
 type Line = (typeof lines)[number];
-
-export const REGISTRY_REMEDY = "Check the network and `npm config get registry`";
 
 /** The verified executable for `<version>` or `<version>=<path>`. Once it is cached, this needs no network. */
 export async function provideHost(spec: string, lock: Pins, progress: Progress): Promise<Binary | Unavailable> {

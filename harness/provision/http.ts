@@ -1,12 +1,10 @@
 import { createWriteStream } from "node:fs";
-import { createRequire } from "node:module";
 import { pipeline } from "node:stream/promises";
-import Config from "@npmcli/config";
 import fetch from "npm-registry-fetch";
 import ssri from "ssri";
 import { AssayError, ExitCode } from "../errors.js";
-import { packageRoot } from "../package.js";
 import { MAX_UNPACKED_BYTES, megabytes, tooLarge } from "./archive.js";
+import { npmSettings } from "./npm.js";
 import type { Progress } from "./types.js";
 import { Unreachable } from "./unreachable.js";
 
@@ -82,15 +80,3 @@ const cutShort = (title: string, received: number, total: number, cause?: unknow
     exitCode: ExitCode.undecided,
     remedy: "Nothing was kept. Check the connection and try again.",
   });
-
-const definitions = createRequire(import.meta.url)("@npmcli/config/lib/definitions/index.js");
-
-/** The registry that npm uses when it is told of none. */
-export const defaultRegistry = (): URL => new URL(definitions.defaults.registry);
-
-export async function npmSettings(): Promise<fetch.Options> {
-  // It writes its results into the environment that it is given.
-  const config = new Config({ ...definitions, npmPath: packageRoot, argv: [], env: { ...process.env } });
-  await config.load();
-  return config.flat;
-}

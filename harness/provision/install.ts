@@ -1,79 +1,83 @@
-import { copyFile, mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
-import { AssayError, ExitCode } from "../errors.js";
-import { unpack } from "./archive.js";
-import { type Manifest, readManifest } from "./manifest.js";
-import { isNetworkFailure, type NpmResult, npm } from "./npm.js";
-import type { Progress } from "./types.js";
+import { join } from "node:path";
+import { packageRoot } from "../package.js";
+import { SubjectError } from "./subject-error.js";
+import { isNetworkFailure, REGISTRY_REMEDY, Unreachable } from "./unreachable.js";
 
-const flags = [
-  "--ignore-scripts",
-  "--omit=dev",
-  // The hosts' installer lets conflicting peers through. `--legacy-peer-deps` would leave peers out altogether.
-  "--force",
-  "--install-strategy=hoisted",
-  "--package-lock",
-  "--omit-lockfile-registry-resolved",
-  "--no-audit",
-  "--no-fund",
-  "--fetch-retries=1",
-  "--fetch-retry-mintimeout=1000",
-];
-
-/**
- * Fills `folder` with `package.tgz`, a `node_modules` that holds the package and what it depends on, and, if it
- * depends on anything, `package-lock.json`. With `lock`, the dependencies are exactly those recorded there. Returns
- * the package's name.
- */
-export async function install(
-  archive: string,
-  folder: string,
-  { label, lock, progress }: { label: string; lock: string | undefined; progress: Progress },
-): Promise<string> {
-  const unpacked = join(folder, "unpacked");
-  await unpack(archive, unpacked, { title: label, strip: 1 });
-  const manifest = await readManifest(unpacked, label);
-  await copyFile(archive, join(folder, "package.tgz"));
-  const root = { name: "subject", private: true, dependencies: { [manifest.name]: "file:package.tgz" } };
-  await writeFile(join(folder, "package.json"), JSON.stringify(root));
-  if (!hasDependencies(manifest)) {
-    const place = join(folder, "node_modules", manifest.name);
-    await mkdir(dirname(place), { recursive: true });
-    await rename(unpacked, place);
-    return manifest.name;
-  }
-  await rm(unpacked, { recursive: true });
-  const lockFile = join(folder, "package-lock.json");
-  if (lock) await copyFile(lock, lockFile);
-  const step = progress.step(`Installing the dependencies of ${manifest.name}`);
-  const result = await npm([lock ? "ci" : "install", "--prefix", folder, ...flags], folder).finally(() => step.done());
-  if (result.failed) throw notInstallable(manifest.name, result);
-  await writeFile(lockFile, withoutAddresses(await readFile(lockFile, "utf8")));
-  return manifest.name;
+export interface InstallRequest {
+  /** It must hold a package.json. */
+  folder: string;
+  /** The specs to install. Without them, exactly the folder's package-lock.json is installed. */
+  add?: string[];
+  /** For versions that a ledger has recorded: lets conflicting peers through, and fetches nothing with git. */
+  force?: boolean;
 }
 
-/** Drops what npm writes into a lock besides names, versions and digests, and the addresses of registries with it. */
-export function withoutAddresses(lock: string): string {
-  const parsed: { packages: Record<string, Record<string, unknown>> } = JSON.parse(lock);
-  for (const entry of Object.values(parsed.packages)) {
-    delete entry.funding;
-    delete entry.deprecated;
-    if (/^https?:.*\/-\/[^?]+\.tgz/.test(String(entry.resolved))) delete entry.resolved;
-  }
-  return `${JSON.stringify(parsed, null, 2)}\n`;
+interface Requirement {
+  name: string;
+  spec: string;
+  from?: { name?: string };
 }
 
-const hasDependencies = ({ dependencies, optionalDependencies, peerDependencies }: Manifest) =>
-  Object.keys({ ...dependencies, ...optionalDependencies, ...peerDependencies }).length > 0;
+/** The fields of Arborist's error that a message is made of. */
+export interface InstallFailure {
+  code?: string;
+  message: string;
+  dependency?: string;
+  edge?: Requirement;
+  current?: { name: string; version: string; dependents?: Requirement[] };
+}
 
-function notInstallable(name: string, result: NpmResult): AssayError {
-  const message = `The dependencies of ${name} could not be installed:\n${result.output}`;
-  if (isNetworkFailure(result)) {
-    const remedy = "Check the network and `npm config get registry`.";
-    return new AssayError(message, { exitCode: ExitCode.undecided, remedy });
+/** Installs as both lines of OpenCode do: with Arborist and their options, and with no scripts. */
+export async function install(request: InstallRequest): Promise<InstallFailure | undefined> {
+  const { execa } = await import("execa");
+  const program = join(packageRoot, "dist/harness/provision/installer.js");
+  const options = { cwd: request.folder, stdin: "ignore", reject: false } as const;
+  const { failed, stdout, stderr, signal } = await execa(process.execPath, [program, JSON.stringify(request)], options);
+  if (!failed) return undefined;
+  return stdout ? JSON.parse(stdout) : { message: `the installer ended early: ${signal ?? stderr.slice(-1_000)}` };
+}
+
+/** Words a failed install of `name`. The result may go into a ledger, so it names no registry. */
+export function explainInstall(name: string, failure: InstallFailure): SubjectError {
+  const { code = "", dependency } = failure;
+  const detail = failure.message.replace(/https?:\/\/\S+/g, "<address>");
+  const start = `The dependencies of ${name} could not be installed`;
+  const refused = `${start}: OpenCode's installer ends with "${detail}"`;
+  if (["E404", "ETARGET", "ENOVERSIONS"].includes(code)) {
+    return new SubjectError(
+      "missing-dependency",
+      `${start}: the npm registry does not have ${dependency ?? "one of them"}.`,
+      {
+        dependency,
+        remedy: "Check that it is published, and that your registry (`npm config get registry`) serves it.",
+      },
+    );
   }
-  return new AssayError(message, {
-    exitCode: result.code === "EINTEGRITY" ? ExitCode.digestMismatch : ExitCode.notQualified,
-    remedy: "Users would meet the same failure. Depend on published versions only, with no workspace: or file: specs.",
+  if (code === "ERESOLVE") {
+    return new SubjectError("conflict", `${refused}.${describeConflict(failure)}`, {
+      remedy:
+        "Change peerDependencies so that one version satisfies all of them, or drop the peers that are not needed.",
+    });
+  }
+  if (/^E(UNSUPPORTEDPROTOCOL|BADPLATFORM|INVALID(TAGNAME|PACKAGENAME))$/.test(code)) {
+    return new SubjectError("unsupported", `${refused}.`, {
+      remedy:
+        "Depend on published versions that install on this platform. Only pnpm and Bun resolve workspace: ranges when they pack.",
+    });
+  }
+  if (isNetworkFailure(code)) {
+    const { message } = new Unreachable({ code });
+    return new SubjectError("registry", `${start}: the npm registry did not deliver them (${message}).`, {
+      remedy: `${REGISTRY_REMEDY}.`,
+    });
+  }
+  return new SubjectError(code === "EINTEGRITY" ? "integrity" : "other", `${start}: ${detail}`, {
+    remedy: "To see npm's own account, run `npm install --ignore-scripts` on the plugin's archive in an empty folder.",
   });
+}
+
+function describeConflict({ edge, current }: InstallFailure): string {
+  const requirements = [...(current?.dependents ?? []), ...(edge ? [edge] : [])];
+  const lines = requirements.map(({ name, spec, from }) => `\n  ${from?.name ?? "the plugin"} needs ${name}@${spec}`);
+  return [...new Set(lines)].join("");
 }

@@ -1,3 +1,4 @@
+import { readdirSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
@@ -11,6 +12,7 @@ const manifest = z.looseObject({
   dependencies: ranges,
   optionalDependencies: ranges,
   peerDependencies: ranges,
+  scripts: z.record(z.string(), z.unknown()).optional().catch(undefined),
 });
 export type Manifest = z.infer<typeof manifest>;
 
@@ -28,6 +30,16 @@ export async function readManifest(folder: string, label: string): Promise<Manif
   } catch (error) {
     const cause =
       error instanceof z.ZodError ? `\n${z.prettifyError(error)}` : ` it is not JSON (${messageOf(error)}).`;
-    throw usageError(`The package.json of ${label} cannot be used:${cause}`, "Mend it, so that `npm pack` accepts it.");
+    throw usageError(
+      `The package.json of ${label} cannot be used:${cause}`,
+      "Fix the file until `npm pack` accepts it.",
+    );
   }
+}
+
+/** The entries of a `node_modules`, with those of a scope as `@scope/name`. */
+export function listPackages(modules: string): string[] {
+  return readdirSync(modules).flatMap((entry) =>
+    entry.startsWith("@") ? readdirSync(join(modules, entry)).map((name) => `${entry}/${name}`) : [entry],
+  );
 }

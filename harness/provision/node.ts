@@ -1,12 +1,11 @@
 import compare from "semver/functions/compare.js";
 import { AssayError, ExitCode } from "../errors.js";
 import { exclusively } from "./cache.js";
-import { REGISTRY_REMEDY } from "./host.js";
 import { LOCK_FILE, type Pin, type Pins } from "./lock.js";
 import { hostPlatform } from "./platform.js";
 import { findStored, requireExecutable, type Stored, store } from "./store.js";
 import type { Binary, Progress, Unavailable } from "./types.js";
-import { Unreachable } from "./unreachable.js";
+import { REGISTRY_REMEDY, Unreachable } from "./unreachable.js";
 
 /** The Node that OpenCode Desktop runs plugins under: the newest in the lock. Once it is cached, this needs no network. */
 export async function provideNode(lock: Pins, progress: Progress): Promise<Binary | Unavailable> {

@@ -1,42 +1,29 @@
-import { copyFile, mkdir, readdir, readFile, stat, writeFile } from "node:fs/promises";
-import { basename, extname, join, resolve } from "node:path";
-import { AssayError, ExitCode, usageError } from "../errors.js";
-import { readManifest } from "./manifest.js";
-import { isNetworkFailure, npm } from "./npm.js";
+import { copyFile, readFile, stat } from "node:fs/promises";
+import { basename, extname, resolve } from "node:path";
+import { usageError } from "../errors.js";
+import { packFiles } from "./archive.js";
+import type { FolderOptions } from "./pack-folder.js";
+import { SubjectError } from "./subject-error.js";
+import { isNetworkFailure, REGISTRY_REMEDY, Unreachable } from "./unreachable.js";
 
 const SOURCE_FILE = /\.(js|mjs|cjs|ts|mts|cts|jsx|tsx)$/;
 
-/** Makes the archive that users would get, in `scratch`, from a folder, a single file, a `.tgz` or an npm spec. */
-export async function pack(spec: string, cwd: string, scratch: string): Promise<string> {
-  const path = resolve(cwd, spec);
+/** Writes the archive that users would get, from a folder, a single file, a `.tgz` or an npm spec, into a scratch folder. */
+export async function pack(spec: string, archive: string, options: FolderOptions & { cwd: string }): Promise<void> {
+  const path = resolve(options.cwd, spec);
   const found = await stat(path).catch(() => undefined);
-  if (!found) return fetchPackage(spec, cwd, scratch);
-  if (found.isDirectory()) return packFolder(path, scratch);
-  if (SOURCE_FILE.test(path)) return packFile(path, scratch);
-  if (!/\.(tgz|tar\.gz)$/.test(path)) {
-    throw usageError(
-      `${path} is neither a JavaScript or TypeScript file nor a .tgz.`,
-      "Name the plugin's folder, its single file, a .tgz from `npm pack`, or an npm spec.",
-    );
-  }
-  await copyFile(path, join(scratch, "given.tgz"));
-  return join(scratch, "given.tgz");
-}
-
-async function packFolder(folder: string, scratch: string): Promise<string> {
-  const { name } = await readManifest(folder, folder);
-  // With the user's `ignore-scripts`, an old build would be packed and could qualify.
-  const result = await npm(["pack", "--ignore-scripts=false", "--pack-destination", scratch], folder);
-  if (!result.failed) return archiveIn(scratch);
+  if (!found) return fetchPackage(spec, options.cwd, archive);
+  if (found.isDirectory()) return (await import("./pack-folder.js")).packFolder(path, archive, options);
+  if (SOURCE_FILE.test(path)) return packFile(path, archive);
+  if (/\.(tgz|tar\.gz)$/.test(path)) return copyFile(path, archive);
   throw usageError(
-    `The build of ${name} failed while \`npm pack\` ran its scripts:\n${result.output}`,
-    `Install its dependencies and run \`npm pack --dry-run\` in ${folder} until that succeeds.`,
+    `${path} is neither a JavaScript or TypeScript file nor a .tgz.`,
+    "Name the plugin's folder, its single file, a .tgz from `npm pack`, or an npm spec.",
   );
 }
 
 /** Hosts give a loose file `@opencode-ai/plugin` and nothing else, so its package depends on no more. */
-async function packFile(file: string, scratch: string): Promise<string> {
-  const { create } = await import("tar");
+async function packFile(file: string, archive: string): Promise<void> {
   const source = await readFile(file);
   const entry = `index${extname(file)}`;
   const stem = basename(file, extname(file)).toLowerCase();
@@ -48,38 +35,55 @@ async function packFile(file: string, scratch: string): Promise<string> {
     assay: { singleFile: true },
     ...(/["']@opencode-ai\/plugin["'/]/.test(String(source)) && { dependencies: { "@opencode-ai/plugin": "^1.0.0" } }),
   };
-  await mkdir(join(scratch, "package"));
-  await writeFile(join(scratch, "package", entry), source);
-  await writeFile(join(scratch, "package/package.json"), JSON.stringify(manifest, null, 2));
-  const archive = join(scratch, "file.tgz");
-  const options = { file: archive, cwd: scratch, gzip: true, portable: true, noMtime: true };
-  await create(options, ["package/package.json", `package/${entry}`]);
-  return archive;
+  await packFiles({ "package.json": JSON.stringify(manifest, null, 2), [entry]: source }, archive);
 }
 
-async function fetchPackage(spec: string, cwd: string, scratch: string): Promise<string> {
+async function fetchPackage(spec: string, cwd: string, archive: string): Promise<void> {
   const type = await registrySpecType(spec);
   if (!type) {
-    throw usageError(
+    throw new SubjectError(
+      "not-found",
       `${resolve(cwd, spec)} does not exist, and "${spec}" is no spec of a package on npm.`,
-      "Name the plugin's folder, its single file, a .tgz, or a spec such as name@1.2.3. Clone a git repository first.",
+      {
+        remedy:
+          "Name the plugin's folder, its single file, a .tgz, or a spec such as name@1.2.3. Clone a git repository first.",
+      },
     );
   }
-  const freshness = type === "version" ? ["--prefer-offline"] : [];
-  const flags = ["--ignore-scripts", "--fetch-retries=0", "--pack-destination", scratch, ...freshness];
-  const result = await npm(["pack", spec, ...flags], cwd);
-  if (!result.failed) return archiveIn(scratch);
-  if (result.code === "E404" || result.code === "ETARGET") {
-    const lack = result.code === "E404" ? "no such package" : "no such version of that package";
-    throw usageError(
+  const [{ default: pacote }, { npmSettings }] = await Promise.all([import("pacote"), import("./npm.js")]);
+  // A published version never changes, while a tag or a range must be looked up again.
+  const freshness = type === "version" ? { preferOffline: true } : { preferOnline: true };
+  const download = (options: object) =>
+    pacote.tarball.file(spec, archive, { ...settings, ...options, retry: { retries: 0 } });
+  const settings = await npmSettings(cwd);
+  await download(freshness)
+    // npm's cached list of versions may be older than this release.
+    .catch((error) =>
+      error.code === "ETARGET" && type === "version" ? download({ preferOnline: true }) : Promise.reject(error),
+    )
+    .catch((cause) => Promise.reject(notFetched(spec, cause)));
+}
+
+function notFetched(spec: string, cause: NodeJS.ErrnoException): SubjectError {
+  if (["E404", "ETARGET", "ENOVERSIONS"].includes(cause.code ?? "")) {
+    const lack = cause.code === "E404" ? "no such package" : "no such version of that package";
+    return new SubjectError(
+      "not-found",
       `"${spec}" does not exist: there is no such file or folder, and the npm registry has ${lack}.`,
-      "Check the spelling; `npm view <name> versions` lists what is published.",
+      {
+        remedy: "Check the spelling; `npm view <name> versions` lists what is published.",
+      },
     );
   }
-  throw new AssayError(`npm could not fetch ${spec}:\n${result.output}`, {
-    exitCode: result.code === "EINTEGRITY" ? ExitCode.digestMismatch : ExitCode.undecided,
-    remedy: isNetworkFailure(result) ? "Check the network and `npm config get registry`." : `Try \`npm pack ${spec}\`.`,
-  });
+  const reason = cause.code === "EINTEGRITY" ? "integrity" : isNetworkFailure(cause.code) ? "registry" : "other";
+  return new SubjectError(
+    reason,
+    `${spec} could not be fetched from the npm registry (${new Unreachable(cause).message}).`,
+    {
+      cause,
+      remedy: reason === "registry" ? `${REGISTRY_REMEDY}.` : `Run \`npm pack ${spec}\` to see npm's own account.`,
+    },
+  );
 }
 
 async function registrySpecType(spec: string): Promise<string | undefined> {
@@ -90,13 +94,4 @@ async function registrySpecType(spec: string): Promise<string | undefined> {
   } catch {
     return undefined;
   }
-}
-
-async function archiveIn(scratch: string): Promise<string> {
-  const [archive, ...more] = (await readdir(scratch)).filter((file) => file.endsWith(".tgz"));
-  if (archive && more.length === 0) return join(scratch, archive);
-  throw usageError(
-    "`npm pack` did not make exactly one archive.",
-    "Name the folder of one package, not of a workspace.",
-  );
 }

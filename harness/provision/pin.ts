@@ -3,13 +3,13 @@ import { provideBd } from "./bd.js";
 import { moduleHash } from "./bd-module.js";
 import { releasedArchives } from "./bd-release.js";
 import { exclusively } from "./cache.js";
-import { packagesOf, provideHost, REGISTRY_REMEDY, resolveHostSpecs, unknownHost } from "./host.js";
+import { packagesOf, provideHost, resolveHostSpecs, unknownHost } from "./host.js";
 import { type BdPin, loadLock, type Pin, type Pins, readPins, writePins } from "./lock.js";
 import { bdPlatform, hostPlatform } from "./platform.js";
 import { checkSignature, lookUp } from "./registry.js";
 import { parseSpec } from "./spec.js";
 import type { Binary, Progress } from "./types.js";
-import { ifUnreachable, Unreachable } from "./unreachable.js";
+import { ifUnreachable, REGISTRY_REMEDY, Unreachable } from "./unreachable.js";
 
 export interface Pinned extends Pick<Binary, "name" | "version"> {
   platforms: string[];

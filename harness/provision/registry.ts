@@ -3,7 +3,8 @@ import fetch from "npm-registry-fetch";
 import compare from "semver/functions/compare.js";
 import { z } from "zod";
 import { AssayError, ExitCode } from "../errors.js";
-import { defaultRegistry, getText, npmSettings } from "./http.js";
+import { getText } from "./http.js";
+import { defaultRegistry, npmSettings } from "./npm.js";
 import { ifUnreachable, Unreachable } from "./unreachable.js";
 
 export const REGISTRY_PATIENCE_MS = 30_000;

@@ -1,13 +1,14 @@
 import { existsSync } from "node:fs";
-import { readFile, realpath, rm, writeFile } from "node:fs/promises";
+import { copyFile, mkdir, readFile, realpath, rename, rm, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { glob } from "tinyglobby";
-import { cachePath, exclusively, publish } from "./cache.js";
+import { dirname, join, relative, resolve } from "node:path";
+import { descendsFrom } from "../sandbox/processes.js";
+import { snapshot, snapshotDigest } from "../sandbox/tree.js";
+import { cachePath, exclusively, holdersOf, publish } from "./cache.js";
 import { hashFile, hashText } from "./digest.js";
-import { readManifest } from "./manifest.js";
-import { pack } from "./pack.js";
+import { listPackages, readManifest } from "./manifest.js";
 import { hostPlatform } from "./platform.js";
+import { installAndPrune } from "./prune.js";
 import type { Progress, Subject } from "./types.js";
 
 interface Options {
@@ -17,58 +18,88 @@ interface Options {
   dependencies?: string;
 }
 
-/** Packs a folder, a single file, a `.tgz` or an npm spec afresh, and installs the archive unless that was done. */
+/**
+ * Packs a folder, a single file, a `.tgz` or an npm spec afresh, and installs the archive unless that was done. The
+ * result stays in the cache until this process has prepared two newer versions from the same place.
+ */
 export async function prepareSubject(spec: string, options: Options): Promise<Subject> {
-  const { cwd, progress } = options;
-  const place = await realpath(resolve(cwd, spec)).catch(() => spec);
+  const { cwd, progress, dependencies } = options;
+  const { pack } = await import("./pack.js");
+  const source = await realpath(resolve(cwd, spec)).catch(() => spec);
   // Runs take turns in one folder, whichever cache they use, or one would pack what the other's build has half written.
-  return exclusively(`pack ${place}`, { title: `packing ${spec}`, progress, within: tmpdir() }, async (scratch) => {
+  // A run that the other's build has started cannot wait for its turn, nor start that build again.
+  const skipScripts = descendsFrom(await holdersOf(`pack ${source}`, tmpdir()));
+  const turn = skipScripts ? `pack ${source} ${process.pid}` : `pack ${source}`;
+  return exclusively(turn, { title: `packing ${spec}`, progress, within: tmpdir() }, async (scratch) => {
+    const archive = join(scratch, "package.tgz");
     const step = progress.step(`Packing ${spec}`);
-    const archive = await pack(spec, cwd, scratch).finally(() => step.done());
-    return installOnce(archive, spec, options);
+    await pack(spec, archive, { cwd, progress, skipScripts }).finally(() => step.done());
+    const sha256 = await hashFile(archive);
+    const key = hashText([sha256, hostPlatform(), dependencies && (await hashFile(dependencies))].join(" "));
+    const folder = cachePath("plugins", key);
+    const intact = () => readInstalled(folder, sha256).catch(() => undefined);
+    const installOnce = async (scratch: string) =>
+      (await intact()) ?? installArchive({ archive, sha256, label: spec }, scratch, folder, options);
+    const waiting = { title: `installing ${spec}`, progress };
+    return installAndPrune(source, key, async () => (await intact()) ?? exclusively(key, waiting, installOnce));
   });
 }
 
-async function installOnce(archive: string, label: string, { progress, dependencies }: Options): Promise<Subject> {
-  const sha256 = await hashFile(archive);
-  const key = hashText([sha256, hostPlatform(), dependencies && (await hashFile(dependencies))].join(" "));
-  const folder = cachePath("subjects", key);
-  const intact = () => readInstalled(folder, sha256).catch(() => undefined);
-  const installAnew = async (scratch: string) => {
-    const { install } = await import("./install.js");
-    const staged = join(scratch, "installed");
-    const name = await install(archive, staged, { label, lock: dependencies, progress });
-    await writeFile(
-      join(staged, "receipt.json"),
-      JSON.stringify({ format: 1, name, files: await hashOwn(staged, name) }),
-    );
-    await rm(folder, { recursive: true, force: true });
-    await publish(staged, folder);
-    return readInstalled(folder, sha256);
+async function installArchive(
+  { archive, sha256, label }: { archive: string; sha256: string; label: string },
+  scratch: string,
+  place: string,
+  { progress, dependencies: lock }: Options,
+): Promise<Subject> {
+  const [{ unpack }, { provideDependencies }] = await Promise.all([
+    import("./archive.js"),
+    import("./dependencies.js"),
+  ]);
+  const [unpacked, staged] = [join(scratch, "unpacked"), join(scratch, "staged")];
+  await unpack(archive, unpacked, { title: label, strip: 1 });
+  const manifest = await readManifest(unpacked, label);
+  const installed = await provideDependencies({ archive, sha256, folder: unpacked, manifest }, { progress, lock });
+  const own = join("node_modules", manifest.name);
+  await publish(unpacked, join(staged, own));
+  await copyFile(archive, join(staged, "package.tgz"));
+  if (installed) {
+    // Links are relative, so that the cache can be moved.
+    const link = async (path: string, target: string) => {
+      await rm(join(staged, path), { recursive: true, force: true });
+      await mkdir(dirname(join(staged, path)), { recursive: true });
+      await symlink(relative(dirname(join(place, path)), target), join(staged, path));
+    };
+    const modules = cachePath("dependencies", installed.key, "node_modules");
+    const others = listPackages(modules).filter((name) => name !== manifest.name);
+    await Promise.all(others.map((name) => link(join("node_modules", name), join(modules, name))));
+    if (existsSync(installed.nested)) await link(join(own, "node_modules"), installed.nested);
+    await writeFile(join(staged, "package-lock.json"), installed.lock);
+  }
+  const receipt = {
+    format: 1,
+    name: manifest.name,
+    files: hashOwnFiles(join(staged, own)),
+    dependencies: installed?.key,
   };
-  const waiting = { title: `installing ${label}`, progress };
-  return (await intact()) ?? exclusively(key, waiting, async (scratch) => (await intact()) ?? installAnew(scratch));
+  await writeFile(join(staged, "receipt.json"), JSON.stringify(receipt));
+  await rename(place, join(scratch, "damaged")).catch(() => {});
+  await publish(staged, place);
+  return readInstalled(place, sha256);
 }
 
 /** Throws unless the archive and the package's own installed files are as they were, since the ledger will say so. */
 async function readInstalled(folder: string, sha256: string): Promise<Subject> {
-  const { name, files } = JSON.parse(await readFile(join(folder, "receipt.json"), "utf8"));
+  const { name, files, dependencies: key } = JSON.parse(await readFile(join(folder, "receipt.json"), "utf8"));
   const archive = join(folder, "package.tgz");
-  if ((await hashFile(archive)) !== sha256 || (await hashOwn(folder, name)) !== files) {
+  const modules = join(folder, "node_modules");
+  const dependencyFolder = key ? cachePath("dependencies", key) : null;
+  const isIntact = (await hashFile(archive)) === sha256 && hashOwnFiles(join(modules, name)) === files;
+  if (!isIntact || (dependencyFolder && !existsSync(join(dependencyFolder, "node_modules")))) {
     throw new Error(`The installed copy of ${name} is damaged.`);
   }
-  const modules = join(folder, "node_modules");
   const manifest = await readManifest(join(modules, name), name);
-  const lock = join(folder, "package-lock.json");
-  const dependencies = existsSync(lock) ? lock : null;
-  return { name, version: manifest.version, archive, sha256, modules, dependencies, manifest };
+  const dependencies = key ? join(folder, "package-lock.json") : null;
+  return { name, version: manifest.version, archive, sha256, modules, dependencyFolder, dependencies, manifest };
 }
 
-async function hashOwn(folder: string, name: string): Promise<string> {
-  const cwd = join(folder, "node_modules", name);
-  const rows: string[] = [];
-  for (const path of (await glob("**", { cwd, dot: true, ignore: ["node_modules/**"] })).sort()) {
-    rows.push(path, await hashFile(join(cwd, path)));
-  }
-  return hashText(JSON.stringify(rows));
-}
+const hashOwnFiles = (folder: string) => snapshotDigest(snapshot(folder, (path) => path === "node_modules"));

@@ -26,15 +26,24 @@ export interface Subject {
   /** The path of the packed `.tgz`, and its digest. */
   archive: string;
   sha256: string;
-  /** The path of a `node_modules` that holds the package and its dependencies. Nothing may write to it. */
+  /** The path of a `node_modules` that holds the package, and links to its dependencies. Nothing may write to it. */
   modules: string;
+  /** The folder that those links lead into. Subjects that declare the same dependencies share it. */
+  dependencyFolder?: string | null;
   /** The path of the npm lock of those dependencies, without addresses. Null when it has none. */
   dependencies: string | null;
   manifest: Record<string, unknown>;
 }
+
+/** The folders that a process must be able to read in order to import the subject. */
+export const subjectFolders = (subject: Subject | null | undefined): string[] =>
+  [subject?.modules, subject?.dependencyFolder].filter((path) => typeof path === "string");
 
 /** Reports a long step. A terminal shows it live, and a log gets one plain line. */
 export interface Progress {
   step(title: string): { update(detail: string): void; done(): void };
   note(message: string): void;
 }
+
+/** Set for the scripts that assay runs while it packs a folder, to the name of that package. */
+export const PACKING_VARIABLE = "ASSAY_PACKING";

@@ -1,3 +1,9 @@
+export const REGISTRY_REMEDY = "Check the network and `npm config get registry`";
+
+/** Whether one of npm's error codes is about the registry or the way to it, and not about a package. */
+export const isNetworkFailure = (code = ""): boolean =>
+  /^(ENOTFOUND|EAI_|ECONN|ENET|EHOST|E\w*TIME|ENOTCACHED|FETCH_ERROR|E5\d\d|E40[137]|E429)|CERT/.test(code);
+
 /** An origin did not deliver. The message is short and names no address, because it may go into a ledger. */
 export class Unreachable extends Error {
   readonly status: number | undefined;

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import valid from "semver/functions/valid.js";
 import { AssayError, ExitCode } from "../errors.js";
 import type { RecordOf } from "../ledger/records.js";
-import { npm } from "../provision/npm.js";
+import { install as installPackages } from "../provision/install.js";
 import type { Progress } from "../provision/types.js";
 import { oneLine } from "../report/text.js";
 import { notFromAssay } from "./sources.js";
@@ -43,10 +43,9 @@ function ownCopy({ name, version }: Package): string | undefined {
 async function install(specs: string[], folder: string, progress: Progress): Promise<string> {
   writeFileSync(join(folder, "package.json"), JSON.stringify({ private: true }));
   const step = progress.step(`Installing what the case imports: ${specs.join(", ")}`);
-  const flags = ["--ignore-scripts", "--force", "--no-audit", "--no-fund", "--prefer-offline", "--fetch-retries=0"];
-  const result = await npm(["install", "--prefix", folder, ...flags, ...specs], folder).finally(() => step.done());
-  if (!result.failed) return join(folder, "node_modules");
-  throw new AssayError(`The case imports ${specs.join(", ")}, which npm could not install:\n${result.output}`, {
+  const failure = await installPackages({ folder, add: specs, force: true }).finally(() => step.done());
+  if (!failure) return join(folder, "node_modules");
+  throw new AssayError(`The case imports ${specs.join(", ")}, which npm could not install:\n${failure.message}`, {
     exitCode: ExitCode.undecided,
     remedy: "A ledger names these packages and does not hold them. Point npm at a registry that has them.",
   });

@@ -3,6 +3,7 @@ import { STAGING_MARK } from "../hosts/staging.js";
 import type { Placeholder } from "../ledger/scrub.js";
 import { packageRoot } from "../package.js";
 import { cacheFolder } from "../provision/index.js";
+import { subjectFolders } from "../provision/types.js";
 import type { Mounts } from "../sandbox/namespaces.js";
 import { escapeRegExp } from "../text.js";
 import type { Job } from "./job.js";
@@ -55,7 +56,7 @@ export function mountsFor({ root, scratch, cells }: Job): Mounts {
     node && "path" in node ? node.path : undefined,
     host?.path,
     bd?.path,
-    subject?.modules,
+    ...subjectFolders(subject),
     subject?.archive,
   ]);
   const readable = [process.execPath, ...assay, root, ...resources].filter((path) => path !== undefined);

@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
+import { delimiter, resolve } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 
 /** Marks every process that assay starts. Its value is a path, so that a run's mark covers those of its hosts. */
@@ -16,10 +17,18 @@ const OWNER = new RegExp(`(?:^|[\\0 ])${OWNER_VARIABLE}=([^\\0 ]*)`);
 
 /** The living processes that carry this mark, and their descendants, which may have dropped it. */
 export function findOwned(owner: string): Process[] {
-  const all = process.platform === "linux" ? readProc() : readPs();
+  const all = listProcesses();
   const owned = new Set(all.filter((each) => `${each.owner}/`.startsWith(`${owner}/`)));
   for (const { pid } of owned) for (const each of all) if (each.parent === pid) owned.add(each);
   return [...owned].filter(({ pid }) => pid !== process.pid);
+}
+
+/** Whether this process was started, directly or not, by one of these. */
+export function descendsFrom(pids: number[]): boolean {
+  if (pids.length === 0) return false;
+  const parents = new Map(listProcesses().map(({ pid, parent }) => [pid, parent]));
+  for (let pid = parents.get(process.pid); pid; pid = parents.get(pid)) if (pids.includes(pid)) return true;
+  return false;
 }
 
 /** Kills what `find` finds until it finds nothing. Returns what would not end. */
@@ -49,6 +58,16 @@ export function signal(pid: number, name: NodeJS.Signals | 0): boolean {
     return (error as NodeJS.ErrnoException).code === "EPERM";
   }
 }
+
+/** The real path of a program on this process's PATH. */
+export function findProgram(name: string): string | undefined {
+  const found = process.env.PATH?.split(delimiter)
+    .map((folder) => resolve(folder, name))
+    .find((path) => existsSync(path));
+  return found && realpathSync(found);
+}
+
+const listProcesses = (): Process[] => (process.platform === "linux" ? readProc() : readPs());
 
 function readProc(): Process[] {
   return readdirSync("/proc").flatMap((pid) => {

@@ -1,12 +1,12 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { mkdirSync, mkdtempSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Duplex, Readable, Writable } from "node:stream";
 import { rgPath } from "@vscode/ripgrep";
 import { packageRoot } from "../package.js";
 import { type Isolation, innerLayer } from "./namespaces.js";
 import { Output, STREAMS } from "./output.js";
-import { endAll, findOwned, OWNER_VARIABLE, type Process } from "./processes.js";
+import { endAll, findOwned, findProgram, OWNER_VARIABLE, type Process } from "./processes.js";
 
 /** Where and how a run makes its sandboxes. */
 export interface Sandboxing {
@@ -80,7 +80,8 @@ export class Sandbox {
     const mounts = { readable: [...tools, ...this.readable, ...readable], writable: [this.root] };
     const layer = this.sandboxing.isolation === "namespace" ? [...innerLayer(mounts), "--chdir", cwd] : [];
     const [command = "", ...args] = [...layer, "/bin/sh", "-c", HOLDER, "assay", ...argv];
-    const child = spawn(layer.length > 0 ? locate(command) : command, args, {
+    // `spawn` would search the sandbox's PATH, whose first folder a subject can write to.
+    const child = spawn(findProgram(command) ?? command, args, {
       cwd,
       env: { ...this.env, ...env, [OWNER_VARIABLE]: owner },
       stdio: ["pipe", "pipe", "pipe", "pipe"],
@@ -120,14 +121,4 @@ function supervise(child: ChildProcess, owner: string): Launched {
       await Promise.race([closed, new Promise((resolve) => setTimeout(resolve, 2000).unref())]);
     },
   };
-}
-
-// `spawn` would search the sandbox's PATH, whose first folder a subject can write to.
-function locate(program: string): string {
-  for (const folder of process.env.PATH?.split(":") ?? []) {
-    try {
-      return realpathSync(join(folder, program));
-    } catch {}
-  }
-  return program;
 }

@@ -12,7 +12,7 @@ export interface Cleaned {
   inUse: string[];
 }
 
-const CACHES = ["binaries", "receipts", "subjects", "work", "results"];
+const CACHES = ["binaries", "receipts", "plugins", "dependencies", "uses", "subjects", "work", "results"];
 
 // ASSAY_CACHE may name a folder that holds other things, so only entries with assay's own kind of name go.
 const CACHE_ENTRY = /^([0-9a-f]{16,}|assay-work-)/;

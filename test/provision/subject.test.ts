@@ -1,116 +1,17 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test, vi } from "vitest";
-import { prepareSubject } from "../../harness/provision/index.js";
-import { failureOf, filesIn, folderWith, hex, setUp, tgz } from "./support.js";
+import { describe, expect, test } from "vitest";
+import { base, installed, packageOf, setUpSubjects } from "./subjects.js";
+import { failureOf, filesIn, folderWith, hex, tgz } from "./support.js";
 
-const base = { name: "@scope/demo", version: "1.0.0" };
-const packageOf = (manifest, files = {}) => tgz({ "package/package.json": JSON.stringify(manifest), ...files });
-const installed = (subject, path) => readFileSync(join(subject.modules, subject.name, path), "utf8");
+test("a single file becomes a package, the same each time", async () => {
+  const { prepare } = await setUpSubjects();
+  const folder = folderWith({ "My Plugin.ts": "1" });
 
-async function setUpSubjects() {
-  const world = await setUp();
-  const release = (name, version, rest = {}) =>
-    world.publish(name, version, packageOf({ name, version, ...rest }), rest);
-  const prepare = (spec, cwd = world.root, rest = {}) =>
-    prepareSubject(spec, { cwd, progress: world.progress, ...rest });
-  return { ...world, release, prepare };
-}
+  const subject = await prepare("My Plugin.ts", folder);
 
-describe("a folder", () => {
-  const built = { ...base, files: ["out.js"], scripts: { prepack: "cp in.js out.js" } };
-
-  test("is built afresh each time, even under ignore-scripts, and ships only its files", async () => {
-    const { prepare } = await setUpSubjects();
-    const folder = folderWith({ "package.json": `\uFEFF${JSON.stringify(built)}`, "in.js": "one", "out.js": "stale" });
-    vi.stubEnv("npm_config_ignore_scripts", "true");
-
-    const first = await prepare(".", folder);
-    writeFileSync(join(folder, "in.js"), "two");
-    const second = await prepare(".", folder);
-
-    expect([installed(first, "out.js"), installed(second, "out.js")]).toEqual(["one", "two"]);
-    expect(filesIn(first.modules).sort()).toEqual(["out.js", "package.json"]);
-    expect(first).toMatchObject({ ...base, sha256: hex(readFileSync(first.archive)), dependencies: null });
-    expect(filesIn(folder).sort()).toEqual(["in.js", "out.js", "package.json"]);
-  });
-
-  test("is built by one run at a time", async () => {
-    const { prepare } = await setUpSubjects();
-    const scripts = { prepack: "mkdir building", postpack: "rmdir building" };
-    const folder = folderWith({ "package.json": { ...base, scripts } });
-
-    const [one, two] = await Promise.all([prepare(".", folder), prepare(folder)]);
-
-    expect(one).toEqual(two);
-  });
-});
-
-describe("dependencies", () => {
-  test("are installed without scripts or dev dependencies, despite a peer conflict, and replayed exactly", async () => {
-    const { root, release, prepare, registry } = await setUpSubjects();
-    const scripts = { postinstall: `touch "${root}/ran"` };
-    release("peer", "1.0.0");
-    release("peer", "2.0.0");
-    release("only-peer", "1.0.0");
-    release("dep", "1.0.0", { scripts, peerDependencies: { peer: "^1" } });
-    const dependencies = { dep: "^1", peer: "^2" };
-    const manifest = {
-      ...base,
-      scripts,
-      dependencies,
-      peerDependencies: { "only-peer": "*" },
-      devDependencies: { no: "1" },
-    };
-    writeFileSync(join(root, "demo.tgz"), packageOf(manifest));
-    const versionOf = (subject, name) => JSON.parse(readFileSync(join(subject.modules, name, "package.json"))).version;
-
-    const subject = await prepare("demo.tgz");
-    release("dep", "1.1.0");
-    const replayed = await prepare(subject.archive, root, { dependencies: subject.dependencies });
-
-    expect([versionOf(subject, "dep"), versionOf(subject, "only-peer")]).toEqual(["1.0.0", "1.0.0"]);
-    expect(existsSync(join(root, "ran"))).toBe(false);
-    expect(readFileSync(subject.dependencies, "utf8")).not.toMatch(/127\.0\.0\.1|assay tést/);
-    expect(replayed.modules).not.toBe(subject.modules);
-    expect(versionOf(replayed, "dep")).toBe("1.0.0");
-    registry.close();
-    expect(await prepare("demo.tgz")).toEqual(subject);
-  });
-
-  test("that are not published are the subject's fault", async () => {
-    const { root, prepare, cache } = await setUpSubjects();
-    writeFileSync(join(root, "demo.tgz"), packageOf({ ...base, dependencies: { unpublished: "1" } }));
-
-    const error = await failureOf(prepare("demo.tgz"));
-
-    expect(error).toMatchObject({
-      exitCode: 1,
-      message: expect.stringMatching(/could not be installed.*unpublished/s),
-    });
-    expect(filesIn(cache)).toEqual([]);
-  });
-
-  test("that cannot be fetched leave the question open", async () => {
-    const { root, prepare, registry } = await setUpSubjects();
-    writeFileSync(join(root, "demo.tgz"), packageOf({ ...base, dependencies: { dep: "1" } }));
-    registry.close();
-
-    expect(await failureOf(prepare("demo.tgz"))).toMatchObject({ exitCode: 3 });
-  });
-});
-
-test("a single file becomes a package, with the host's own library only if it imports that", async () => {
-  const { release, prepare } = await setUpSubjects();
-  release("@opencode-ai/plugin", "1.19.5");
-  const folder = folderWith({ "My Plugin.ts": 'import { tool } from "@opencode-ai/plugin";', "plain.js": "1" });
-
-  const [typed, plain] = [await prepare("My Plugin.ts", folder), await prepare("plain.js", folder)];
-
-  expect(typed.manifest).toMatchObject({ name: "my-plugin", main: "index.ts" });
-  expect(existsSync(join(typed.modules, "@opencode-ai/plugin"))).toBe(true);
-  expect(plain).toMatchObject({ name: "plain", dependencies: null });
-  expect(await prepare("plain.js", folder)).toEqual(plain);
+  expect(subject).toMatchObject({ name: "my-plugin", dependencies: null, manifest: { main: "index.ts" } });
+  expect(await prepare("My Plugin.ts", folder)).toEqual(subject);
 });
 
 test("an npm spec gives the published archive, and an exact one works offline afterwards", async () => {
@@ -122,6 +23,15 @@ test("an npm spec gives the published archive, and an exact one works offline af
 
   expect(subject).toMatchObject({ name: "demo", version: "1.2.3", sha256: hex(archive) });
   expect(await prepare("demo@1.2.3")).toEqual(subject);
+});
+
+test("a version that is newer than npm's cached list is found", async () => {
+  const { release, prepare } = await setUpSubjects();
+  release("demo", "1.0.0");
+  await prepare("demo@1.0.0");
+  release("demo", "1.1.0");
+
+  expect(await prepare("demo@1.1.0")).toMatchObject({ version: "1.1.0" });
 });
 
 test("an installed copy that was changed is installed again", async () => {
