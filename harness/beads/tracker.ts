@@ -42,7 +42,7 @@ export type Seed = Partial<Issue> & { id: string; needs?: Record<string, string>
 
 export const createTracker = (options: TrackerOptions): Tracker => new Tracker(options);
 
-/** The real bd in one repository, run by the case itself: to set the scene, and to read back what really happened. */
+/** The real bd in one repository, run by the case itself: to prepare issues, and to read back what really happened. */
 export class Tracker {
   readonly directory: string;
   readonly version: string;

@@ -30,7 +30,7 @@ interface Shim {
   reached(call: BdCall): void;
 }
 
-interface Gate {
+interface PendingHold {
   match: BdMatch;
   at: "start" | "output";
   reached(call: BdCall): void;
@@ -53,7 +53,7 @@ export class BdWatch {
   readonly #options: WatchOptions;
   readonly #listener: Listener;
   #shims: Shim[] = [];
-  #gates: Gate[] = [];
+  #holds: PendingHold[] = [];
   #installs = 0;
 
   constructor(options: WatchOptions, listener: Listener) {
@@ -81,7 +81,7 @@ export class BdWatch {
   /** Keeps the next such call waiting: with bd's work done and its output held back, or before bd starts. */
   hold(match: BdMatch, at: "start" | "output" = "output"): BdHold {
     const [reached, released] = [deferred<BdCall>(), deferred()];
-    this.#gates.push({ match, at, reached: reached.resolve, released: released.promise });
+    this.#holds.push({ match, at, reached: reached.resolve, released: released.promise });
     return { reached: reached.promise, release: released.resolve };
   }
 
@@ -106,15 +106,15 @@ export class BdWatch {
     rmSync(join(this.#options.bin, "bd"), { force: true });
   }
 
-  /** Puts a new executable on the PATH, as an upgrade does. With a version, its probes claim to be that one. */
+  /** Puts a new executable on the PATH, as an upgrade does. With a version, `bd version` and `bd context` report that one. */
   install(version?: string): void {
     const { bd, bin } = this.#options;
-    this.#shims = this.#shims.filter((shim) => shim.match !== PROBE);
+    this.#shims = this.#shims.filter((shim) => shim.match !== VERSION_QUERY);
     if (version !== undefined) {
       const claim = ({ stdout }: BdReply) => ({
         stdout: stdout.replace(/(?<=^bd version |"bd_version": ")[^\s"]+/, version),
       });
-      this.shim(PROBE, `a bd that says it is ${version}`, claim);
+      this.shim(VERSION_QUERY, `a bd that says it is ${version}`, claim);
     }
     // The padding gives each executable another size, however coarse the file system's clock is.
     const script = wrapperScript(bd.path, this.#listener.port, this.#listener.token) + "\n".repeat(this.#installs++);
@@ -145,11 +145,11 @@ export class BdWatch {
   }
 
   async #reply(call: BdCall, caller: Caller): Promise<BdReply | undefined> {
-    const gates = this.#gates.filter((gate) => matches(gate.match, call.argv));
-    const [before, after] = [gates.filter(({ at }) => at === "start"), gates.find(({ at }) => at === "output")];
-    this.#gates = this.#gates.filter((gate) => !before.includes(gate) && gate !== after);
+    const holds = this.#holds.filter((hold) => matches(hold.match, call.argv));
+    const [before, after] = [holds.filter(({ at }) => at === "start"), holds.find(({ at }) => at === "output")];
+    this.#holds = this.#holds.filter((hold) => !before.includes(hold) && hold !== after);
     const shim = this.#takeShim(call);
-    await Promise.all(before.map((gate) => pass(gate, call)));
+    await Promise.all(before.map((hold) => waitForRelease(hold, call)));
 
     let reply: BdReply = { stdout: "", stderr: "", exit: 0 };
     if (shim === undefined || typeof shim === "function") {
@@ -159,7 +159,7 @@ export class BdWatch {
     } else caller.skip();
     if (shim === "never") return caller.gone.then(() => undefined);
 
-    if (after) await pass(after, call);
+    if (after) await waitForRelease(after, call);
     return { ...reply, ...(typeof shim === "function" ? shim(reply, call.argv) : shim) };
   }
 
@@ -174,9 +174,9 @@ export class BdWatch {
   }
 }
 
-const PROBE = /^(version|context)\b/;
+const VERSION_QUERY = /^(version|context)\b/;
 
-function pass(gate: Gate, call: BdCall): Promise<void> {
-  gate.reached(call);
-  return gate.released;
+function waitForRelease(hold: PendingHold, call: BdCall): Promise<void> {
+  hold.reached(call);
+  return hold.released;
 }

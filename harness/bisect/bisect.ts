@@ -4,11 +4,11 @@ import { withEach } from "../gate/evidence.js";
 import { count, some } from "../gate/words.js";
 import type { Result } from "../ledger/records.js";
 import { loadLock } from "../provision/index.js";
-import { type Comparison, compareResults, type Side } from "../replay/compare.js";
+import { type Comparison, compareResults, type StoredResult } from "../replay/compare.js";
 import { oneLine } from "../report/text.js";
 import type { RunRequest } from "../runner/request.js";
-import { confirmEnds, judge, keyOf, requireFailing, type Step } from "./judge.js";
-import { type Probe, probe, withKnownFailuresOf } from "./probe.js";
+import { confirmEnds, type JudgedRelease, judge, keyOf, requireFailing } from "./judge.js";
+import { type ReleaseRun, runRelease, withKnownFailuresOf } from "./release.js";
 import { findBoundary } from "./search.js";
 
 export interface Bisection {
@@ -21,9 +21,9 @@ export interface Bisection {
   releases: number;
   runs: number;
   /** In the order in which they were tried. */
-  steps: Step[];
-  steppedOver: Step[];
-  /** Each case that turns, on the last good release and on the first bad one. */
+  steps: JudgedRelease[];
+  steppedOver: JudgedRelease[];
+  /** Each case whose outcome changes, on the last good release and on the first bad one. */
   comparisons: Comparison[];
 }
 
@@ -40,24 +40,30 @@ export function rangeOf(published: string[], good: string, bad: string): string[
 }
 
 /** Confirms both ends of the range, and searches between them. */
-export async function bisect(given: RunRequest, range: string[], onStep: (step: Step) => void): Promise<Bisection> {
+export async function bisect(
+  given: RunRequest,
+  range: string[],
+  onStep: (step: JudgedRelease) => void,
+): Promise<Bisection> {
   const [good, bad] = [range[0], range.at(-1)] as [string, string];
   const lock = given.lock ?? (await loadLock(given.command === "run" ? given.root : process.cwd()));
   const request = { ...given, lock, config: withKnownFailuresOf(good, given.config) };
   const filesOf = (results: Result[]) => [...new Set(results.map(({ file }) => file))];
-  const badEnd = await probe(request, bad);
+  const badEnd = await runRelease(request, bad);
   const failing = requireFailing(badEnd);
-  const goodEnd = await probe(request, good, filesOf(failing));
+  const goodEnd = await runRelease(request, good, filesOf(failing));
   const followed = confirmEnds(goodEnd, badEnd);
   const ignored = failing.filter((result) => !followed.includes(result)).map((result) => `"${result.case}"`);
   if (ignored.length > 0)
-    request.progress.note(oneLine(`Left out, for it does not pass on ${good}: ${some(ignored)}.`));
+    request.progress.note(
+      oneLine(`These cases are left out, because they do not pass on ${good} either: ${some(ignored)}.`),
+    );
 
-  const probes = new Map<string, Probe>();
-  const steps: Step[] = [];
-  const take = (done: Probe): Step["verdict"] => {
+  const releaseRuns = new Map<string, ReleaseRun>();
+  const steps: JudgedRelease[] = [];
+  const take = (done: ReleaseRun): JudgedRelease["verdict"] => {
     const step = judge(done, followed);
-    probes.set(done.version, done);
+    releaseRuns.set(done.version, done);
     steps.push(step);
     onStep(step);
     return step.verdict;
@@ -65,11 +71,11 @@ export async function bisect(given: RunRequest, range: string[], onStep: (step: 
   for (const end of [goodEnd, badEnd]) take(end);
   const { lastGood, firstBad, between } = await findBoundary(range, async (version, left) => {
     request.progress.note(`Trying opencode ${version}, of ${count(left, "release")} left`);
-    return take(await probe(request, version, filesOf(followed)));
+    return take(await runRelease(request, version, filesOf(followed)));
   });
   const steppedOver = steps.filter(({ verdict }) => verdict === "unjudged");
-  const comparisons = await compareSides(
-    [lastGood, firstBad].map((version) => probes.get(version) as Probe),
+  const comparisons = await compareBoundary(
+    [lastGood, firstBad].map((version) => releaseRuns.get(version) as ReleaseRun),
     followed,
   );
   const runs = steps.length - steppedOver.length;
@@ -77,12 +83,12 @@ export async function bisect(given: RunRequest, range: string[], onStep: (step: 
   return { found, lastGood, firstBad, between, releases: range.length, runs, steps, steppedOver, comparisons };
 }
 
-function compareSides(sides: Probe[], followed: Result[]): Promise<Comparison[]> {
+function compareBoundary(ends: ReleaseRun[], followed: Result[]): Promise<Comparison[]> {
   return withEach(
-    sides.map(({ ledger }) => ledger as string),
+    ends.map(({ ledger }) => ledger as string),
     (both) =>
       followed.flatMap((one) => {
-        const [before, after] = both.flatMap(({ ledger, summary }): Side[] =>
+        const [before, after] = both.flatMap(({ ledger, summary }): StoredResult[] =>
           summary.results.flatMap((result) => (result.host && keyOf(result) === keyOf(one) ? { ledger, result } : [])),
         );
         return before && after?.result.failure ? compareResults(before, after) : [];

@@ -6,19 +6,19 @@ import { partingBlock } from "../report/changes.js";
 import { list, paint, paragraphs } from "../report/terminal.js";
 import { clip, oneLine } from "../report/text.js";
 import type { Bisection } from "./bisect.js";
-import type { Step } from "./judge.js";
+import type { JudgedRelease } from "./judge.js";
 
-const MOST_PARTINGS = 4;
+const MAX_DIFFERENCES = 4;
 
 /** One line, printed as the search goes. */
-export function stepLine({ version, verdict, reason }: Step): string {
+export function stepLine({ version, verdict, reason }: JudgedRelease): string {
   const [word, tint] = (
-    { good: ["good", paint.green], bad: ["bad", paint.red], unjudged: ["stepped over", paint.yellow] } as const
+    { good: ["good", paint.green], bad: ["bad", paint.red], unjudged: ["skipped", paint.yellow] } as const
   )[verdict];
-  return `${tint(word.padEnd(13))}${version.padEnd(9)}${paint.dim(clip(oneLine(reason ?? ""), 200))}`.trimEnd();
+  return `${tint(word.padEnd(9))}${version.padEnd(9)}${paint.dim(clip(oneLine(reason ?? ""), 200))}`.trimEnd();
 }
 
-/** The diff of the evidence, what was stepped over, and the boundary. */
+/** The diff of the evidence, the skipped releases, and the boundary. */
 export function bisectionBlock(bisection: Bisection): string {
   const { lastGood, firstBad, between, releases, runs, steps, steppedOver, comparisons } = bisection;
   const ledgerOf = (version: string) => relative("", steps.find((step) => step.version === version)?.ledger ?? "");
@@ -26,7 +26,7 @@ export function bisectionBlock(bisection: Bisection): string {
   return paragraphs([
     ...comparisons.map(comparisonLines),
     list(
-      "Stepped over",
+      "Skipped releases",
       steppedOver.map(({ version, reason }) => `${version}: ${reason}`),
     ),
     between.length > 0 ? [paint.yellow(doubt)] : [],
@@ -40,11 +40,11 @@ export function bisectionBlock(bisection: Bisection): string {
 }
 
 function comparisonLines({ case: title, before, after, partings }: Comparison): string[] {
-  const more = partings.length - MOST_PARTINGS;
+  const more = partings.length - MAX_DIFFERENCES;
   return [
     paint.bold(oneLine(`${title}  (${before.cell} → ${after?.cell})`)),
     `  ${before.outcome} → ${after?.outcome}: ${clip(oneLine(after?.reason ?? ""), 600)}`,
-    ...partings.slice(0, MOST_PARTINGS).map(partingBlock),
+    ...partings.slice(0, MAX_DIFFERENCES).map(partingBlock),
     ...(more > 0 ? [`  … and ${count(more, "more difference")}, which --json lists`] : []),
   ];
 }

@@ -11,7 +11,7 @@ import { type CheckRequest, withCheck } from "../suites/plugin/check.js";
 import { checkNamed } from "../suites/plugin/table.js";
 
 /** What is run on each release. */
-export interface Question extends Pick<CheckRequest, "options" | "project" | "env" | "bin"> {
+export interface BisectOptions extends Pick<CheckRequest, "options" | "project" | "env" | "bin"> {
   /** A case file, or a part of a title. */
   case?: string;
   name?: string;
@@ -23,25 +23,25 @@ export interface Question extends Pick<CheckRequest, "options" | "project" | "en
   bad: string;
 }
 
-/** Lends the request behind a question. Its subjects are packed once, so every release meets the same archive. */
+/** Gives `use` the run to repeat on each release. Its subjects are packed once, so every release gets one archive. */
 export async function withRequest<Value>(
-  question: Question,
+  given: BisectOptions,
   progress: Progress,
   use: (request: RunRequest) => Promise<Value>,
 ): Promise<Value> {
-  const { name = question.case, check, ledger, subject, bd, bad } = question;
+  const { name = given.case, check, ledger, subject, bd, bad } = given;
   if (check !== undefined) {
     const selection = name === undefined ? {} : { name: checkNamed(name), exact: true };
-    const { options, project, env, bin } = question;
+    const { options, project, env, bin } = given;
     const request = { subject: check, cwd: process.cwd(), hosts: [bad], progress, options, project, env, bin };
     return withCheck(request, (run) => use({ ...run, selection }));
   }
-  const stray = (["options", "project", "env", "bin"] as const).find((option) => question[option] !== undefined);
-  if (stray) throw usageError(`--${stray} goes with --check.`, "A case says what it needs itself.");
+  const stray = (["options", "project", "env", "bin"] as const).find((option) => given[option] !== undefined);
+  if (stray) throw usageError(`--${stray} works only with --check.`, "Leave it out: a case sets this in open().");
   if (name === undefined) {
     throw usageError("There is nothing to bisect.", "Name a case or its file, or a plugin with --check.");
   }
-  if (ledger === undefined) return use(await projectCase(question, progress));
+  if (ledger === undefined) return use(await projectCase(given, progress));
   return withEvidence(ledger, (evidence) => {
     requireSeal(evidence.summary);
     const targets = chooseTargets(evidence.summary.results, name, { host: [bad], bd });
@@ -49,23 +49,20 @@ export async function withRequest<Value>(
   });
 }
 
-async function projectCase(question: Question, progress: Progress): Promise<RunRequest> {
-  const { case: named, name, subject, bd } = question;
-  const { root, config = parseConfig({ suites: { cases: { bd } } }) } = await loadConfig(
-    process.cwd(),
-    question.config,
-  );
+async function projectCase(given: BisectOptions, progress: Progress): Promise<RunRequest> {
+  const { case: named, name, subject, bd } = given;
+  const { root, config = parseConfig({ suites: { cases: { bd } } }) } = await loadConfig(process.cwd(), given.config);
   const isFile = named !== undefined && (name !== undefined || /\.case\.\w+$/.test(named) || existsSync(named));
   const selection: Selection = { bd, ...(isFile ? { files: [named], name } : { name: name ?? named }) };
-  const active = planSuites(root, config, selection, [question.bad]).filter(
+  const active = planSuites(root, config, selection, [given.bad]).filter(
     ({ selected }) => selected.files.length > 0 && selected.cells.some(({ host }) => host),
   );
   // As in `assay run`, --subject applies to the suites that have a subject or, where none has, to all.
   if (subject && !active.some(({ suite }) => suite.subject)) for (const { suite } of active) suite.subject = subject;
-  const given = subject && (await prepareSubject(subject, { cwd: process.cwd(), progress }));
+  const override = subject && (await prepareSubject(subject, { cwd: process.cwd(), progress }));
   const subjects = new Map<string, Subject>();
   for (const spec of new Set(active.flatMap(({ suite }) => suite.subject ?? []))) {
-    subjects.set(spec, given || (await prepareSubject(spec, { cwd: root, progress })));
+    subjects.set(spec, override || (await prepareSubject(spec, { cwd: root, progress })));
   }
   return { command: "run", root, config, selection, subjects, progress };
 }

@@ -1,5 +1,5 @@
 /** What a release turned out to be. `unjudged` could not be fetched, or gave no verdict. */
-export type Verdict = "good" | "bad" | "unjudged";
+export type ReleaseVerdict = "good" | "bad" | "unjudged";
 
 export interface Boundary<Release> {
   lastGood: Release;
@@ -10,11 +10,11 @@ export interface Boundary<Release> {
 
 /**
  * Finds where good turns bad in `releases`, whose first is known to be good and whose last to be bad. No release is
- * asked about twice, and at most ⌈log2(n − 1)⌉ get a verdict: stepping over one only shrinks what is left to halve.
+ * asked about twice, and at most ⌈log2(n − 1)⌉ get a verdict: skipping one only shrinks what is left to halve.
  */
 export async function findBoundary<Release>(
   releases: Release[],
-  judge: (release: Release, left: number) => Promise<Verdict>,
+  judge: (release: Release, left: number) => Promise<ReleaseVerdict>,
 ): Promise<Boundary<Release>> {
   const at = (index: number) => releases[index] as Release;
   let [good, bad] = [0, releases.length - 1];

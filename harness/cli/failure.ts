@@ -12,7 +12,7 @@ const systemRemedies: Record<string, string> = {
   ENOSPC: "The disk is full. Free some space, for example with `assay clean`, and try again.",
   EDQUOT: "The disk quota is used up. Free some space, for example with `assay clean`, and try again.",
   EROFS: "That place is read-only. Work in a writable folder, or point ASSAY_CACHE at one.",
-  EACCES: "You may not use that path. Mend its permissions, or point ASSAY_CACHE at a folder of your own.",
+  EACCES: "You may not use that path. Change its permissions, or point ASSAY_CACHE at a folder of your own.",
 };
 
 const ledgerCodes: Record<LedgerError["kind"], ExitCode> = {
@@ -23,7 +23,7 @@ const ledgerCodes: Record<LedgerError["kind"], ExitCode> = {
   secret: ExitCode.undecided,
 };
 
-/** Words an error for the user. A foreseen error shows no stack; a bug does. */
+/** Formats an error for the user. A foreseen error shows no stack; a bug does. */
 export function describeFailure(error: unknown): DescribedFailure {
   const { message, remedy, facts, exitCode } = classify(error);
   const rows = Object.entries(facts).map(([name, value]) => `  ${name.padEnd(9)} ${value}\n`);

@@ -3,7 +3,7 @@ import type { Progress } from "../provision/types.js";
 
 const HEARTBEAT_MS = 30_000;
 
-interface Step {
+interface ActiveStep {
   title: string;
   detail: string;
 }
@@ -14,7 +14,7 @@ export function createProgress(stream: NodeJS.WriteStream = process.stderr): Pro
   return animated ? liveProgress(stream) : plainProgress(stream);
 }
 
-const describe = ({ title, detail }: Step) => (detail ? `${title}: ${detail}` : title);
+const describe = ({ title, detail }: ActiveStep) => (detail ? `${title}: ${detail}` : title);
 
 /** One line as a step starts, and another now and then, so that a long build is not taken for a hang. */
 function plainProgress(stream: NodeJS.WriteStream): Progress {
@@ -33,7 +33,7 @@ function plainProgress(stream: NodeJS.WriteStream): Progress {
 /** One spinner for all the steps under way. */
 function liveProgress(stream: NodeJS.WriteStream): Progress {
   const spinner = yoctoSpinner({ stream, handleSignals: false });
-  const steps = new Set<Step>();
+  const steps = new Set<ActiveStep>();
   const draw = () => {
     const text = [...steps].map(describe).join("\n  ");
     if (steps.size === 0) spinner.stop();

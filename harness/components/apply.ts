@@ -1,12 +1,12 @@
 import { mkdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
 import { AssayError, ExitCode, messageOf } from "../errors.js";
-import type { Change } from "./plan.js";
+import type { FileChange } from "./plan.js";
 
 const STAGE = ".assay-build.tmp";
 
 /** Makes all of the changes, or none. The caller holds the project's lock. */
-export function applyChanges(root: string, changes: Change[]): void {
+export function applyChanges(root: string, changes: FileChange[]): void {
   if (changes.length === 0) return;
   const stage = join(root, STAGE);
   const undo: (() => void)[] = [];
@@ -55,6 +55,6 @@ function pruneFolders(root: string, start: string): void {
   try {
     for (let folder = start; folder !== "."; folder = posix.dirname(folder)) rmdirSync(join(root, folder));
   } catch {
-    // The first folder that still holds something ends the climb.
+    // The first folder that still holds something stays, and so do those above it.
   }
 }

@@ -3,7 +3,7 @@ import { lock } from "proper-lockfile";
 import { AssayError, ExitCode } from "../errors.js";
 import { applyChanges } from "./apply.js";
 import { MANIFEST } from "./manifest.js";
-import { findProject, type Plan, planBuild } from "./plan.js";
+import { type BuildPlan, findProject, planBuild } from "./plan.js";
 
 export const LOCK = ".assay-build.lock";
 
@@ -17,7 +17,7 @@ export interface BuildOptions {
 }
 
 /** Builds a project's components. A plan that comes back with errors has written nothing. */
-export async function buildComponents(folder: string, options: BuildOptions = {}): Promise<Plan> {
+export async function buildComponents(folder: string, options: BuildOptions = {}): Promise<BuildPlan> {
   const root = findProject(folder);
   if (options.dryRun) return review(planBuild(root, options), options);
   const release = await lockProject(root);
@@ -32,8 +32,8 @@ export async function buildComponents(folder: string, options: BuildOptions = {}
   }
 }
 
-/** Says what the plan would cost somebody. Only one who has seen the diff may replace a file that no build made. */
-function review(plan: Plan, { dryRun, approve }: BuildOptions): Plan {
+/** Reports the edits that the plan would lose. Replacing a file that no build made needs `--approve`. */
+function review(plan: BuildPlan, { dryRun, approve }: BuildOptions): BuildPlan {
   for (const path of plan.editedOrphans) {
     plan.problems.about(path).warn(`Its source is gone, but it was edited, so this orphan is kept. ${ORPHAN_REMEDY}`);
   }

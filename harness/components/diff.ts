@@ -1,9 +1,9 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { type Content, isBinary } from "./content.js";
-import type { Change } from "./plan.js";
+import type { FileChange } from "./plan.js";
 
 /** The change as a unified diff. */
-export function diffOf({ path, before, after }: Change): string {
+export function diffOf({ path, before, after }: FileChange): string {
   const [from, to] = [before ? `a/${path}` : "/dev/null", after ? `b/${path}` : "/dev/null"];
   const modes = before && after && before.executable !== after.executable ? [before, after].map(modeOf) : undefined;
   const heading = modes ? `old mode ${modes[0]}\nnew mode ${modes[1]}\n` : "";

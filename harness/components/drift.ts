@@ -1,6 +1,6 @@
 import { ORPHAN_REMEDY } from "./build.js";
 import { fingerprint } from "./content.js";
-import type { Change, Plan } from "./plan.js";
+import type { BuildPlan, FileChange } from "./plan.js";
 
 export interface Drift {
   path: string;
@@ -12,17 +12,17 @@ export interface Drift {
 const REBUILD = "Run `assay components build`.";
 
 /** Every way in which the files on disk are not what a build would leave. Line endings are git's, and do not count. */
-export function findDrift({ changes, editedOrphans }: Plan): Drift[] {
+export function findDrift({ changes, editedOrphans }: BuildPlan): Drift[] {
   return [
     ...changes.filter(matters).map(describe),
     ...editedOrphans.map((path): Drift => ({ path, state: "edited", message: `Its source is gone. ${ORPHAN_REMEDY}` })),
   ];
 }
 
-const matters = ({ before, after }: Change) =>
+const matters = ({ before, after }: FileChange) =>
   !before || !after || before.executable !== after.executable || fingerprint(before) !== fingerprint(after);
 
-function describe({ path, before, after, origin }: Change): Drift {
+function describe({ path, before, after, origin }: FileChange): Drift {
   if (!before) return { path, state: "missing", message: REBUILD };
   if (!after) return { path, state: "stale", message: `Its source is gone. ${REBUILD}` };
   if (origin === "built") return { path, state: "stale", message: `It differs from what the sources give. ${REBUILD}` };

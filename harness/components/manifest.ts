@@ -8,8 +8,8 @@ import { outputFolders } from "./targets/table.js";
 
 export const MANIFEST = "assay.manifest.json";
 
-/** What the last build made. It is the only licence to remove a file or a registry entry. */
-export interface Manifest {
+/** What the last build made. A build removes only the files and registry entries that are listed here. */
+export interface BuildManifest {
   /** Each file's fingerprint as it was written. */
   files: Map<string, string>;
   /** As `type:id`. */
@@ -23,7 +23,7 @@ const stored = z.object({
 });
 const remedy = "Restore it from git, or delete it and build again.";
 
-export function readManifest(content: Content | undefined, report: Reporter): Manifest {
+export function readManifest(content: Content | undefined, report: Reporter): BuildManifest {
   const json = content && parseJson(content, report, remedy);
   const manifest = json && validate(stored, json.value, { lineOf: json.lineOf, report, remedy });
   const files = new Map(Object.entries(manifest?.files ?? {}));
@@ -35,14 +35,14 @@ export function readManifest(content: Content | undefined, report: Reporter): Ma
   return { files, entries: new Set(manifest?.entries) };
 }
 
-export const manifestContent = ({ files, entries }: Manifest): Content =>
+export const manifestContent = ({ files, entries }: BuildManifest): Content =>
   jsonContent({
     format: 1,
     files: Object.fromEntries([...files].sort(([a], [b]) => compare(a, b))),
     entries: [...entries].sort(compare),
   });
 
-export const isUnedited = (manifest: Manifest, path: string, content: Content): boolean =>
+export const isUnedited = (manifest: BuildManifest, path: string, content: Content): boolean =>
   manifest.files.get(path) === fingerprint(content);
 
 const isOutputPath = (path: string) =>

@@ -4,18 +4,18 @@ import { usageError } from "../errors.js";
 import { type Content, fingerprint, sha256 } from "./content.js";
 import { Destination } from "./destination.js";
 import { jsonContent } from "./json.js";
-import { isUnedited, MANIFEST, type Manifest, manifestContent, readManifest } from "./manifest.js";
+import { type BuildManifest, isUnedited, MANIFEST, manifestContent, readManifest } from "./manifest.js";
 import { compare, fold } from "./paths.js";
 import { Problems } from "./problems.js";
 import { checkReferences } from "./registry/references.js";
 import { deriveRegistry, REGISTRY, readRegistry, referenceTo } from "./registry/registry.js";
 import { checkIdentities } from "./source/identities.js";
 import { type Component, loadComponents } from "./source/load.js";
-import { SourceTree } from "./source/walk.js";
-import { emitAll, type Output } from "./targets/emit.js";
+import { SourceTree } from "./source/tree.js";
+import { type BuiltFile, emitAll } from "./targets/emit.js";
 
 /** A file that is not as a build would leave it. Without `before` it is created; without `after`, removed. */
-export interface Change {
+export interface FileChange {
   path: string;
   before?: Content;
   after?: Content;
@@ -24,11 +24,11 @@ export interface Change {
 }
 
 /** All that a build would do, worked out without writing anything. With errors, it has no changes. */
-export interface Plan {
+export interface BuildPlan {
   root: string;
   components: Component[];
-  outputs: Output[];
-  changes: Change[];
+  outputs: BuiltFile[];
+  changes: FileChange[];
   /** Outputs whose source is gone, and which somebody has edited. */
   editedOrphans: string[];
   problems: Problems;
@@ -45,7 +45,7 @@ export function findProject(folder: string): string {
   throw usageError(`There is no content/ in ${root}.`, remedy);
 }
 
-export function planBuild(root: string, { strict = false }: { strict?: boolean } = {}): Plan {
+export function planBuild(root: string, { strict = false }: { strict?: boolean } = {}): BuildPlan {
   const problems = new Problems();
   const tree = new SourceTree(root, problems);
   const components = loadComponents(tree, problems);
@@ -77,9 +77,9 @@ export function planBuild(root: string, { strict = false }: { strict?: boolean }
   return { root, components, outputs, changes: problems.errors > 0 ? [] : changes, editedOrphans, problems, digest };
 }
 
-function compareOutputs(outputs: Output[], manifest: Manifest, destination: Destination) {
+function compareOutputs(outputs: BuiltFile[], manifest: BuildManifest, destination: Destination) {
   const files = new Map(outputs.map((output) => [output.path, fingerprint(output)]));
-  const changes: Change[] = [];
+  const changes: FileChange[] = [];
   const editedOrphans: string[] = [];
   for (const [path, written] of [...manifest.files].filter(([listed]) => !files.has(listed))) {
     const before = destination.read(path);

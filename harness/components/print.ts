@@ -1,7 +1,7 @@
 import { count } from "../gate/words.js";
 import { diffOf } from "./diff.js";
 import type { Drift } from "./drift.js";
-import type { Change, Plan } from "./plan.js";
+import type { BuildPlan, FileChange } from "./plan.js";
 import { formatProblem, printable } from "./problems.js";
 
 /** What a command has to say: `text` for standard output or `json` in its place, and `notes` for standard error. */
@@ -12,7 +12,7 @@ export interface Printout {
   json: object;
 }
 
-export function printBuild(plan: Plan, { dryRun = false }: { dryRun?: boolean }): Printout {
+export function printBuild(plan: BuildPlan, { dryRun = false }: { dryRun?: boolean }): Printout {
   const { errors } = plan.problems;
   if (errors > 0) return printout(plan, false, [`${count(errors, "error")}. Nothing was written.`], { changes: [] });
   const changes = plan.changes.map((change) => ({
@@ -31,7 +31,7 @@ export function printBuild(plan: Plan, { dryRun = false }: { dryRun?: boolean })
   return printout(plan, true, lines, { changes, digest: plan.digest });
 }
 
-export function printDrift(plan: Plan, drift: Drift[]): Printout {
+export function printDrift(plan: BuildPlan, drift: Drift[]): Printout {
   const { errors } = plan.problems;
   const lines = drift.map(({ path, state, message }) => `${state.padEnd(8)} ${printable(path)}: ${message}`);
   if (errors > 0) lines.push(`${count(errors, "error")}. The project does not build.`);
@@ -40,14 +40,14 @@ export function printDrift(plan: Plan, drift: Drift[]): Printout {
   return printout(plan, errors === 0 && drift.length === 0, lines, { drift });
 }
 
-const printout = ({ problems, components }: Plan, ok: boolean, lines: string[], fields: object): Printout => ({
+const printout = ({ problems, components }: BuildPlan, ok: boolean, lines: string[], fields: object): Printout => ({
   ok,
   notes: problems.all.map((problem) => `${formatProblem(problem)}\n`).join(""),
   text: `${lines.join("\n")}\n`,
   json: { ok, components: components.length, ...fields, problems: problems.all },
 });
 
-function verbOf({ before, after }: Change): string {
+function verbOf({ before, after }: FileChange): string {
   if (!after) return "removed";
   return before ? "updated" : "created";
 }

@@ -28,7 +28,7 @@ export function parseConfig(input: ConfigInput | unknown, name = "The config"): 
   const problems = parsed.error.issues.map((issue) => `\n  ${describeIssue(issue)}`);
   throw usageError(
     `${name} is not valid:${problems.join("")}`,
-    "Mend it; docs/config.md in the package lists every key.",
+    "Fix the config; docs/config.md in the package lists every key.",
   );
 }
 
@@ -38,7 +38,10 @@ async function importConfig(path: string): Promise<unknown> {
   const entry = join(packageRoot, "dist/harness/config/index.js");
   const jiti = createJiti(path, { alias: { "opencode-assay/config": entry, "opencode-assay": entry } });
   const exports = await jiti.import<{ default?: unknown }>(path).catch((error) => {
-    throw usageError(`${path} could not be loaded: ${messageOf(error).split("\nRequire stack")[0]}`, "Mend the file.");
+    throw usageError(
+      `${path} could not be loaded: ${messageOf(error).split("\nRequire stack")[0]}`,
+      "Fix the file, and run the command again.",
+    );
   });
   if (Object.hasOwn(exports, "default")) return { ...(exports.default as object) };
   throw usageError(`${path} has no default export.`, "End it with `export default defineConfig({ … })`.");

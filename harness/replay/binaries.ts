@@ -24,7 +24,7 @@ export function withRecordedPins(lock: Lock, { run, binaries }: Summary): Lock {
   return { ...pins, digest: hashText(serialize(pins)) };
 }
 
-/** Fetches the recorded binaries that these cells use, and holds each against its recorded digest before any launch. */
+/** Fetches the recorded binaries that these cells use, and compares each with its recorded digest before any launch. */
 export async function checkBinaries(summary: Summary, targets: Target[], lock: Lock, progress: Progress) {
   // `version=path` from a ledger would run a program of this machine, outside the sandbox, to ask for its version.
   const versions = targets.flatMap(({ recorded }) => [recorded.host ?? [], recorded.bd ?? []].flat());
@@ -44,7 +44,7 @@ export async function checkBinaries(summary: Summary, targets: Target[], lock: L
 /** Says why a binary is not the recorded one byte for byte. Throws where it has to be. */
 export function explainDifference(recorded: Recorded, here: Binary, platform: string): string {
   const title = `${here.name} ${here.version}`;
-  const instead = (why: string) => `${title} is the same version as recorded, and another build: ${why}.`;
+  const instead = (why: string) => `${title} has the recorded version, but is another build: ${why}.`;
   if (here.origin === "local") return instead("you named a binary with a different digest");
   if (platform !== hostPlatform()) return instead(`the run was on ${oneLine(platform)}, and this is ${hostPlatform()}`);
   if (recorded.origin === "local") return instead("the run used a local binary, which the ledger does not hold");

@@ -20,17 +20,17 @@ export interface Comparison {
   partings: Parting[];
 }
 
-export interface Side {
+export interface StoredResult {
   ledger: Ledger;
   result: Result;
 }
 
-export function compareResults(before: Side, after: Side | undefined): Comparison {
+export function compareResults(before: StoredResult, after: StoredResult | undefined): Comparison {
   const seen = observe(before);
   const found = after ? partings(seen, observe(after)) : [];
   const same = before.result.outcome === after?.result.outcome && found.length === 0;
   // Two failures can follow the same observations and differ in the values that they compared.
-  const reasons = same && after ? partingOfReasons(before.result, after.result) : [];
+  const reasons = same && after ? compareReasons(before.result, after.result) : [];
   return {
     file: before.result.file,
     case: before.result.case,
@@ -45,11 +45,12 @@ export function compareResults(before: Side, after: Side | undefined): Compariso
 export const resultAt = (results: Result[], key: string): Result | undefined =>
   results.find((result) => caseKey(result) === key);
 
-const observe = ({ ledger, result: { id } }: Side) => observationsOf(ledger, readEvents(ledger, [id]).get(id) ?? []);
+const observe = ({ ledger, result: { id } }: StoredResult) =>
+  observationsOf(ledger, readEvents(ledger, [id]).get(id) ?? []);
 
 const describe = (result: Result) => ({ cell: cellName(result), outcome: result.outcome, reason: result.reason });
 
-function partingOfReasons(...results: [Result, Result]): Parting[] {
+function compareReasons(...results: [Result, Result]): Parting[] {
   const [before = "", after = ""] = results.map(({ reason }) => normalize(reason ?? ""));
   const title = "the reason given";
   return before === after ? [] : [{ kind: "assertion", before: title, after: title, patch: patchLines(before, after) }];

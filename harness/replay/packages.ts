@@ -19,7 +19,7 @@ const NAME = /^(@\w[\w.-]*\/)?\w[\w.-]*$/;
  */
 export async function restorePackages(all: Package[], root: string, staging: string, progress: Progress) {
   const odd = all.find(({ name, version }) => !NAME.test(name) || valid(version) !== version.split("+")[0]);
-  if (odd) throw notFromAssay(`"${oneLine(`${odd.name}@${odd.version}`)}" is no package and version`);
+  if (odd) throw notFromAssay(`"${oneLine(`${odd.name}@${odd.version}`)}" is not a valid package and version`);
   const modules = join(root, "node_modules");
   // A project whose fixtures brought a node_modules of their own has all that it used in it.
   if (existsSync(modules)) return;

@@ -19,7 +19,7 @@ export interface Replay {
   comparisons: Comparison[];
 }
 
-/** Runs recorded cells again, from the ledger alone, and sets each new result against the recorded one. */
+/** Runs recorded cells again, from the ledger alone, and compares each new result with the recorded one. */
 export async function replay(old: Evidence, targets: Target[], options: ReplayOptions): Promise<Replay> {
   const { subject, progress, ...running } = options;
   const notes: string[] = [];
@@ -39,18 +39,16 @@ export async function replay(old: Evidence, targets: Target[], options: ReplayOp
   return { folder, notes, comparisons };
 }
 
-/** For each cell, whether the outcome and the observations came back, or where they first part. */
+/** For each cell, whether the outcome and the observations are the same, or their first difference. */
 export const comparisonsBlock = (comparisons: Comparison[]): string =>
-  [paint.bold("Against the record"), ...comparisons.flatMap(comparisonLines)].join("\n");
+  [paint.bold("Compared with the recorded run"), ...comparisons.flatMap(comparisonLines)].join("\n");
 
 function comparisonLines({ before, after, observations, partings: [first, ...others] }: Comparison): string[] {
   const cells = oneLine([...new Set([before.cell, after?.cell ?? before.cell])].join(" → "));
-  if (!after) return [`  ${cells}: the outcome was ${before.outcome}, and the case did not run this time.`];
+  if (!after) return [`  ${cells}: ${before.outcome} then, and the case did not run this time.`];
   const outcome =
-    before.outcome === after.outcome
-      ? `the outcome came back (${after.outcome})`
-      : `the outcome was ${before.outcome}, and is now ${after.outcome}`;
+    before.outcome === after.outcome ? `${after.outcome} again` : `${before.outcome} then, ${after.outcome} now`;
   if (!first) return [`  ${cells}: ${outcome}, with the same ${count(observations, "observation")}.`];
-  const rest = others.length > 0 ? [`  … and in ${count(others.length, "later place")}, which --json lists`] : [];
-  return [`  ${cells}: ${outcome}. The observations first part at:`, partingBlock(first), ...rest];
+  const rest = others.length > 0 ? [`  … and ${count(others.length, "more difference")}, which --json lists`] : [];
+  return [`  ${cells}: ${outcome}. First difference from the recorded run:`, partingBlock(first), ...rest];
 }

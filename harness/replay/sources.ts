@@ -10,7 +10,7 @@ import { oneLine } from "../report/text.js";
 type Source = RecordOf<"source">;
 
 // One blob can stand for any number of files, so a small ledger could fill a disk.
-const MOST_BYTES = 2 ** 30;
+const MAX_BYTES = 2 ** 30;
 
 // The folders of built-in cases that older ledgers name, and where those cases are now.
 const MOVED: Record<string, string> = { "dist/harness/components/cases": "dist/harness/suites/repository" };
@@ -27,7 +27,7 @@ export function restoreSources({ ledger, summary }: Evidence, files: string[], r
     });
   }
   const blobOf = ({ content }: Source) => ledger.blobPath(content.blob);
-  if ([...sources.values()].reduce((sum, source) => sum + statSync(blobOf(source)).size, 0) > MOST_BYTES) {
+  if ([...sources.values()].reduce((sum, source) => sum + statSync(blobOf(source)).size, 0) > MAX_BYTES) {
     throw usageError("The case's files are larger than the limit of 1 GiB.", "Run the case from its checkout instead.");
   }
   for (const source of sources.values()) restore(blobOf(source), root, source);
@@ -58,7 +58,7 @@ export function requireInside(path: string): string {
 }
 
 export const notFromAssay = (why: string): AssayError =>
-  usageError(`The ledger is refused: ${why}.`, "assay writes no such ledger. Ask whoever sent it where it came from.");
+  usageError(`The ledger is refused: ${why}.`, "assay did not write this. Ask whoever sent it where it came from.");
 
 function restore(blob: string, root: string, { path, executable }: Source): void {
   const file = join(root, path);

@@ -42,7 +42,7 @@ function requireRegistryOnly(lock: string): void {
   if (path === undefined) return;
   throw usageError(
     `The recorded subject depends on ${oneLine(entry?.resolved ?? path)}, which does not come from a registry.`,
-    "Replay fetches no such thing on a ledger's word. If you trust the plugin, name it with --subject.",
+    "Replay installs from the registry only. If you trust the plugin, name it with --subject.",
   );
 }
 

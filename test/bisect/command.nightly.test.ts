@@ -40,14 +40,14 @@ test("a bisect crosses the lines, steps over a lost release, and shows how the e
   const { stdout, stderr, exitCode } = await assay(cwd, args, await withReleases());
 
   expect(exitCode, stderr).toBe(0);
-  expect(stdout.match(/^(good|bad|stepped over) +\S+/gm).map((line) => line.replace(/ +/g, " "))).toEqual([
+  expect(stdout.match(/^(good|bad|skipped) +\S+/gm).map((line) => line.replace(/ +/g, " "))).toEqual([
     "good 1.18.27",
     "bad 2.2.5",
-    "stepped over 2.0.999",
+    "skipped 2.0.999",
     "good 2.1.2",
   ]);
   expect(stdout).toContain("+[tool deploy]");
-  expect(stdout).toMatch(/Stepped over\n {2}- 2\.0\.999: .*did not deliver/);
+  expect(stdout).toMatch(/Skipped releases\n {2}- 2\.0\.999: .*did not deliver/);
   expect(stdout).toContain("last good  2.1.2\nfirst bad  2.2.5\nruns       3, for 5 releases");
   expect(stderr.match(/^Packing/gm)).toHaveLength(1);
   expect(recordsOf(cwd, "ledgers/run-0003")[0].suites[0].cells.map(({ host }) => host)).toContain("2.2.5");

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { rangeOf } from "../../harness/bisect/bisect.js";
 import { confirmEnds, judge } from "../../harness/bisect/judge.js";
-import { withKnownFailuresOf } from "../../harness/bisect/probe.js";
+import { withKnownFailuresOf } from "../../harness/bisect/release.js";
 import { findBoundary } from "../../harness/bisect/search.js";
 
 const settings = { seed: 8, numRuns: 400 };
@@ -59,10 +59,10 @@ test("a range runs from good to bad in either direction, by version and across t
   expect(() => rangeOf(published, "2.1.2", "2.1.2")).toThrow("both 2.1.2");
 });
 
-const probeOf = (version, outcomes, trouble = undefined) => ({
+const runOf = (version, outcomes, problem = undefined) => ({
   version,
   ledger: "somewhere",
-  trouble,
+  problem,
   results: Object.entries(outcomes).map(([title, outcome]) => ({
     ...{ suite: "s", file: "f", host: version, bd: null, dialect: "chat" },
     ...{ case: title, outcome, reason: "why" },
@@ -70,19 +70,19 @@ const probeOf = (version, outcomes, trouble = undefined) => ({
 });
 
 test("only the cases that turn between the ends are followed", () => {
-  const good = probeOf("1.0.0", { turns: "passed", always: "failed", never: "passed" });
-  const bad = probeOf("2.0.0", { turns: "failed", always: "failed", never: "passed" });
+  const good = runOf("1.0.0", { turns: "passed", always: "failed", never: "passed" });
+  const bad = runOf("2.0.0", { turns: "failed", always: "failed", never: "passed" });
   expect(confirmEnds(good, bad).map((result) => result.case)).toEqual(["turns"]);
 });
 
 test.each([
-  ["failed", "failed", 2, "1.0.0 is not good"],
-  ["passed", "passed", 2, "2.0.0 is not bad"],
+  ["failed", "failed", 2, "1.0.0 was given as --good"],
+  ["passed", "passed", 2, "2.0.0 was given as --bad"],
   ["not-applicable", "failed", 3, "1.0.0 cannot be confirmed as good"],
   ["passed", "error", 3, "2.0.0 cannot be confirmed as bad"],
   ["passed", "blocked", 3, "2.0.0 cannot be confirmed as bad"],
 ])("ends that gave %s and %s are refused with exit %i", (good, bad, exitCode, words) => {
-  expect(() => confirmEnds(probeOf("1.0.0", { a: good }), probeOf("2.0.0", { a: bad }))).toThrow(
+  expect(() => confirmEnds(runOf("1.0.0", { a: good }), runOf("2.0.0", { a: bad }))).toThrow(
     expect.objectContaining({ exitCode, message: expect.stringContaining(words) }),
   );
 });
@@ -94,8 +94,8 @@ test.each([
   [{ a: "error" }, undefined, "unjudged"],
   [{ other: "passed" }, undefined, "unjudged"],
   [{ a: "passed" }, "The run broke.", "unjudged"],
-])("a release with %o and the trouble %s is %s", (outcomes, trouble, verdict) => {
-  expect(judge(probeOf("1.5.0", outcomes, trouble), probeOf("2.0.0", { a: "failed" }).results).verdict).toBe(verdict);
+])("a release with %o and the problem %s is %s", (outcomes, problem, verdict) => {
+  expect(judge(runOf("1.5.0", outcomes, problem), runOf("2.0.0", { a: "failed" }).results).verdict).toBe(verdict);
 });
 
 test("a known failure is accepted on every release if it is on the good one, and otherwise on none", () => {

@@ -53,15 +53,13 @@ describe("from a .tgz, with the sources and the subject deleted", () => {
     expect(recordsOf("", again.ledger)[0]).toMatchObject({ command: "replay", replayOf: recorded.head });
   });
 
-  test("it passes with the mended plugin, and says where the observations first part", async () => {
-    const mended = join(folderWith(plugin("Use tabs.")), "plugin");
+  test("it passes with the fixed plugin, and shows the first difference", async () => {
+    const fixed = join(folderWith(plugin("Use tabs.")), "plugin");
 
-    const { stdout, exitCode } = await assay(elsewhere, ["replay", "run.tgz", "is told", "--subject", mended]);
+    const { stdout, exitCode } = await assay(elsewhere, ["replay", "run.tgz", "is told", "--subject", fixed]);
 
     expect(exitCode).toBe(0);
-    expect(stdout).toMatch(
-      /the outcome was failed, and is now passed. The observations first part at:\n {2}- request 1/,
-    );
+    expect(stdout).toMatch(/failed then, passed now. First difference from the recorded run:\n {2}- request 1/);
     expect(stdout).toMatch(/-Use spaces\.\n.*\+Use tabs\./);
   });
 
@@ -88,7 +86,7 @@ test("the printed replay command works when pasted, and so does that of the repl
   const { stdout, exitCode } = await paste(await paste(await assay(cwd, ["run"])));
 
   expect([exitCode, existsSync(join(cwd, "pasted"))]).toEqual([1, false]);
-  expect(stdout).toMatch(/the outcome came back \(failed\)\. The observations first part at:\n {2}- the reason given/);
+  expect(stdout).toMatch(/failed again\. First difference from the recorded run:\n {2}- the reason given/);
 });
 
 test("the ledger's code sees neither the user's files nor their environment, or replay says that it does", async () => {

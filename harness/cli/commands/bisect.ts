@@ -1,7 +1,7 @@
 import { Option } from "commander";
 import { bisect, rangeOf } from "../../bisect/bisect.js";
 import { bisectionBlock, stepLine } from "../../bisect/print.js";
-import { type Question, withRequest } from "../../bisect/requests.js";
+import { type BisectOptions, withRequest } from "../../bisect/requests.js";
 import { ExitCode } from "../../errors.js";
 import { publishedHosts, resolveHostSpecs } from "../../provision/index.js";
 import { printJson } from "../conclude.js";
@@ -9,7 +9,7 @@ import { jsonObject, repeated } from "../options.js";
 import { createProgress } from "../progress.js";
 import type { Register } from "../register.js";
 
-interface Options extends Omit<Question, "case"> {
+interface Options extends Omit<BisectOptions, "case"> {
   good: string;
   json?: boolean;
 }

@@ -6,7 +6,7 @@ import type { Reporter } from "../problems.js";
 import { allKinds, kinds } from "../source/kinds.js";
 import type { Component } from "../source/load.js";
 import { validate } from "../source/schema.js";
-import type { Output } from "../targets/emit.js";
+import type { BuiltFile } from "../targets/emit.js";
 
 export const REGISTRY = "registry.json";
 
@@ -42,7 +42,11 @@ export function readRegistry(content: Content | undefined, report: Reporter): St
 }
 
 /** The stored registry, with the sources' entries in place of those that `isOurs` claims as `type:id`. */
-export function deriveRegistry(stored: Registry, outputs: Output[], isOurs: (reference: string) => boolean): Registry {
+export function deriveRegistry(
+  stored: Registry,
+  outputs: BuiltFile[],
+  isOurs: (reference: string) => boolean,
+): Registry {
   // Every section is always there, so that the file shows no trace of what earlier builds held.
   const sections = new Map<string, RegistryEntry[]>(
     allKinds.flatMap((kind) => kinds[kind].types.map((type) => [`${type}s`, []])),

@@ -5,7 +5,7 @@ import { type Definition, readDefinition } from "./definition.js";
 import { parseFrontmatter } from "./frontmatter.js";
 import { allKinds, type Kind, kinds } from "./kinds.js";
 import { type Oac, readOac } from "./oac.js";
-import type { SourceTree } from "./walk.js";
+import type { SourceTree } from "./tree.js";
 
 /** A source: an OpenCode file with an `oac:` block. */
 export interface Component extends Definition {

@@ -6,7 +6,7 @@ import { emitClaudeCode } from "./claude-code.js";
 import { emitOpenCode } from "./opencode.js";
 import { type TargetName, targetNames, targets } from "./table.js";
 
-export interface Output extends Content {
+export interface BuiltFile extends Content {
   /** In the project. */
   path: string;
   component: Component;
@@ -15,7 +15,7 @@ export interface Output extends Content {
 const emitters = { opencode: emitOpenCode, "claude-code": emitClaudeCode };
 
 /** The files of every component for each of its targets. A component's own file comes before its others. */
-export function emitAll(components: Component[], problems: Problems): Output[] {
+export function emitAll(components: Component[], problems: Problems): BuiltFile[] {
   const outputs = components.flatMap((component) =>
     targetNames.flatMap((target) => emit(component, target, problems.about(component.file))),
   );
@@ -32,7 +32,7 @@ export function emitAll(components: Component[], problems: Problems): Output[] {
   return outputs;
 }
 
-function emit(component: Component, target: TargetName, report: Reporter): Output[] {
+function emit(component: Component, target: TargetName, report: Reporter): BuiltFile[] {
   const { oac, kind, frontmatter } = component;
   const { folders, scopedRules } = targets[target];
   const override = target === "opencode" ? undefined : oac.overrides?.[target];

@@ -85,7 +85,8 @@ export function sessionsOf(host: DrivenHost, api: Api, directory: string, declin
         action: rule.effect,
       }));
       const created = await api("POST /session", session, { body: { title: title ?? undefined, permission } });
-      if (created.directory !== directory) throw new HarnessError(`The host opened ${created.directory} instead.`);
+      if (created.directory !== directory)
+        throw new HarnessError(`The host opened the session in ${created.directory}, not in the project.`);
       choices.set(created.id, { agent, model });
       return created.id;
     },

@@ -37,7 +37,7 @@ export function sessionsOf(api: Api, declined: Set<string>): V2Sessions {
     const body = { title, agent, model: model && formatModel(model), permissions: formatRules(permissions), location };
     const created = await api.get("POST /api/session", session, { body, deadlineMs });
     if (created.location.directory !== api.directory) {
-      throw new HarnessError(`The host opened ${created.location.directory} instead.`);
+      throw new HarnessError(`The host opened the session in ${created.location.directory}, not in the project.`);
     }
     projectId = created.projectID;
     return created.id;

@@ -52,7 +52,9 @@ export function openWorkspace(host: DrivenHost, directory: string): Workspace {
     const found = await host.connection.call(`GET /api/config?${location}`, sources);
     const foreign = found.find(({ path }) => path && !path.startsWith(`${host.sandbox.root}/`));
     if (foreign)
-      throw new HarnessError(`The host loaded ${foreign.path}, from outside its sandbox. Set ASSAY_SANDBOX.`);
+      throw new HarnessError(
+        `The host loaded ${foreign.path}, from outside its sandbox. Set ASSAY_SANDBOX to a folder with no OpenCode config above it.`,
+      );
     const path = host.env.OPENCODE_CONFIG_CONTENT ? undefined : `${directory}/opencode.json`;
     const document = found.findLast((source) => source.type === "document" && source.path === path);
     return findIgnored(written, document?.info);

@@ -1,12 +1,12 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Plan } from "../../components/plan.js";
+import type { BuildPlan } from "../../components/plan.js";
 import { kinds } from "../../components/source/kinds.js";
 import { itemOf } from "./item.js";
 import { runSuite, type SuiteOptions, type SuiteRun } from "./run.js";
 
 /** Loads a build's OpenCode output on real hosts, and compares what they read with the sources. */
-export function checkComponents({ components, outputs }: Plan, options: SuiteOptions): Promise<SuiteRun> {
+export function checkComponents({ components, outputs }: BuildPlan, options: SuiteOptions): Promise<SuiteRun> {
   const fill = (tree: string) => {
     for (const { path, bytes, executable } of outputs.filter((output) => output.path.startsWith(".opencode/"))) {
       mkdirSync(dirname(join(tree, path)), { recursive: true });

@@ -11,20 +11,24 @@ import type { RunRequest } from "../runner/request.js";
 import { runCases } from "../runner/run.js";
 
 /** What one release did. */
-export interface Probe {
+export interface ReleaseRun {
   version: string;
   /** Null where the release could not be fetched. */
   ledger: string | null;
   /** Of the cases that need a host. */
   results: Result[];
   /** Why no pass on this release counts. */
-  trouble?: string;
+  problem?: string;
 }
 
 /** Runs a request on one release, and only on these of its files if any are given. */
-export async function probe(request: RunRequest & { lock: Lock }, version: string, files?: string[]): Promise<Probe> {
-  const trouble = await whyUnfetchable(version, request);
-  if (trouble) return { version, ledger: null, results: [], trouble };
+export async function runRelease(
+  request: RunRequest & { lock: Lock },
+  version: string,
+  files?: string[],
+): Promise<ReleaseRun> {
+  const problem = await whyUnfetchable(version, request);
+  if (problem) return { version, ledger: null, results: [], problem };
   const ledger = await runCases({
     ...request,
     config: declaring(request.config, version, request.lock),
@@ -42,7 +46,7 @@ export async function probe(request: RunRequest & { lock: Lock }, version: strin
       throw new AssayError("The bisect was interrupted.", { exitCode: ExitCode.undecided, remedy });
     }
     const results = summary.results.filter(({ host }) => host !== null);
-    return { version, ledger, results, trouble: checkEnding(summary).gaps?.[0] };
+    return { version, ledger, results, problem: checkEnding(summary).gaps?.[0] };
   });
 }
 
@@ -65,7 +69,7 @@ function declaring(config: Config, version: string, lock: Lock): Config {
   return { ...config, suites: Object.fromEntries(suites) };
 }
 
-// A wrong digest is never stepped over.
+// A wrong digest ends the search.
 async function whyUnfetchable(version: string, { lock, progress }: RunRequest & { lock: Lock }) {
   try {
     const host = await provideHost(version, lock, progress);

@@ -9,7 +9,7 @@ const MAX_FILES = 50_000;
 const MAX_BYTES = 256 * 1024 * 1024;
 
 // What file managers and editors leave beside a file.
-const litter = /^(\.DS_Store|Thumbs\.db|desktop\.ini|\.git|\._.*|\.#.*|\..*\.sw[a-p]|.*~)$/;
+const editorFiles = /^(\.DS_Store|Thumbs\.db|desktop\.ini|\.git|\._.*|\.#.*|\..*\.sw[a-p]|.*~)$/;
 
 /** Reads the sources of one project, within the limits and without leaving it. */
 export class SourceTree {
@@ -49,7 +49,7 @@ export class SourceTree {
     const stats = statSync(real);
     if (stats.isFile() && ancestors.length > 0) return [path];
     if (!stats.isDirectory()) return refuse("This is not a folder or a source. Move it away.");
-    const names = readdirSync(real).filter((name) => !litter.test(name));
+    const names = readdirSync(real).filter((name) => !editorFiles.test(name));
     return names.sort(compare).flatMap((name) => this.visit(`${path}/${name}`, [...ancestors, real]));
   }
 }
