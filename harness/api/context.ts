@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { RecordedReply } from "../../providers/index.js";
-import type { Cell, KnownFailure } from "../ledger/values.js";
+import type { Cell, KnownFailure, SuitePlugin } from "../ledger/values.js";
 import type { Binary, Subject, Unavailable } from "../provision/types.js";
 import type { Sandboxing } from "../sandbox/sandbox.js";
 
@@ -20,6 +20,8 @@ export interface CellContext {
   node?: Binary | Unavailable;
   subject?: Subject;
   options?: Record<string, unknown>;
+  /** What is loaded in place of the subject, in order. */
+  plugins?: (SuitePlugin & { installed: Subject })[];
   params: Record<string, unknown>;
   /** In a live suite: the relay's socket, or a recording in its place. */
   live?: { socket?: string; recording?: Recording };

@@ -5,7 +5,7 @@ import type { BdWatch } from "../beads/watch.js";
 import { HarnessError } from "../hosts/errors.js";
 import { Host } from "../hosts/host.js";
 import { Pool } from "../hosts/pool.js";
-import { stagePath, stageSource, stageSubject } from "../hosts/staging.js";
+import { stageConfigured, stagePath, stageSource, stageSubject } from "../hosts/staging.js";
 import type { HostEvent, StagedPlugin } from "../hosts/types.js";
 import { subjectFolders } from "../provision/types.js";
 import type { Stream } from "../sandbox/output.js";
@@ -41,7 +41,7 @@ export class Lease {
   inOrder = true;
   #ready?: Promise<void>;
   #prepared?: Promise<void>;
-  #subject?: StagedPlugin;
+  #subjects?: StagedPlugin[];
   readonly #extras = new Map<string, StagedPlugin>();
   readonly #folders: string[] = [];
   readonly #listeners = new Set<(event: HostEvent) => void>();
@@ -95,10 +95,13 @@ export class Lease {
     return folder;
   }
 
-  get subject(): StagedPlugin | undefined {
-    const { subject } = this.caseRun.context;
-    this.#subject ??= subject && stageSubject(this.host, subject);
-    return this.#subject;
+  /** The plugins under test, with their options. */
+  get subjects(): StagedPlugin[] {
+    const { subject, options, plugins } = this.caseRun.context;
+    this.#subjects ??= plugins
+      ? stageConfigured(this.host, plugins)
+      : (subject ? [subject] : []).map((one) => ({ ...stageSubject(this.host, one), options }));
+    return this.#subjects;
   }
 
   stage(plugin: ExtraPlugin): StagedPlugin {
@@ -156,7 +159,7 @@ export class Lease {
       else await pool?.give(host, this.inOrder && !caseRun.context.freshHosts);
       const made = [
         ...this.#folders,
-        ...[this.#subject, ...this.#extras.values()].flatMap((each) => each?.directory ?? []),
+        ...[...(this.#subjects ?? []), ...this.#extras.values()].flatMap((each) => each?.directory ?? []),
       ];
       for (const path of made) void rm(path, { recursive: true, force: true }).catch(() => {});
     }
@@ -164,11 +167,12 @@ export class Lease {
 }
 
 function createHost(
-  { host, bd, subject, sandboxing, suite }: CellContext,
+  { host, bd, subject, plugins = [], sandboxing, suite }: CellContext,
   own: NonNullable<OpenOptions["host"]>,
 ): Host {
   if (!host) throw new HarnessError(`The suite "${suite}" has no hosts, so its cases cannot open a project.`);
-  const readable = [bd?.path, ...subjectFolders(subject), ...(own.readable ?? [])].filter((path) => path !== undefined);
+  const folders = [subject, ...plugins.map(({ installed }) => installed)].flatMap(subjectFolders);
+  const readable = [bd?.path, ...folders, ...(own.readable ?? [])].filter((path) => path !== undefined);
   return new Host(host, sandboxing, readable, own);
 }
 

@@ -22,8 +22,8 @@ export interface Settings {
   model?: string;
   /** How long the host waits for the next chunk of a stream. */
   chunkTimeoutMs?: number;
-  /** With false the suite's subject is left out. */
-  subject?: boolean;
+  /** With false the suite's subject is left out. A suite that loads several takes a list of those to keep. */
+  subject?: boolean | string[];
   /** The subject's options, over those of the suite. */
   options?: Record<string, unknown>;
   plugins?: ExtraPlugin[];

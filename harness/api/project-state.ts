@@ -7,6 +7,7 @@ import { messageOf } from "../errors.js";
 import { HostError } from "../hosts/errors.js";
 import { lineOf } from "../hosts/features.js";
 import { findProjectPlugins, lacksPackage, type ProjectPlugins } from "../hosts/project-plugins.js";
+import { asConfigured } from "../hosts/staging.js";
 import type {
   PermissionRequest,
   PluginState,
@@ -133,16 +134,16 @@ export class ProjectState {
   #config(): { config: ProjectConfig; written: Record<string, unknown> } {
     const { lease, caseRun } = this;
     const settings = this.#settings;
-    const subject = settings.subject === false ? undefined : lease.subject;
-    const options = (caseRun.context.options || settings.options) && {
-      ...caseRun.context.options,
-      ...settings.options,
-    };
-    const plugins = [
-      ...(subject ? [{ ...subject, options }] : []),
-      ...(settings.plugins ?? []).map((each) => lease.stage(each)),
-    ];
-    if (subject && this.options.trace) traceIn(lease, subject);
+    const { subject: wanted = true } = settings;
+    const subjects = (wanted ? lease.subjects : [])
+      .filter(({ name }) => wanted === true || (wanted as string[]).includes(name))
+      .map((staged) => ({
+        // Only a package is loaded through the wrapper that traces it.
+        ...(this.options.trace ? staged : asConfigured(staged)),
+        options: (staged.options || settings.options) && { ...staged.options, ...settings.options },
+      }));
+    const plugins = [...subjects, ...(settings.plugins ?? []).map((each) => lease.stage(each))];
+    if (this.options.trace) for (const subject of subjects) traceIn(lease, subject);
     const config = toConfig(settings, this.provider.url, caseRun.context.cell.dialect, plugins);
     config.hasOwnPlugins = this.#ownPlugins().tried.length > 0;
     config.mcp = this.mcp?.urls;

@@ -1,7 +1,7 @@
 import semver from "semver";
 import { z } from "zod";
 import { usageError } from "../errors.js";
-import { dialect, knownFailure, policy } from "../ledger/values.js";
+import { configuredPlugin, dialect, knownFailure, policy } from "../ledger/values.js";
 
 const range = z.string().refine((value) => semver.validRange(value) !== null, "Not a version range");
 const oneOrMore = z.union([z.string().transform((one) => [one]), z.array(z.string()).min(1)]);
@@ -12,6 +12,8 @@ const suite = z.strictObject({
   /** The plugin under test: a folder, a file, a `.tgz` or an npm spec. */
   subject: z.string().optional(),
   options: z.record(z.string(), z.json()).optional(),
+  /** @internal For `assay check`: what is loaded in place of the subject, in order. */
+  plugins: z.array(configuredPlugin).optional(),
   /** Any values for the cases, which get them as the `params` fixture. */
   params: z.record(z.string(), z.json()).optional(),
   /** The default is the newest pin of each line. With `[]` the cases get no host. */

@@ -1,8 +1,10 @@
 import { cpSync, existsSync, mkdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
+import type { SuitePlugin } from "../ledger/values.js";
 import { listPackages } from "../provision/manifest.js";
 import type { Subject } from "../provision/types.js";
 import { writeFiles } from "../sandbox/tree.js";
+import { lineOf } from "./features.js";
 import type { Host } from "./host.js";
 import type { StagedPlugin } from "./types.js";
 
@@ -11,8 +13,12 @@ export const STAGING_MARK = /-assay\.\d+/g;
 let stagings = 0;
 
 /** Puts a copy of the subject where the host looks for a package from npm, with links to its dependencies. */
-export function stageSubject(host: Host, { name, version, modules, dependencyFolder }: Subject): StagedPlugin {
-  const { staged, folder } = reserve(host, name, version);
+export function stageSubject(
+  host: Host,
+  { name, version, modules, dependencyFolder }: Subject,
+  alias = name,
+): StagedPlugin {
+  const { staged, folder } = reserve(host, alias, version);
   cpSync(join(modules, name), staged.directory, { recursive: true });
   const installed = dependencyFolder ? join(dependencyFolder, "node_modules") : modules;
   for (const dependency of listPackages(installed).filter((each) => each !== name)) {
@@ -21,6 +27,22 @@ export function stageSubject(host: Host, { name, version, modules, dependencyFol
   }
   return staged;
 }
+
+/** Stages several plugins, each under its own name and with its own options. */
+export function stageConfigured(host: Host, plugins: (SuitePlugin & { installed: Subject })[]): StagedPlugin[] {
+  return plugins.map(({ name, options, spelling, installed }, index) => {
+    // 1.x would keep only the last of two packages with one name.
+    const isFirst = plugins.findIndex((other) => other.installed.name === installed.name) === index;
+    const staged = stageSubject(host, installed, isFirst ? installed.name : `${installed.name}-${index}`);
+    // 1.x loads a loose file as it does a listed one. 2.x refuses a listed file, and loads a loose one like a package.
+    const isFile = spelling === "file" || (spelling === "loose" && lineOf(host.binary.version) === 1);
+    const file = isFile ? join(staged.directory, String(installed.manifest.main)) : undefined;
+    return { ...staged, name, options, configuredPath: spelling === "folder" ? staged.directory : file };
+  });
+}
+
+export const asConfigured = (staged: StagedPlugin): StagedPlugin & { path?: string } =>
+  staged.configuredPath ? { ...staged, spec: staged.configuredPath, path: staged.configuredPath } : staged;
 
 /** Stages a plugin that has no dependencies: one file, or a package's folder. */
 export function stagePath(host: Host, path: string): StagedPlugin {

@@ -44,6 +44,8 @@ export interface StagedPlugin {
   name: string;
   spec: string;
   directory: string;
+  /** The path that the user's config would name it by, where that is not as a package. */
+  configuredPath?: string;
   options?: Record<string, unknown>;
 }
 

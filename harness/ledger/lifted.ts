@@ -34,7 +34,8 @@ export function liftEvents(folder: string): { records: LedgerRecord[]; lifted: L
   );
   const results = all.filter((one) => one.type === "result");
   const subjects = all.filter((one) => one.type === "subject");
-  const subjectOf = ({ suite }: Result) => subjects.find(({ suites }) => suites.includes(suite))?.name ?? suite;
+  const subjectOf = ({ suite, subject, subjects: set }: Result) =>
+    subject ?? (set && suite) ?? subjects.find(({ suites }) => suites.includes(suite))?.name ?? suite;
   const found = results.flatMap((result) =>
     (events.get(result.id) ?? []).map(({ event }) => ({ event, subject: subjectOf(result), result })),
   );

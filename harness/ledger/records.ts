@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { caseEvent } from "./events.js";
 import { FORMAT, READABLE_FORMATS } from "./layout.js";
-import { blobRef, cell, knownFailure, outcome, policy, sha256, text } from "./values.js";
+import { blobRef, cell, configuredPlugin, knownFailure, outcome, policy, sha256, text } from "./values.js";
 
 export { FORMAT };
 
@@ -21,6 +21,16 @@ const suite = z.object({
   /** The subject's own options, and the values that the suite hands to its cases. */
   options: z.json().optional(),
   params: z.json().optional(),
+  plugins: z.array(configuredPlugin).optional(),
+  /** In a check of many plugins: one alone, several as a set, or a newer release of the one in the suite `newerThan`. */
+  row: z
+    .object({
+      kind: z.enum(["plugin", "set", "newer"]),
+      newerThan: z.string().optional(),
+      /** The options that were replaced, because they may hold a key. */
+      withheld: z.array(z.string()).optional(),
+    })
+    .optional(),
 });
 
 const run = record("run", {
@@ -52,6 +62,8 @@ const run = record("run", {
   replayOf: sha256.optional(),
   /** For assay's own cases: their folder within the package. */
   builtIn: z.string().optional(),
+  /** The plugins are those of a user's set-up. `yours` is the version of the OpenCode on their PATH. */
+  setup: z.object({ yours: z.string().optional() }).optional(),
 });
 
 const binary = record("binary", {
@@ -126,6 +138,9 @@ const result = record("result", {
   attempts: z.array(z.object({ outcome, reason: z.string().nullable() })).optional(),
   /** Why a shim stood in for a reply of bd. Such a pass is listed as simulated. */
   simulated: z.array(z.string()).optional(),
+  /** In a check of many plugins: the one that this is about, or, for a set, the fewest of them that show it. */
+  subject: z.string().optional(),
+  subjects: z.array(z.string()).optional(),
   /** The head of the ledger in which this result was earned. */
   reusedFrom: sha256.optional(),
   /** In a merged ledger, the head of the shard that it came from. */

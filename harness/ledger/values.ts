@@ -71,3 +71,13 @@ export const policy = z.object({
   reviewers: z.array(z.string()).optional(),
 });
 export type Policy = z.infer<typeof policy>;
+
+/** One of the plugins that a suite loads on a host. `spelling` is how a config names it, if not as a package. */
+export const configuredPlugin = z.object({
+  host: z.string(),
+  subject: z.string(),
+  name: z.string(),
+  options: z.record(z.string(), z.json()).optional(),
+  spelling: z.enum(["file", "folder", "loose"]).optional(),
+});
+export type SuitePlugin = z.infer<typeof configuredPlugin>;

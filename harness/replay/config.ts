@@ -10,7 +10,7 @@ import type { Target } from "./targets.js";
 /** The recorded config, cut down to these cells. A suite in `withSubject` has its own name as its subject's spec. */
 export function configFor({ run }: Summary, targets: Target[], root: string, withSubject: Set<string>): Config {
   const suites = [...groupBy(targets, ({ recorded }) => recorded.suite)].map(([name, own]) => {
-    const { optional, live, options, params } = run.suites.find((suite) => suite.name === name) ?? {};
+    const { optional, live, options, params, plugins } = run.suites.find((suite) => suite.name === name) ?? {};
     const each = (pick: (target: Target) => string | null) => [...new Set(own.flatMap((target) => pick(target) ?? []))];
     const suite = {
       files: each(({ recorded }) => escapePath(recorded.file)),
@@ -18,7 +18,7 @@ export function configFor({ run }: Summary, targets: Target[], root: string, wit
       hosts: each(({ cell }) => cell.host),
       bd: each(({ cell }) => cell.bd),
       dialects: each(({ cell }) => cell.dialect),
-      ...withPaths({ optional, live, options, params }, root),
+      ...withPaths({ optional, live, options, params, plugins }, root),
     };
     return [name, suite];
   });

@@ -82,9 +82,12 @@ async function restoreSubjects(evidence: Evidence, targets: Target[], options: R
   const { subject, progress } = options;
   const given = subject && (await prepareSubject(subject, { cwd: process.cwd(), progress }));
   const subjects = new Map<string, Subject>();
-  for (const suite of new Set(targets.map(({ recorded }) => recorded.suite))) {
+  const own = targets.map(({ recorded }) => recorded.suite);
+  // A set names each of its plugins by the suite that checked it alone.
+  const members = evidence.summary.run.suites.flatMap(({ name, plugins = [] }) => (own.includes(name) ? plugins : []));
+  for (const suite of new Set([...own, ...members.map((member) => member.subject)])) {
     const recorded = evidence.summary.subjects.find(({ suites }) => suites.includes(suite));
-    if (given) subjects.set(suite, given);
+    if (given && own.includes(suite)) subjects.set(suite, given);
     else if (recorded) subjects.set(suite, await restoreSubject(evidence.ledger, recorded, scratch, progress));
   }
   return subjects;

@@ -1,7 +1,9 @@
 import semver from "semver";
 import type { CellContext } from "../api/context.js";
+import type { Suite } from "../config/schema.js";
+import { lineOf } from "../hosts/features.js";
 import type { Cell } from "../ledger/values.js";
-import type { Binary, Unavailable } from "../provision/types.js";
+import type { Binary, Subject, Unavailable } from "../provision/types.js";
 import type { Sandboxing } from "../sandbox/sandbox.js";
 import type { Job } from "./job.js";
 import { relaySocket } from "./live.js";
@@ -45,6 +47,7 @@ export function createCells(
         node: resources.node,
         subject: resources.subjects.get(suite.subject ?? ""),
         options: suite.options,
+        plugins: pluginsOn(cell.host, suite, resources),
         params: suite.params ?? {},
         live: suite.live ? live : undefined,
         blocked: whyUnavailable(bd) ?? (suite.live && !recording ? notLive : undefined),
@@ -56,6 +59,16 @@ export function createCells(
       return { files, context };
     }),
   );
+}
+
+// A replay may run on a host that was not recorded. It gets the plugins of the nearest one that was.
+function pluginsOn(host: string | null, { plugins }: Suite, { subjects }: Resources): CellContext["plugins"] {
+  const hosts = plugins?.map((plugin) => plugin.host) ?? [];
+  const ofLine = hosts.findLast((each) => lineOf(each) === lineOf(host ?? ""));
+  const nearest = hosts.find((each) => each === host) ?? ofLine ?? hosts.at(-1);
+  return plugins
+    ?.filter((plugin) => plugin.host === nearest)
+    .map((plugin) => ({ ...plugin, installed: subjects.get(plugin.subject) as Subject }));
 }
 
 const whyUnavailable = (binary: Binary | Unavailable | undefined): string | undefined =>

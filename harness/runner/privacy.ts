@@ -52,12 +52,13 @@ export function mountsFor({ root, scratch, cells }: Job): Mounts {
   const assay = outermost
     ? [outermost]
     : ["dist", "node_modules", "package.json"].map((name) => `${packageRoot}/${name}`);
-  const resources = cells.flatMap(({ context: { host, bd, node, subject } }) => [
+  const resources = cells.flatMap(({ context: { host, bd, node, subject, plugins = [] } }) => [
     node && "path" in node ? node.path : undefined,
     host?.path,
     bd?.path,
     ...subjectFolders(subject),
     subject?.archive,
+    ...plugins.flatMap(({ installed }) => subjectFolders(installed)),
   ]);
   const readable = [process.execPath, ...assay, root, ...resources].filter((path) => path !== undefined);
   return { readable: [...new Set(readable)], writable: [scratch] };

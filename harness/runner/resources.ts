@@ -25,7 +25,7 @@ export async function gatherResources(plans: SuitePlan[], options: SupplyOptions
   const active = plans.filter(({ selected }) => selected.files.length > 0 && selected.cells.length > 0);
   const cells = active.flatMap(({ selected }) => selected.cells);
   const packing = provideEach(
-    active.map(({ suite }) => suite.subject),
+    active.flatMap(({ suite }) => [suite.subject, ...(suite.plugins ?? []).map(({ subject }) => subject)]),
     async (spec) => options.subjects?.get(spec) ?? prepareSubject(spec, { cwd: root, progress }),
   );
   const fetching = provideEach(

@@ -42,7 +42,7 @@ export async function describeRun(
     node: process.versions.node,
     isolation,
     lock,
-    suites: plans.map(({ name, suite: { optional, live, options, params }, declared }) => ({
+    suites: plans.map(({ name, suite: { optional, live, options, params, plugins }, declared }) => ({
       name,
       files: declared.files,
       cells: declared.cells.map(cellOf),
@@ -50,6 +50,7 @@ export async function describeRun(
       live,
       options,
       params,
+      plugins,
     })),
     requirements: Object.entries(config.requirements).map(([id, requirement]) => ({ id, ...requirement })),
     optional: config.optional,

@@ -1,11 +1,10 @@
-import { mkdtempSync, realpathSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { onExit } from "signal-exit";
 import { parseConfig } from "../../config/load.js";
 import { usageError } from "../../errors.js";
 import { prepareSubject, resolveHostSpecs, type Subject } from "../../provision/index.js";
 import { type RunRequest, runCases } from "../../runner/run.js";
+import { withScratchFolder } from "../../scratch.js";
 import { readVariables, stagePrograms, stageProject } from "./inputs.js";
 import { requireEntry } from "./package.js";
 import type { Params } from "./params.js";
@@ -31,45 +30,42 @@ export interface CheckRequest extends Pick<RunRequest, "progress" | "onResult" |
 /** Runs the built-in checks on a plugin, and gives the folder of their sealed ledger. It prints nothing. */
 export const checkPlugin = (request: CheckRequest): Promise<string> => withCheck(request, runCases);
 
+/** What the checks of any plugin need: a run but for its suites, and a suite but for its subject. */
+export interface Stage {
+  run: Omit<RunRequest, "config" | "subjects">;
+  suite: { files: string; options?: Record<string, unknown>; params: Params; hosts?: string[] };
+  knownFailures: ReturnType<typeof allowance>[];
+}
+
 /** Prepares a check once, for a caller that runs it on hosts of its own choice. It can be run until `use` ends. */
-export async function withCheck<Result>(
-  request: CheckRequest,
-  use: (run: RunRequest) => Promise<Result>,
+export function withCheck<Result>(request: CheckRequest, use: (run: RunRequest) => Promise<Result>): Promise<Result> {
+  return withStage(request, async ({ run, suite, knownFailures }) => {
+    const subject =
+      typeof request.subject === "string" ? await preparePlugin(request.subject, request) : request.subject;
+    request.progress.note(`Checking ${subject.name}@${subject.version}: each scenario runs with it and without it`);
+    const config = parseConfig({ suites: { check: { ...suite, subject: subject.name } }, knownFailures });
+    return use({ ...run, config, subjects: new Map([[subject.name, subject]]) });
+  });
+}
+
+export async function withStage<Result>(
+  request: Omit<CheckRequest, "subject">,
+  use: (stage: Stage) => Promise<Result>,
 ): Promise<Result> {
   const { cwd, options, progress, onResult, verbose } = request;
   const knownFailures = [...new Set(request.allow?.map(checkNamed))].map(allowance);
   const { env, secrets } = readVariables(request.env ?? []);
-  const root = realpathSync(mkdtempSync(join(tmpdir(), "assay-check-")));
-  const remove = () => rmSync(root, { recursive: true, force: true });
-  const forget = onExit(remove);
-  try {
+  return withScratchFolder("check", async (root) => {
     writeFileSync(join(root, CASE_FILE), CASE_SOURCE);
     if (request.project) stageProject(resolve(cwd, request.project), root);
     const bin = await stagePrograms(request.bin ?? [], cwd, root);
     const hosts = request.hosts && (await resolveHostSpecs(request.hosts));
-    const subject =
-      typeof request.subject === "string" ? await preparePlugin(request.subject, request) : request.subject;
-    progress.note(`Checking ${subject.name}@${subject.version}: each scenario runs with it and without it`);
-    const params: Params = { env, bin, hostsNamed: hosts !== undefined };
-    const suite = { files: CASE_FILE, subject: subject.name, options, params, hosts };
-    const config = parseConfig({ suites: { check: suite }, knownFailures });
-    const subjects = new Map([[subject.name, subject]]);
-    return await use({
-      command: "check",
-      root,
-      cwd,
-      config,
-      subjects,
-      node: true,
-      secrets,
-      progress,
-      onResult,
-      verbose,
+    return use({
+      run: { command: "check", root, cwd, node: true, secrets, progress, onResult, verbose },
+      suite: { files: CASE_FILE, options, params: { env, bin, hostsNamed: hosts !== undefined }, hosts },
+      knownFailures,
     });
-  } finally {
-    forget();
-    remove();
-  }
+  });
 }
 
 /** Packs and installs a subject, and refuses one that is no plugin. */

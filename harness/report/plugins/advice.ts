@@ -1,0 +1,141 @@
+// What a table of plugins means, in sentences.
+import { groupBy } from "../../ledger/cells.js";
+import type { Result } from "../../ledger/records.js";
+import { clip } from "../text.js";
+import { type Cell, conflictKey, isDesktopOnly, type PluginTable, type Row } from "./table.js";
+
+export interface Section {
+  title: string;
+  items: string[];
+}
+
+export interface Advice {
+  from: string;
+  to: string;
+  upgrade: "yes" | "no" | "undecided";
+  sentence: string;
+  /** What fails on `to` and not on `from`, the worst first. */
+  news: string[];
+}
+
+const LONGEST_CAUSE = 200;
+
+/** For a set-up: one answer for each host that is newer than the user's. */
+export function adviseUpgrades(table: PluginTable): Advice[] {
+  const from = currentHost(table);
+  return table.setup ? table.hosts.slice(table.hosts.indexOf(from) + 1).map((to) => advise(table, from, to)) : [];
+}
+
+/** Everything that is not `ok`, with its cause. */
+export function explain(table: PluginTable): Section[] {
+  const { rows, hosts, setup } = table;
+  const each = (host: string, items: (row: Row, cell: Cell) => string[]) =>
+    rows.flatMap((row) => items(row, cellOn(row, host)));
+  const broken = (host: string) =>
+    each(host, (row, cell) =>
+      problems(
+        row,
+        cell,
+        cell.faults.filter((fault) => !setup || !isDesktopOnly(fault)),
+      ).map(({ detail }) => detail),
+    );
+  const advice = adviseUpgrades(table);
+  const older = hosts.filter((host) => !advice.some(({ to }) => to === host));
+  const desktop = rows.filter(({ cells }) => setup && cells.some(({ faults }) => faults.some(isDesktopOnly)));
+  const open = hosts.flatMap((host) =>
+    each(host, (row, { state, gap = "" }) => (state === "undecided" ? [`${row.name}: ${shorten(gap)}`] : [])),
+  );
+  return [
+    ...advice.map(({ to, news }) => ({ title: `New on ${to}`, items: news })),
+    ...older.map((host) => ({
+      title: `${advice.length > 0 ? "Already broken" : "Failures"} on ${host}`,
+      items: broken(host),
+    })),
+    {
+      title: "On OpenCode Desktop only",
+      items: desktop.map(({ name }) => `${name} needs Bun, and Desktop runs plugins under Node.`),
+    },
+    { title: "Not judged", items: [...new Set(open)] },
+    {
+      title: "Checked with stand-ins for options that may hold a key",
+      items: rows.flatMap(({ name, withheld }) => (withheld.length > 0 ? `${name}: ${withheld.join(", ")}` : [])),
+    },
+  ].filter(({ items }) => items.length > 0);
+}
+
+export const currentHost = ({ setup, hosts }: PluginTable): string => setup?.yours ?? hosts[0] ?? "";
+
+function advise({ rows }: PluginTable, from: string, to: string): Advice {
+  const news = rows
+    .flatMap((row) => {
+      const [before, after] = [cellOn(row, from), cellOn(row, to)];
+      // A plugin that the user does not have today cannot be lost.
+      const isAbsent = before.state === "does not load" || before.state === "not applicable";
+      if (isAbsent && after.state === "does not load") return [];
+      const known = new Set(before.faults.map(faultKey));
+      return problems(
+        row,
+        after,
+        after.faults.filter((fault) => !isDesktopOnly(fault) && !known.has(faultKey(fault))),
+      );
+    })
+    .sort((one, other) => other.weight - one.weight);
+  const unjudged = rows.filter((row) => {
+    const [before, after] = [cellOn(row, from), cellOn(row, to)];
+    const isOpen =
+      (after.gap && after.state !== "does not load") || (after.state === "not run" && row.kind === "plugin");
+    return isOpen && before.state !== "does not load";
+  });
+  const answer = (upgrade: Advice["upgrade"], sentence: string) => ({
+    from,
+    to,
+    upgrade,
+    sentence,
+    news: news.map(({ detail }) => detail),
+  });
+  const more = news.length > 1 ? ` (and ${news.length - 1} more, listed above)` : "";
+  if (news[0]) return answer("no", `Do not upgrade yet: ${news[0].summary} on ${to}${more}.${news[0].newer}`);
+  if (unjudged.length === 0) return answer("yes", `You can upgrade: no check fails on ${to} that holds on ${from}.`);
+  return answer(
+    "undecided",
+    `Nothing new failed on ${to}, but ${listOf(unjudged.map(({ name }) => name))} could not be fully checked there.`,
+  );
+}
+
+/** One for a plugin, and one for each conflict of a set. */
+function problems(row: Row, cell: Cell, faults: Result[]) {
+  return [...groupBy(faults, conflictKey).values()].map((same) => {
+    const isUnloaded = cell.state === "does not load";
+    const who = row.isGuard && isUnloaded ? `${row.name}, which can refuse tool calls,` : row.name;
+    const checks = listOf(same.map((fault) => `"${fault.case}"`));
+    const summary = same[0].subjects
+      ? `${listOf(same[0].subjects)} conflict`
+      : `${who} ${isUnloaded ? `${cell.isSilent ? "silently " : ""}does not load` : `fails ${checks}`}`;
+    const newer = newerRelease(row, cell.host, same);
+    const weight = Number(isUnloaded) * (1 + Number(row.isGuard) + 2 * Number(cell.isSilent));
+    const check = same[0].subjects ? ` (${checks})` : "";
+    return { summary, newer, weight, detail: `${summary}${check}: ${shorten(cell.causeOf(same[0]))}${newer}` };
+  });
+}
+
+function newerRelease({ newer }: Row, host: string, faults: Result[]): string {
+  const cell = newer && cellOn(newer, host);
+  if (!newer || !cell || cell.state === "not run") return "";
+  const outcomes = faults.map((fault) => cell.results.find((result) => result.case === fault.case)?.outcome);
+  const others = cell.faults.filter((fault) => !isDesktopOnly(fault)).map((fault) => `"${fault.case}"`);
+  if (outcomes.every((outcome) => outcome === "passed")) {
+    return ` Its newer release ${newer.version} fixes this${others.length > 0 ? `, but fails ${listOf(others)}` : ""}.`;
+  }
+  if (others.length === 0) return ` Its newer release ${newer.version} could not be judged.`;
+  return ` Its newer release ${newer.version} ${cell.state === "does not load" ? "does not load either" : `fails ${listOf(others)}`}.`;
+}
+
+const cellOn = ({ cells }: Row, host: string): Cell => cells.find((cell) => cell.host === host) as Cell;
+
+// A conflict is the same whichever of its plugins loads first.
+const faultKey = (fault: Result): string => (fault.subjects ? conflictKey(fault) : fault.case);
+
+const shorten = (cause: string): string =>
+  clip(cause.replace(/\s+/g, " ").trim(), LONGEST_CAUSE).replace(/(?<![.…])$/, ".");
+
+const listOf = (names: string[]): string => new Intl.ListFormat("en-GB").format(names);
