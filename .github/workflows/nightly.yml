@@ -8,8 +8,30 @@ on:
 permissions:
   contents: read
 
-# Runs the latest release of each host line beside its newest pin, and fails only where their outcomes differ.
 jobs:
+  pinned:
+    runs-on: ubuntu-latest
+    timeout-minutes: 180
+    strategy:
+      fail-fast: false
+      matrix:
+        part: [tests, matrix, mutants]
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 22
+      # The tests build bd from its Go module.
+      - uses: actions/setup-go@v6
+        with:
+          go-version: stable
+          cache: false
+      - uses: ./
+        with:
+          args: ""
+      - run: npm run nightly -- ${{ matrix.part }}
+
+  # Runs the latest release of each host line beside its newest pin. `news` fails only where their outcomes differ.
   shard:
     runs-on: ubuntu-latest
     timeout-minutes: 60

@@ -34,7 +34,12 @@ test.each([
   ["an absolute path", beside(() => ({ path: "/escaped" })), 2, "does not lie inside its folder"],
   ["a file below a file", beside(() => ({ path: "shell.case.ts/x" })), 2, "no file can have the path"],
   ["no source", { source: () => [] }, 3, "does not hold the source of shell.case.ts"],
-  ["a path for a package", beside(() => ({ type: "package", name: "x", version: "file:." })), 2, "is no package"],
+  [
+    "a path for a package",
+    beside(() => ({ type: "package", name: "x", version: "file:." })),
+    2,
+    "is not a valid package",
+  ],
   ["a linked dependency", dependingOn({ "node_modules/x": { resolved: "../x" } }), 2, "not come from a registry"],
   ["a program for a host", { result: (result) => ({ ...result, host: "2.2.5=./x" }) }, 2, "is not a version"],
   [

@@ -5,7 +5,7 @@ import { endpointOf } from "../../harness/runner/live.js";
 import { fault, say, shell, usage } from "../../providers/steps.js";
 import { start } from "../providers/support.js";
 import { serve } from "../provision/support.js";
-import { assay, assayJson, folderWith, recordsOf, repository } from "../support/assay.js";
+import { assay, assayJson, firstOrAll, folderWith, recordsOf, repository } from "../support/assay.js";
 
 const KEY = "sk-live/0123456789+abcdef";
 const env = { MODEL_CREDENTIAL: KEY };
@@ -108,17 +108,19 @@ const refusing = (status, error) => async () => {
   return { url: `${server.url}/v1`, requests: server.requests };
 };
 
-test.each([
-  ["a wrong key", () => upstream([fault.unauthorized()]), {}, "The endpoint refused the key"],
-  ["an unknown model", refusing(404, { code: "model_not_found" }), {}, "does not know the model real-model"],
-  ["the limit on requests", () => upstream([shell("true")]), { maxRequests: 1 }, "limit of 1 requests"],
-  [
-    "the limit on tokens",
-    () => upstream([usage({ input: 90, output: 10 }, shell("true"))]),
-    { maxTokens: 99 },
-    "limit of 99 tokens",
-  ],
-])("%s ends the run after one request, with that cause", async (_, endpoint, limits, cause) => {
+test.each(
+  firstOrAll([
+    ["a wrong key", () => upstream([fault.unauthorized()]), {}, "The endpoint refused the key"],
+    ["an unknown model", refusing(404, { code: "model_not_found" }), {}, "does not know the model real-model"],
+    ["the limit on requests", () => upstream([shell("true")]), { maxRequests: 1 }, "limit of 1 requests"],
+    [
+      "the limit on tokens",
+      () => upstream([usage({ input: 90, output: 10 }, shell("true"))]),
+      { maxTokens: 99 },
+      "limit of 99 tokens",
+    ],
+  ]),
+)("%s ends the run after one request, with that cause", async (_, endpoint, limits, cause) => {
   const model = await endpoint();
   const cwd = projectFor(model.url, { trials: { runs: 3, passes: 1 }, optional: true, ...limits });
 

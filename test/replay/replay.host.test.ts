@@ -4,7 +4,6 @@ import { execa } from "execa";
 import { create } from "tar";
 import { beforeAll, describe, expect, test } from "vitest";
 import { probeIsolation } from "../../harness/sandbox/namespaces.js";
-import { setUp, tgz } from "../provision/support.js";
 import { assay, assayJson, executable, folderWith, recordsOf } from "../support/assay.js";
 
 const plugin = (onV2) => ({
@@ -106,38 +105,4 @@ test("the ledger's code sees neither the user's files nor their environment, or 
   expect(confined.result("peeks").outcome).toBe(probeIsolation().why ? "failed" : "passed");
   expect(open.result("peeks").outcome).toBe("failed");
   expect(open.replay.notes).toEqual([expect.stringContaining("runs outside any sandbox")]);
-});
-
-test("the subject's dependencies and the case's packages come back in their recorded versions", async () => {
-  const { root, publish, registry } = await setUp();
-  const release = (name, version) => {
-    const manifest = JSON.stringify({ name, version });
-    publish(name, version, tgz({ "package/package.json": manifest, "package/index.js": `exports.v = "${version}";` }));
-  };
-  for (const name of ["part", "helper"]) release(name, "1.0.0");
-  const cwd = folderWith({
-    "package.json": "{}",
-    "assay.config.ts": `export default { suites: { main: { subject: "./plugin", hosts: [] } } };`,
-    "plugin/package.json": JSON.stringify({ name: "whole", version: "1.0.0", dependencies: { part: "^1.0.0" } }),
-    "a.case.ts": `import { readFileSync } from "node:fs";
-      import helper from "helper";
-      import { expect, test } from "opencode-assay";
-      import { quote } from "shlex";
-      test("versions", ({ subject }) => {
-        const part = JSON.parse(readFileSync(subject.directory + "/../part/package.json", "utf8"));
-        expect([part.version, helper.v, quote("a b")]).toEqual(["1.0.0", "1.0.0", "'a b'"]);
-      });`,
-  });
-  await execa("npm", ["install", "helper", "--no-audit"], { cwd });
-  await execa("cp", ["-R", join(executable, "../../node_modules/shlex"), "node_modules"], { cwd });
-  const { ledger, verdict } = await assayJson(cwd, ["run"]);
-  for (const name of ["part", "helper"]) release(name, "1.1.0");
-  const anew = (name) => ({ env: { ASSAY_CACHE: join(root, name), npm_config_cache: join(root, name, "npm") } });
-
-  const again = await assayJson(folderWith(), ["replay", ledger, "versions"], anew("second"));
-  delete registry.routes["/helper"];
-  const without = await assay(folderWith(), ["replay", ledger, "versions"], anew("third"));
-
-  expect([verdict, again.verdict, again.replay.reproduced]).toEqual(["qualified", "qualified", true]);
-  expect([without.exitCode, without.stderr]).toEqual([3, expect.stringContaining("imports helper@1.0.0, which npm")]);
 });

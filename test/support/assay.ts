@@ -15,6 +15,9 @@ export const bothLines = hostFlags(HOSTS);
 /** The hosts of a test that needs only one: this one in `npm test`, and both lines in `npm run nightly`. */
 export const oneLineOrBoth = (host) => (process.env.ASSAY_NIGHTLY ? HOSTS : [host]);
 
+/** The rows of a table of slow tests that differ little: the first in `npm test`, and all in `npm run nightly`. */
+export const firstOrAll = (rows) => (process.env.ASSAY_NIGHTLY ? rows : rows.slice(0, 1));
+
 const made = [];
 afterAll(() => {
   for (const folder of made) rmSync(folder, { recursive: true, force: true });

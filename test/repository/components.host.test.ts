@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
-import { assayJson, bothLines, HOSTS, recordsOf } from "../support/assay.js";
-import { project, skill, source } from "./support.js";
+import { project, skill, source } from "../components/support.js";
+import { assayJson, hostFlags, oneLineOrBoth, recordsOf } from "../support/assay.js";
 
 const effect = fc.constantFrom("allow", "ask", "deny");
 
@@ -40,6 +40,7 @@ const tools = fc.option(fc.dictionary(fc.constantFrom("bash", "write", "read"), 
 });
 
 test("the hosts decide generated rule lists as the resolver does", async () => {
+  const hosts = oneLineOrBoth("2.2.5");
   const numRuns = Number(process.env.ASSAY_RULE_LISTS ?? 10);
   const agents = fc.sample(fc.record({ tools, permission }), { seed: 9, numRuns }).map((fields, index) => {
     const front = stringify({ mode: "primary", ...fields }).trimEnd();
@@ -53,11 +54,11 @@ test("the hosts decide generated rule lists as the resolver does", async () => {
   });
   await build();
 
-  const { results, ledger, untried, exitCode } = await assayJson(root, ["components", "check", ...bothLines]);
+  const { results, ledger, untried, exitCode } = await assayJson(root, ["components", "check", ...hostFlags(hosts)]);
 
   expect(results.filter(({ outcome }) => outcome !== "passed")).toEqual([]);
-  expect({ exitCode, passed: results.length }).toEqual({ exitCode: 0, passed: 3 * HOSTS.length });
-  expect(untried).toContainEqual({ host: HOSTS[0], rule: 'content/agents/plan.md:2 read "~/notes/*" ask' });
+  expect({ exitCode, passed: results.length }).toEqual({ exitCode: 0, passed: 3 * hosts.length });
+  expect(untried).toContainEqual({ host: hosts[0], rule: 'content/agents/plan.md:2 read "~/notes/*" ask' });
   const events = recordsOf(root, ledger).flatMap(({ event }) => event ?? []);
   for (const { value } of events.filter(({ name }) => name === "probe calls"))
     expect(value).toBeGreaterThan(4 * numRuns);
