@@ -1,3 +1,5 @@
+export { isModelRequest } from "../providers/network/built-in.js";
+export type { Service, ServiceContext, Traffic } from "../providers/network/services.js";
 export * from "../providers/steps.js";
 export type { Dialect, McpTools, Message, ModelRequest, ToolDefinition } from "../providers/types.js";
 export type { CliRun } from "./api/cli.js";
@@ -8,6 +10,7 @@ export type { Project } from "./api/project.js";
 export type { Replies, Reply } from "./api/questions.js";
 export { attach, type Recording, record } from "./api/recording.js";
 export type { Session, TurnOptions } from "./api/session.js";
+export type { SignedIn, SignInOptions } from "./api/sign-in.js";
 export { type CaseOptions, test } from "./api/test.js";
 export type { Answer, Prompt, RunningTurn, Turn } from "./api/turn.js";
 export type { WebPage } from "./api/web.js";
@@ -16,6 +19,7 @@ export type { Issue, Seed, Tracker } from "./beads/tracker.js";
 export type { BdWatch } from "./beads/watch.js";
 export { type Config, defineConfig, type KnownFailure } from "./config/index.js";
 export type { Feature } from "./hosts/features.js";
+export type { Credential, OAuthTokens, SignInMethod } from "./hosts/providers.js";
 export type { PluginError, Trace, TracedCall } from "./hosts/tracing/types.js";
 export type {
   AgentInfo,

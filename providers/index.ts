@@ -1,3 +1,5 @@
+export { type Listener, Network } from "./network/network.js";
+export { type Ending, MOST_TRAFFIC, type Service, Services, type Traffic } from "./network/services.js";
 export { type LiveModel, type RecordedReply, recordedModel, relayedModel } from "./relay/live.js";
 export { type Relay, type RelayOptions, startRelay } from "./relay/server.js";
 export type { Endpoint, Fatal } from "./relay/upstream.js";

@@ -31,7 +31,7 @@ export class ScriptedModel {
   }
 
   async decide(request: ModelRequest, hangUp: AbortSignal): Promise<Decision> {
-    const reason = this.lenient ? undefined : objection(request, request.dialect);
+    const reason = this.lenient ? undefined : objection(request);
     if (reason) return this.refuse(`request ${request.index}`, refusal("invalid", reason));
     if (request.purpose === "title")
       return { ...(await this.#play(say("A title"), request, hangUp)), label: "a title" };

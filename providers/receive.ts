@@ -1,9 +1,9 @@
 import type { IncomingMessage } from "node:http";
 import { z } from "zod";
 import { type Refusal, refusal } from "./answers.js";
-import { CODECS } from "./dialects/index.js";
+import type { Codec } from "./dialects/codec.js";
 import { asksNativeCompaction } from "./dialects/responses.js";
-import type { Dialect, ModelRequest, Vocabulary } from "./types.js";
+import type { ModelRequest, Vocabulary } from "./types.js";
 
 /** About what the real services accept. */
 export const LARGEST_REQUEST = 32 * 2 ** 20;
@@ -28,24 +28,24 @@ export async function readBody(incoming: IncomingMessage): Promise<Buffer | unde
 
 export interface Arrival {
   index: number;
-  dialect: Dialect;
+  url: string;
   headers: Record<string, string>;
   raw: Buffer;
 }
 
 /** Brings a request into the one shape that cases see, or says why it has none. */
-export function understand(arrival: Arrival, vocabulary: Vocabulary): ModelRequest | Refusal {
+export function understand(arrival: Arrival, codec: Codec, vocabulary: Vocabulary): ModelRequest | Refusal {
   try {
     const body = JSON.parse(arrival.raw.toString());
-    const conversation = CODECS[arrival.dialect].parse(body);
+    const conversation = codec.parse(body, codec.route.exec(new URL(arrival.url).pathname)?.[1]);
     const origin = vocabulary.identify(arrival.headers, conversation, body);
     const text = [...conversation.system, ...conversation.messages.map((message) => message.text)].join("\n");
     const purpose = asksNativeCompaction(body) ? "compaction" : origin.purpose;
-    return { ...arrival, ...conversation, ...origin, purpose, text, body };
+    return { ...arrival, ...conversation, ...origin, dialect: codec.dialect, purpose, text, body };
   } catch (error) {
     if (error instanceof SyntaxError) return refusal("invalid", `its body is not JSON: ${error.message}`);
     if (!(error instanceof z.ZodError)) throw error;
     const [issue] = error.issues;
-    return refusal("invalid", `its body is no ${arrival.dialect} request: ${issue?.path.join(".")}: ${issue?.message}`);
+    return refusal("invalid", `its body is no ${codec.dialect} request: ${issue?.path.join(".")}: ${issue?.message}`);
   }
 }

@@ -1,13 +1,20 @@
-import { CODECS } from "./dialects/index.js";
-import type { Conversation, Dialect, Message } from "./types.js";
+import { CODECS, codecAt } from "./dialects/index.js";
+import type { Message, ModelRequest } from "./types.js";
+
+type Sent = Pick<ModelRequest, "dialect" | "url" | "body" | "tools" | "messages">;
 
 /** Why the real service would refuse a well-formed request, if it would. */
-export function objection({ tools, messages }: Conversation, dialect: Dialect): string | undefined {
-  const legal = new RegExp(`^[a-zA-Z0-9_-]{1,${CODECS[dialect].longestToolName}}$`);
-  const illegal = tools.find((tool) => !legal.test(tool.name));
+export function objection(request: Sent): string | undefined {
+  const legal = CODECS[request.dialect].toolName;
+  const illegal = request.tools.find((tool) => !legal.test(tool.name));
   if (illegal) return `the tool name ${JSON.stringify(illegal.name)} does not match ${legal.source}`;
-  return unpaired(messages);
+  const [refused] = refusedSchemas(request);
+  return refused ? `in the tool ${refused.tool}, ${refused.reason}` : unpaired(request.messages);
 }
+
+/** The tools whose schema, as the host sent it, Gemini refuses. A request in another dialect has none. */
+export const refusedSchemas = ({ url, body }: Pick<Sent, "url" | "body">): { tool: string; reason: string }[] =>
+  codecAt(url)?.refusedSchemas?.(body) ?? [];
 
 /** Where a history breaks the rule that every call is answered once, before anything else is said. */
 export function unpaired(messages: Message[]): string | undefined {

@@ -43,6 +43,10 @@ export class Script {
     return step;
   }
 
+  knows(session: string): boolean {
+    return this.#queues.has(session);
+  }
+
   next(session: string | null): Step | undefined {
     return this.#queues.get(session)?.[0];
   }

@@ -3,13 +3,15 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { refusal } from "./answers.js";
-import { CODECS, dialectAt } from "./dialects/index.js";
+import type { Codec } from "./dialects/codec.js";
+import { codecAt } from "./dialects/index.js";
 import { type Decision, MOST_REQUESTS, ScriptedModel } from "./model.js";
+import { ADDRESSED } from "./network/to-model.js";
 import { readBody, tooLarge, understand } from "./receive.js";
 import type { LiveModel } from "./relay/live.js";
 import { send } from "./send.js";
 import type { Step } from "./step.js";
-import type { Dialect, ModelRequest, Problem, Reply, Vocabulary } from "./types.js";
+import type { ModelRequest, Problem, Reply, Vocabulary } from "./types.js";
 
 export interface ProviderOptions {
   vocabulary: Vocabulary;
@@ -20,11 +22,13 @@ export interface ProviderOptions {
 }
 
 export interface Provider {
-  /** The base URL for all three dialects. */
+  /** The base URL for all dialects. */
   url: string;
   requests: ModelRequest[];
   /** Appends to a session's steps. `null` stands for the first unknown top-level session that asks. */
   script(session: string | null, steps: Step[]): void;
+  /** Whether a session has been given steps, or has sent a request. */
+  knows(session: string): boolean;
   /** Ends a session's turn, so that steps which it left cannot answer the next. */
   finish(session: string | null): void;
   /**
@@ -55,6 +59,7 @@ export async function startProvider(options: ProviderOptions): Promise<Provider>
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${endpoint.base}`,
     requests: endpoint.requests,
     script: (session, steps) => model.script.add(session, steps),
+    knows: (session) => model.script.knows(session),
     finish: (session) => model.script.finish(session),
     tolerate({ malformed = false } = {}) {
       if (malformed && !model.lenient) model.script.declarations.push("malformed requests are answered");
@@ -79,13 +84,13 @@ interface Endpoint extends ProviderOptions {
 }
 
 async function serve(endpoint: Endpoint, incoming: IncomingMessage, response: ServerResponse): Promise<void> {
-  const [path = ""] = (incoming.url ?? "").split("?");
-  const dialect = path.startsWith(endpoint.base) ? dialectAt(path.slice(endpoint.base.length)) : undefined;
-  if (!dialect || incoming.method !== "POST") return void response.writeHead(404).end();
+  const url = addressOf(incoming, endpoint.base);
+  const codec = url && codecAt(url);
+  if (!codec || incoming.method !== "POST") return void response.writeHead(404).end();
 
   const hangUp = new AbortController();
   response.once("close", () => response.writableEnded || hangUp.abort());
-  const request = admit(endpoint, dialect, incoming, await readBody(incoming));
+  const request = admit(endpoint, { codec, url }, incoming, await readBody(incoming));
   const admitted = "index" in request ? request : undefined;
   const decided = "index" in request ? endpoint.model.decide(request, hangUp.signal) : request;
   const { label, answer } = await decided;
@@ -94,10 +99,20 @@ async function serve(endpoint: Endpoint, incoming: IncomingMessage, response: Se
     admitted && endpoint.onReply({ index: admitted.index, step: label, status, raw, ...live });
   if (!answer) return void record(0, "");
   const names = { id: String(admitted?.index), model: admitted?.model ?? "" };
-  await send(answer, { response, codec: CODECS[dialect], hangUp: hangUp.signal, record }, names);
+  await send(answer, { response, codec, hangUp: hangUp.signal, record }, names);
 }
 
-function admit(endpoint: Endpoint, dialect: Dialect, incoming: IncomingMessage, raw?: Buffer): ModelRequest | Decision {
+function addressOf({ url = "", headers }: IncomingMessage, base: string): string | undefined {
+  if (url.startsWith(base + ADDRESSED)) return decodeURIComponent(url.slice(base.length + ADDRESSED.length));
+  return url.startsWith(`${base}/`) ? `http://${headers.host}${url}` : undefined;
+}
+
+function admit(
+  endpoint: Endpoint,
+  { codec, url }: { codec: Codec; url: string },
+  incoming: IncomingMessage,
+  raw?: Buffer,
+): ModelRequest | Decision {
   const { model, requests } = endpoint;
   if (!raw) return model.refuse("a request", tooLarge());
   // A check that sends a turn for each of a plugin's agents and commands needs more than a case does.
@@ -106,7 +121,7 @@ function admit(endpoint: Endpoint, dialect: Dialect, incoming: IncomingMessage, 
     return model.refuse("a request", refusal("invalid", `one project may send ${most} requests, and no more`));
   }
   const headers = Object.fromEntries(Object.entries(incoming.headers).map(([name, value]) => [name, String(value)]));
-  const request = understand({ index: requests.length + 1, dialect, headers, raw }, endpoint.vocabulary);
+  const request = understand({ index: requests.length + 1, url, headers, raw }, codec, endpoint.vocabulary);
   if ("kind" in request) return model.refuse("a request", request);
   requests.push(request);
   endpoint.onRequest(request);

@@ -1,4 +1,4 @@
-export type Dialect = "chat" | "responses" | "messages";
+export type Dialect = "chat" | "responses" | "messages" | "gemini";
 
 /** Why the host sent a request. Only a `turn` or a `compaction` takes a step of the script. */
 export type Purpose = "turn" | "title" | "compaction";
@@ -37,6 +37,8 @@ export interface ModelRequest extends Conversation, Origin {
   /** From 1, in order of arrival. */
   index: number;
   dialect: Dialect;
+  /** Where it was sent: the real address of a built-in provider, or else the script's own. */
+  url: string;
   /** The system text and every message, joined. Tool definitions are not in it. */
   text: string;
   headers: Record<string, string>;

@@ -11,6 +11,7 @@ export function recordRequest(journal: Journal, request: ModelRequest): void {
     purpose,
     dialect,
     model,
+    url: request.url.startsWith("http://127.0.0.1:") ? undefined : request.url.replace(/\?.*/s, ""),
     text: layOut(request),
     raw: raw.toString(),
   });

@@ -3,7 +3,7 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { BdWatch } from "../beads/watch.js";
 import { HarnessError } from "../hosts/errors.js";
-import { Host } from "../hosts/host.js";
+import { Host, type HostSetup } from "../hosts/host.js";
 import { Pool } from "../hosts/pool.js";
 import { stageConfigured, stagePath, stageSource, stageSubject } from "../hosts/staging.js";
 import type { HostEvent, StagedPlugin } from "../hosts/types.js";
@@ -16,16 +16,19 @@ import type { CellContext } from "./context.js";
 import type { Expectations, ExtraPlugin, OpenOptions } from "./options.js";
 
 const leases = new WeakMap<CaseRun, Lease[]>();
-let pool: Pool | undefined;
+/** By whether their hosts have their own providers. */
+const pools = new Map<boolean, Pool>();
 
 export const leasesOf = (caseRun: CaseRun): Lease[] => leases.get(caseRun) ?? [];
 export const hasLeased = (caseRun: CaseRun): boolean => leasesOf(caseRun).length > 0;
 
 /** The projects of a case share one pooled host. Each `own` gives a new one, which has yet to be started. */
-export function leaseFor(caseRun: CaseRun, own: OpenOptions["host"]): Lease {
-  const shared = own ? undefined : leasesOf(caseRun).find(({ isPooled }) => isPooled);
+export function leaseFor(caseRun: CaseRun, own: OpenOptions["host"], builtInProviders = false): Lease {
+  const shared = own
+    ? undefined
+    : leasesOf(caseRun).find(({ isPooled, host }) => isPooled && host.hasBuiltInProviders === builtInProviders);
   if (shared) return shared;
-  const lease = new Lease(caseRun, own);
+  const lease = new Lease(caseRun, own, builtInProviders);
   leases.set(caseRun, [...leasesOf(caseRun), lease]);
   return lease;
 }
@@ -49,11 +52,13 @@ export class Lease {
   constructor(
     private readonly caseRun: CaseRun,
     own: OpenOptions["host"],
+    builtInProviders: boolean,
   ) {
     const { context, journal } = caseRun;
     this.isPooled = !own;
-    pool ??= new Pool(() => createHost(context, {}));
-    const taken = own ? { host: createHost(context, own), ready: undefined } : pool.take();
+    const pool = pools.get(builtInProviders) ?? new Pool(() => createHost(context, { builtInProviders }));
+    pools.set(builtInProviders, pool);
+    const taken = own ? { host: createHost(context, { ...own, builtInProviders }), ready: undefined } : pool.take();
     this.host = taken.host;
     this.#ready = taken.ready;
     if (own?.bin) writeFiles(this.host.sandbox.bin, own.bin);
@@ -140,12 +145,23 @@ export class Lease {
     for (const listener of this.#listeners) listener(event);
   };
 
+  /** Gives whether the next case is safe from this one's credentials and clients. */
+  async #forgetWorld(): Promise<boolean> {
+    const { host } = this;
+    if (!host.isAlive || host.connection.overran || (await host.network()).hasStrayClients) return false;
+    return host.driver.forgetCredentials(host).then(
+      () => true,
+      () => false,
+    );
+  }
+
   async #end(): Promise<void> {
     const { host, caseRun } = this;
     try {
       await (this.#prepared ?? this.#ready)?.catch(() => {});
       if (host.crash && !this.expects.hostFailure) caseRun.trip("host", host.crash.message);
       await this.sweep();
+      if (this.isPooled && this.inOrder) this.inOrder = await this.#forgetWorld();
       await this.bd?.close();
       for (const reason of this.bd?.simulated ?? []) caseRun.simulated.add(reason);
     } finally {
@@ -156,7 +172,7 @@ export class Lease {
       host.output.off("data", echo);
       if (host.isAlive) host.connection.events.off("event", this.#onEvent);
       if (!this.isPooled) await host.destroy();
-      else await pool?.give(host, this.inOrder && !caseRun.context.freshHosts);
+      else await pools.get(host.hasBuiltInProviders)?.give(host, this.inOrder && !caseRun.context.freshHosts);
       const made = [
         ...this.#folders,
         ...[...(this.#subjects ?? []), ...this.#extras.values()].flatMap((each) => each?.directory ?? []),
@@ -168,7 +184,7 @@ export class Lease {
 
 function createHost(
   { host, bd, subject, plugins = [], sandboxing, suite }: CellContext,
-  own: NonNullable<OpenOptions["host"]>,
+  own: HostSetup & { readable?: string[] },
 ): Host {
   if (!host) throw new HarnessError(`The suite "${suite}" has no hosts, so its cases cannot open a project.`);
   const folders = [subject, ...plugins.map(({ installed }) => installed)].flatMap(subjectFolders);

@@ -12,6 +12,7 @@ import { serveMcp } from "./mcp.js";
 import { type OpenOptions, whyInvalid } from "./options.js";
 import { Project } from "./project.js";
 import { CONFIG_FILE, ProjectState } from "./project-state.js";
+import { World } from "./world.js";
 
 export async function openProject(caseRun: CaseRun, options: OpenOptions): Promise<Project> {
   const { journal, context } = caseRun;
@@ -25,7 +26,7 @@ export async function openProject(caseRun: CaseRun, options: OpenOptions): Promi
   );
   const lease = options.beside
     ? leaseBeside(caseRun, options.beside.directory, bringsConfig)
-    : leaseFor(caseRun, options.host ?? (bringsConfig ? {} : undefined));
+    : leaseFor(caseRun, options.host ?? (bringsConfig ? {} : undefined), options.credentials !== undefined);
   Object.assign(lease.expects, options.expects);
   for (const [what, isSet] of Object.entries(options.expects ?? {})) {
     if (isSet) journal.record({ kind: "declared", what: `the case expects ${what}` });
@@ -56,7 +57,8 @@ export async function openProject(caseRun: CaseRun, options: OpenOptions): Promi
     onReply: (reply) => journal.record({ kind: "reply", ...reply }),
   });
   if (options.expects?.extraRequests) provider.tolerate();
-  const state: ProjectState = new ProjectState(caseRun, lease, provider, directory, options, bringsConfig);
+  const world = new World(caseRun, lease, await lease.host.network(), provider, options);
+  const state: ProjectState = new ProjectState(caseRun, lease, provider, world, directory, options, bringsConfig);
   state.mcp = mcp;
   const project = new Project(state, tracker);
   await state.start();

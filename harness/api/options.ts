@@ -1,6 +1,8 @@
 import { z } from "zod";
+import type { Service } from "../../providers/index.js";
 import type { Dialect, McpTools } from "../../providers/types.js";
 import type { HostSetup } from "../hosts/host.js";
+import type { Credential } from "../hosts/providers.js";
 import { effects } from "../hosts/rules.js";
 import { permissionName } from "../hosts/tool-names.js";
 import type { AgentConfig, CommandConfig, ModelConfig, ProjectConfig, Rule, StagedPlugin } from "../hosts/types.js";
@@ -39,6 +41,8 @@ export interface Expectations {
   unusedSteps?: boolean;
   leftovers?: boolean;
   hostFailure?: boolean;
+  /** Requests to host names that have no service. */
+  unknownHosts?: boolean;
 }
 
 export interface OpenOptions extends Settings {
@@ -51,8 +55,12 @@ export interface OpenOptions extends Settings {
   name?: string;
   /** Gives the project an empty Beads tracker. */
   beads?: boolean;
+  /** What answers the requests that leave the host, by host name, `*.domain` or `*`. */
+  services?: Record<string, Service>;
+  /** Made-up keys or tokens for the host's own store, by provider. Even `{}` turns the host's own providers on. */
+  credentials?: Record<string, Credential>;
   /** Gives the project a host of its own. */
-  host?: HostSetup & {
+  host?: Omit<HostSetup, "builtInProviders"> & {
     /** Files for a folder that is first on PATH, and for the folder above the project. */
     bin?: Files;
     ancestor?: Files;
@@ -96,6 +104,33 @@ const mcpTool = z.union([z.function(), anyOf("description schema").extend({ run:
   error: "Give a function, or { description, schema, run }",
 });
 
+const HOST_NAME = /^(\*|(\*\.)?[a-z\d_-]+(\.[a-z\d_-]+)*)$/i;
+const LOOPBACK = /^(localhost|127(\.\d+){3}|0\.0\.0\.0)(:|$)/i;
+
+const services = z.record(z.string(), z.unknown()).superRefine((all, context) => {
+  for (const [name, service] of Object.entries(all)) {
+    const refuse = (message: string): void => context.addIssue({ code: "custom", path: [name], message });
+    if (LOOPBACK.test(name)) refuse("Loopback addresses are not played. Start a server in the case instead");
+    else if (!HOST_NAME.test(name))
+      refuse('Write a host name alone, such as "api.example.com": no scheme, port or path');
+    else if (typeof service !== "function") refuse("A service is a function from a Request to a Response");
+  }
+});
+
+const credential = z.union(
+  [
+    z.string().min(1),
+    z.strictObject({
+      access: z.string(),
+      refresh: z.string(),
+      expires: z.int().nonnegative(),
+      accountId: z.string().optional(),
+      method: z.string().optional(),
+    }),
+  ],
+  { error: "Give a key as a string, or OAuth tokens as { access, refresh, expires }" },
+);
+
 // Cases are not type-checked when they run, and a mistyped key would be a rule that silently does not apply.
 const openOptions = anyOf(
   "commands models model chunkTimeoutMs subject options plugins config files from name beads beside git trace deadlineMs",
@@ -106,7 +141,9 @@ const openOptions = anyOf(
     .optional(),
   mcp: byMcpName(byMcpName(mcpTool)).optional(),
   host: anyOf("env args home config bin ancestor readable inProject").optional(),
-  expects: anyOf("loadFailure ignoredConfig extraRequests unusedSteps leftovers hostFailure").optional(),
+  expects: anyOf("loadFailure ignoredConfig extraRequests unusedSteps leftovers hostFailure unknownHosts").optional(),
+  services: services.optional(),
+  credentials: z.record(z.string().min(1), credential).optional(),
 });
 
 export const sessionOptions = anyOf("agent model title").extend({ permissions: rules.optional() });

@@ -17,11 +17,13 @@ import type {
   Workspace,
 } from "../hosts/types.js";
 import type { CaseRun } from "./case-run.js";
+import { checkProviders, storeCredentials } from "./credentials.js";
 import type { Journal } from "./journal.js";
 import type { Lease } from "./lease.js";
 import type { ServedMcp } from "./mcp.js";
 import { type Expectations, type OpenOptions, type Settings, toConfig } from "./options.js";
 import { traceIn } from "./trace.js";
+import type { World } from "./world.js";
 
 export const CONFIG_FILE = "opencode.json";
 
@@ -50,6 +52,7 @@ export class ProjectState {
     readonly caseRun: CaseRun,
     readonly lease: Lease,
     readonly provider: Provider,
+    readonly world: World,
     readonly directory: string,
     private readonly options: OpenOptions,
     /** Whether assay's config is in the host's environment, and not in the project. */
@@ -81,6 +84,7 @@ export class ProjectState {
   /** A host loads a project again at its next use, so whatever uses this one has it released at the end. */
   get workspace(): Workspace {
     this.#booted = true;
+    this.world.use();
     return this.#workspace;
   }
 
@@ -90,7 +94,9 @@ export class ProjectState {
     await this.lease.ready();
     const { deadlineMs } = this.options;
     this.#deadlineMs = typeof deadlineMs === "function" ? deadlineMs(performance.now() - began) : deadlineMs;
+    await storeCredentials(this.caseRun, this.workspace.providers, this.options.credentials ?? {});
     await this.boot();
+    await checkProviders(this.caseRun, this.workspace.providers, this.options);
     this.journal.action("open a project", written);
   }
 
@@ -146,6 +152,7 @@ export class ProjectState {
     if (this.options.trace) for (const subject of subjects) traceIn(lease, subject);
     const config = toConfig(settings, this.provider.url, caseRun.context.cell.dialect, plugins);
     config.hasOwnPlugins = this.#ownPlugins().tried.length > 0;
+    config.builtInProviders = lease.host.hasBuiltInProviders;
     config.mcp = this.mcp?.urls;
     try {
       return {
@@ -200,6 +207,7 @@ export class ProjectState {
 
   async #end(): Promise<void> {
     const { lease, provider, caseRun } = this;
+    this.world.use();
     try {
       // A host that has overrun a deadline would only overrun another.
       if (lease.host.isAlive && !lease.host.connection.overran) await this.release();
@@ -207,6 +215,7 @@ export class ProjectState {
       lease.inOrder = false;
       if (!(error instanceof HostError && this.expects.hostFailure)) throw error;
     } finally {
+      this.world.close();
       await provider.close();
       for (const what of provider.declarations()) this.journal.record({ kind: "declared", what });
       for (const { guard, message } of provider.problems()) {

@@ -1,10 +1,11 @@
 import { existsSync, readFileSync, watch } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import type { ModelRequest, Step } from "../../providers/index.js";
+import type { ModelRequest, Step, Traffic } from "../../providers/index.js";
 import type { Tracker } from "../beads/tracker.js";
 import type { BdWatch } from "../beads/watch.js";
 import { logsIn } from "../hosts/logs.js";
 import { snapshotProject } from "../hosts/project-files.js";
+import type { Credential, SignInMethod } from "../hosts/providers.js";
 import type { Trace } from "../hosts/tracing/types.js";
 import type {
   AgentInfo,
@@ -25,6 +26,7 @@ import { type CliRun, runCli } from "./cli.js";
 import { qualifyModel, type Settings, sessionOptions, whyInvalid } from "./options.js";
 import { CONFIG_FILE, type ProjectState } from "./project-state.js";
 import { Session } from "./session.js";
+import { type SignedIn, type SignInOptions, signIn } from "./sign-in.js";
 import { traceOf } from "./trace.js";
 
 /** A git project on a host. */
@@ -49,6 +51,16 @@ export class Project {
   /** Every request that the model was sent, titles included. */
   get requests(): ModelRequest[] {
     return this.#state.provider.requests;
+  }
+
+  /** Every request that left the host, in order, but for its own: its housekeeping and those in `requests`. */
+  get traffic(): Traffic[] {
+    return this.#state.world.traffic;
+  }
+
+  /** Whether `traffic` also has the requests of clients that ignore the proxy. That depends on the sandbox. */
+  get seesAllTraffic(): boolean {
+    return this.#state.world.seesAllTraffic;
   }
 
   /** Every permission request so far. */
@@ -171,6 +183,27 @@ export class Project {
 
   skills(): Promise<SkillInfo[]> {
     return this.#state.workspace.skills();
+  }
+
+  /** The models that the host offers, as `provider/name`. */
+  models(): Promise<string[]> {
+    return this.#state.workspace.providers.models();
+  }
+
+  /** What the host's store holds now, by provider. */
+  credentials(): Promise<Record<string, Credential>> {
+    return this.#state.workspace.providers.stored();
+  }
+
+  /** The ways to sign in that the host lists: of one provider, or of all. */
+  async signInMethods(provider?: string): Promise<SignInMethod[]> {
+    const all = await this.#state.workspace.providers.signInMethods();
+    return all.filter((method) => (provider ?? method.provider) === method.provider);
+  }
+
+  /** Signs in as a user would, and gives what the host stored. It throws if the method fails. */
+  signIn(method: SignInMethod, options: SignInOptions = {}): Promise<SignedIn> {
+    return signIn(this.#state, method, options);
   }
 
   /** The permission requests that the host lists as waiting. */

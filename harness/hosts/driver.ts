@@ -25,6 +25,8 @@ export interface Driver {
   /** The arguments of `opencode run`. `url` is that of the running server. */
   runArgs(input: Input, flags: string[], url: string): string[];
   env(password: string, root: string): Record<string, string>;
+  /** Further variables of a host that has none of its own providers. */
+  withoutProviders: Record<string, string>;
   /** Written to the sandbox's root before the first launch. */
   files: Files;
   globalConfig: Record<string, unknown>;
@@ -39,6 +41,8 @@ export interface Driver {
   packageFolder(spec: string): string;
   formatConfig(config: ProjectConfig, root: string): Record<string, unknown>;
   workspace(host: DrivenHost, directory: string): Workspace;
+  /** Empties the host's credential store. */
+  forgetCredentials(host: DrivenHost): Promise<void>;
   /** Asks the host to end as it does when its user quits. */
   quit(host: DrivenHost): Promise<void>;
 }

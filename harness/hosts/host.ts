@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { rm } from "node:fs/promises";
 import { z } from "zod";
+import type { Network } from "../../providers/index.js";
 import type { Binary } from "../provision/types.js";
 import { Output, STREAMS } from "../sandbox/output.js";
 import { signal } from "../sandbox/processes.js";
@@ -13,6 +14,7 @@ import { engineVariables } from "./engine.js";
 import { HarnessError, HostError } from "./errors.js";
 import { lineOf } from "./features.js";
 import { endLeftovers } from "./leftovers.js";
+import { connectSandbox } from "./proxy.js";
 import { v1 } from "./v1/driver.js";
 import { v2 } from "./v2/driver.js";
 
@@ -23,6 +25,8 @@ export interface HostSetup {
   home?: Files;
   /** Further keys of the global config, in the host's own spelling. */
   config?: Record<string, unknown>;
+  /** Keeps the host's own catalog of providers and their sign-in plugins, which cost time and memory in each project. */
+  builtInProviders?: boolean;
 }
 
 export interface ClientRun {
@@ -46,6 +50,7 @@ export class Host implements DrivenHost {
   cwd?: string;
   #running?: { launched: Launched; connection: Connection; own: number[]; ended: AbortSignal };
   #launched?: Launched;
+  #network?: Promise<Network>;
   readonly #clients = new Set<Launched>();
 
   constructor(
@@ -60,7 +65,7 @@ export class Host implements DrivenHost {
     this.env = {
       OPENCODE_DISABLE_MODELS_FETCH: "1",
       OPENCODE_DISABLE_AUTOUPDATE: "1",
-      OPENCODE_MODELS_PATH: `${root}/models.json`,
+      ...(!setup.builtInProviders && { OPENCODE_MODELS_PATH: `${root}/models.json`, ...this.driver.withoutProviders }),
       npm_config_offline: "true",
       BD_DISABLE_METRICS: "1",
       BD_DISABLE_EVENT_FLUSH: "1",
@@ -101,7 +106,19 @@ export class Host implements DrivenHost {
     return this.#running?.ended.reason;
   }
 
+  /** Whether it has its own catalog of providers. */
+  get hasBuiltInProviders(): boolean {
+    return this.setup.builtInProviders ?? false;
+  }
+
+  /** What it reaches in place of the internet. It stays the same when the host is started again. */
+  network(): Promise<Network> {
+    this.#network ??= connectSandbox(this.sandbox, this.env);
+    return this.#network;
+  }
+
   async start(): Promise<void> {
+    await this.network();
     const argv = [this.binary.path, ...this.driver.serveArgs, ...(this.setup.args ?? [])];
     const launched = this.sandbox.launch(argv, { env: this.env, cwd: this.cwd });
     this.#launched = launched;
@@ -167,6 +184,7 @@ export class Host implements DrivenHost {
 
   async destroy(): Promise<void> {
     await this.kill();
+    (await this.#network)?.close();
     await rm(this.sandbox.root, { recursive: true, force: true }).catch(() => {});
   }
 

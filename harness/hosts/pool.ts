@@ -3,6 +3,7 @@ import type { Host } from "./host.js";
 
 /** Releasing a project frees little of a host's memory, so a host is replaced after this many cases. */
 const CASES_PER_HOST = 50;
+const CASES_PER_HOST_WITH_CATALOG = 16;
 
 /**
  * Keeps a worker's host warm between cases. A case has the host to itself, so that every log line, process and crash
@@ -35,7 +36,8 @@ export class Pool {
     const uses = (this.#uses.get(host) ?? 0) + 1;
     this.#uses.set(host, uses);
     const isFit = inOrder && host.isAlive && !host.connection.overran && !host.hasClients;
-    if (!isFit || uses >= CASES_PER_HOST || this.#idle) return host.destroy();
+    const most = host.hasBuiltInProviders ? CASES_PER_HOST_WITH_CATALOG : CASES_PER_HOST;
+    if (!isFit || uses >= most || this.#idle) return host.destroy();
     host.output.clear("stdout");
     host.output.clear("stderr");
     this.#idle = host;

@@ -1,5 +1,6 @@
 import type { Page } from "playwright-core";
 import type { Dialect, ModelRequest, ToolCall, ToolDefinition } from "../../providers/types.js";
+import type { Providers } from "./providers.js";
 
 export type Effect = "allow" | "ask" | "deny";
 
@@ -53,6 +54,8 @@ export interface StagedPlugin {
 export interface ProjectConfig {
   model: string;
   providers: Record<string, ProviderConfig>;
+  /** Whether the host's own providers may be used beside these. */
+  builtInProviders?: boolean;
   permissions: Rule[];
   agents: Record<string, AgentConfig>;
   commands: Record<string, CommandConfig>;
@@ -246,6 +249,7 @@ export interface Workspace {
 
   tools: Tools;
   sessions: Sessions;
+  providers: Providers;
   permissions: Permissions;
   web?(page: Page, session: string): Promise<WebUi>;
 }

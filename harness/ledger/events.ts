@@ -19,10 +19,22 @@ export const caseEvent = z.discriminatedUnion("kind", [
     purpose: z.enum(["turn", "title", "compaction"]),
     dialect,
     model: z.string(),
+    /** The real address that it was sent to, where the script stood in for a provider. */
+    url: z.string().optional(),
     text,
     raw: text,
   }),
   kind("reply", { index: z.number(), step: z.string(), status: z.number(), raw: text, live: z.boolean().optional() }),
+  /** A request that left the host, recorded when it ended. `status` is 0 where no response came. */
+  kind("traffic", {
+    method: z.string(),
+    url: z.string(),
+    headers: text,
+    body: text,
+    status: z.number(),
+    ending: z.enum(["answered", "dropped", "no-service", "unanswered", "unreadable"]),
+    response: text,
+  }),
   kind("host-event", { name: z.string(), data: text }),
   kind("permission", { session, tool: z.string(), resources: z.array(z.string()), save: z.array(z.string()) }),
   kind("answer", { session, decision: z.string(), feedback: z.string().optional(), accepted: z.boolean() }),

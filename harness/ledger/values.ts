@@ -13,7 +13,7 @@ export type BlobRef = z.infer<typeof blobRef>;
 export const text = z.union([z.string(), z.object({ blobs: z.array(sha256), bytes: z.number() })]);
 export type Text = z.infer<typeof text>;
 
-export const dialect = z.enum(["chat", "responses", "messages"]);
+export const dialect = z.enum(["chat", "responses", "messages", "gemini"]);
 
 /** One point of the matrix. `host` and `bd` are versions, or null where none is used. */
 export const cell = z.object({ host: z.string().nullable(), bd: z.string().nullable(), dialect });

@@ -45,6 +45,8 @@ function detailsOf(event: CaseEvent): Detail[] {
       return all({ "whole request": event.text, "raw body": event.raw }, true);
     case "reply":
       return all({ "raw reply": event.raw }, true);
+    case "traffic":
+      return [...all({ headers: event.headers }, true), ...all({ body: event.body, response: event.response })];
     case "host-event":
       return all({ data: event.data });
     case "permission":

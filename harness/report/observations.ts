@@ -5,7 +5,7 @@ import type { EventRecord, Ledger } from "../ledger/read.js";
 import type { Text } from "../ledger/values.js";
 import { normalize } from "./normalize.js";
 import { patchLines } from "./patch.js";
-import { describeEvent } from "./steps.js";
+import { describeEvent, endingOf } from "./steps.js";
 
 /** Something that a case saw, in a form that is the same in every run of the same inputs. */
 export interface Observation {
@@ -28,7 +28,7 @@ export interface Parting {
 }
 
 /**
- * What one case observed in its last attempt: prompts, requests, permissions, calls, file changes and assertions.
+ * What one case observed in its last attempt: prompts, requests, traffic, permissions, calls, file changes and assertions.
  * Logs, host events, titles and the calls of bd race with the turn, and show in these where they matter.
  */
 export function observationsOf({ text }: Ledger, events: EventRecord[]): Observation[] {
@@ -87,6 +87,9 @@ function partsOf(event: CaseEvent): Text[] | undefined {
       return [event.text];
     case "request":
       return event.purpose === "title" ? undefined : [`model ${event.model}`, event.text];
+    // Headers are left out: they hold the host's version, trace ids and lengths.
+    case "traffic":
+      return [`${event.method} ${event.url}`, event.body, endingOf(event), event.response];
     case "permission":
       return [event.tool, ...event.resources, `saves ${event.save.join(", ")}`];
     case "answer":

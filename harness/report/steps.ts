@@ -14,9 +14,11 @@ export function describeEvent(event: CaseEvent, read: (value: Text) => string): 
     case "prompt":
       return `prompt: ${brief(event.text)}`;
     case "request":
-      return `request ${event.index} to model ${event.model}${event.purpose === "turn" ? "" : `, for a ${event.purpose}`}`;
+      return `request ${event.index} to model ${event.model}${event.url ? `, scripted at ${brief(event.url)}` : ""}${event.purpose === "turn" ? "" : `, for a ${event.purpose}`}`;
     case "reply":
       return `reply ${event.index}${event.status === 200 ? "" : ` (HTTP ${event.status})`}: ${brief(event.step)}`;
+    case "traffic":
+      return `${event.method} ${brief(event.url)}: ${endingOf(event)}`;
     case "host-event":
       return `host event ${event.name}`;
     case "permission":
@@ -52,6 +54,17 @@ export function describeEvent(event: CaseEvent, read: (value: Text) => string): 
     case "cleanup":
       return `left running: ${brief(event.leftovers.join("; ")) || "nothing"}`;
   }
+}
+
+/** How a request to a service ended. */
+export function endingOf({ status, ending }: Extract<CaseEvent, { kind: "traffic" }>): string {
+  return {
+    answered: `HTTP ${status}`,
+    dropped: `${status ? `HTTP ${status}, then ` : ""}the connection was dropped`,
+    "no-service": "refused, as no service has that host name",
+    unanswered: status ? `HTTP ${status}, and the response never ended` : "no answer",
+    unreadable: "no HTTP request that could be read followed",
+  }[ending];
 }
 
 /** Whether an event is something that went wrong. */

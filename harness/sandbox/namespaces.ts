@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, lstatSync, readlinkSync } from "node:fs";
+import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname } from "node:path";
 
@@ -9,11 +9,14 @@ export type Isolation = "namespace" | "process";
 export interface Mounts {
   readable: string[];
   writable: string[];
+  /** A file to show in place of /etc/resolv.conf. */
+  resolvConf?: string;
 }
 
 /** The user that a confined run has, when root starts it. */
 export const NOBODY = 65534;
 
+export const RESOLV_CONF = "/etc/resolv.conf";
 const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/opt", "/nix", "/sys"];
 const OWN_PROCESSES = ["--unshare-pid", "--die-with-parent", "--new-session"];
 
@@ -49,7 +52,7 @@ export function probeIsolation(): { isolation: Isolation; why?: string } {
   return { isolation: "process", why: probe.error ? "bubblewrap is not installed" : probe.stderr.trim() };
 }
 
-function confinedFiles({ readable, writable }: Mounts): string[] {
+function confinedFiles({ readable, writable, resolvConf }: Mounts): string[] {
   const present = SYSTEM.filter((path) => existsSync(path));
   const hidden = [homedir(), "/etc/opencode"].filter(
     (path) => existsSync(path) && present.some((system) => path.startsWith(`${system}/`)),
@@ -62,5 +65,7 @@ function confinedFiles({ readable, writable }: Mounts): string[] {
     ...["--proc", "/proc", "--dev", "/dev", "--perms", "1777", "--tmpfs", "/tmp"],
     ...readable.flatMap((path) => ["--dir", dirname(path), "--ro-bind", path, path]),
     ...writable.flatMap((path) => ["--dir", dirname(path), "--bind", path, path]),
+    // It is often a link into /run, which is not shown.
+    ...(resolvConf ? ["--ro-bind", resolvConf, realpathSync(RESOLV_CONF)] : []),
   ];
 }

@@ -1,10 +1,10 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Duplex, Readable, Writable } from "node:stream";
 import { rgPath } from "@vscode/ripgrep";
 import { packageRoot } from "../package.js";
-import { type Isolation, innerLayer } from "./namespaces.js";
+import { type Isolation, innerLayer, RESOLV_CONF } from "./namespaces.js";
 import { Output, STREAMS } from "./output.js";
 import { endAll, findOwned, findProgram, OWNER_VARIABLE, type Process } from "./processes.js";
 
@@ -52,6 +52,7 @@ export class Sandbox {
   readonly tmp: string;
   /** First on PATH. */
   readonly bin: string;
+  #resolvConf?: string;
   #launches = 0;
 
   constructor(
@@ -74,10 +75,24 @@ export class Sandbox {
     return { HOME: this.home, TMPDIR: this.tmp, PATH: path, LANG: "C.UTF-8", TZ: "UTC", DO_NOT_TRACK: "1" };
   }
 
+  /** Whether its programs can be given a name server of their own. */
+  get canSetNameServer(): boolean {
+    return this.sandboxing.isolation === "namespace" && existsSync(RESOLV_CONF);
+  }
+
+  setNameServer(address: string): void {
+    this.#resolvConf = join(this.root, "resolv.conf");
+    writeFileSync(this.#resolvConf, `nameserver ${address}\nsearch .\n`);
+  }
+
   launch(argv: string[], { cwd = this.root, env, readable = [] }: LaunchOptions = {}): Launched {
     const owner = `${basename(this.sandboxing.root)}/hosts/${basename(this.root)}/${++this.#launches}`;
     const tools = [rgPath, process.execPath, join(packageRoot, "dist/harness"), join(packageRoot, "package.json")];
-    const mounts = { readable: [...tools, ...this.readable, ...readable], writable: [this.root] };
+    const mounts = {
+      readable: [...tools, ...this.readable, ...readable],
+      writable: [this.root],
+      resolvConf: this.#resolvConf,
+    };
     const layer = this.sandboxing.isolation === "namespace" ? [...innerLayer(mounts), "--chdir", cwd] : [];
     const [command = "", ...args] = [...layer, "/bin/sh", "-c", HOLDER, "assay", ...argv];
     // `spawn` would search the sandbox's PATH, whose first folder a subject can write to.

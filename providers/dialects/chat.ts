@@ -6,8 +6,10 @@ import { openAiError } from "./openai-errors.js";
 
 /** OpenAI's chat completions. */
 export const chat: Codec = {
-  path: "/chat/completions",
-  longestToolName: 64,
+  dialect: "chat",
+  pathFor: () => "/chat/completions",
+  route: /\/chat\/completions$/,
+  toolName: /^[a-zA-Z0-9_-]{1,64}$/,
   parse,
   stream,
   streamError: (message) => ({ data: openAiError({ cause: "server", message }) }),

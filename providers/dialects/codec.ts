@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Refusal, Speech } from "../answers.js";
-import type { Conversation, Message } from "../types.js";
+import type { Conversation, Dialect, Message } from "../types.js";
 
 /** One server-sent event. */
 export interface Frame {
@@ -16,11 +16,16 @@ export interface Stream {
 
 /** One provider API, in both directions. */
 export interface Codec {
+  dialect: Dialect;
   /** What follows the base URL. */
-  path: string;
-  longestToolName: number;
+  pathFor(model: string): string;
+  /** Matches the end of a request's path. Its group is the model, where the path names it. */
+  route: RegExp;
+  toolName: RegExp;
   /** Throws a ZodError for a body that the service would not understand. */
-  parse(body: unknown): Conversation;
+  parse(body: unknown, model?: string): Conversation;
+  /** The tools of a request whose schema the service refuses. */
+  refusedSchemas?(body: unknown): { tool: string; reason: string }[];
   stream(speech: Speech, response: { id: string; model: string }): Stream;
   streamError(message: string): Frame;
   errorBody(refusal: Refusal): object;

@@ -1,10 +1,12 @@
 import type { Dialect } from "../types.js";
 import { chat } from "./chat.js";
 import type { Codec } from "./codec.js";
+import { codeAssist, gemini } from "./gemini.js";
 import { messages } from "./messages.js";
 import { responses } from "./responses.js";
 
-export const CODECS: Record<Dialect, Codec> = { chat, responses, messages };
+export const CODECS: Record<Dialect, Codec> = { chat, responses, messages, gemini };
 
-export const dialectAt = (path: string): Dialect | undefined =>
-  (Object.keys(CODECS) as Dialect[]).find((dialect) => CODECS[dialect].path === path);
+/** The codec of the requests that are sent to a URL. */
+export const codecAt = (url: string | URL): Codec | undefined =>
+  [...Object.values(CODECS), codeAssist].find(({ route }) => route.test(new URL(url).pathname));

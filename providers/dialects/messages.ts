@@ -5,8 +5,10 @@ import { type Codec, contentText, deltas, type Frame, named, type Stream } from 
 
 /** Anthropic's Messages. */
 export const messages: Codec = {
-  path: "/messages",
-  longestToolName: 128,
+  dialect: "messages",
+  pathFor: () => "/messages",
+  route: /\/messages$/,
+  toolName: /^[a-zA-Z0-9_-]{1,128}$/,
   parse,
   stream,
   streamError: (message) => named("error", { error: { type: "overloaded_error", message } }),

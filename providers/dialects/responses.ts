@@ -15,8 +15,10 @@ import { openAiError } from "./openai-errors.js";
 
 /** OpenAI's Responses. */
 export const responses: Codec = {
-  path: "/responses",
-  longestToolName: 64,
+  dialect: "responses",
+  pathFor: () => "/responses",
+  route: /\/responses$/,
+  toolName: /^[a-zA-Z0-9_-]{1,64}$/,
   parse,
   stream,
   streamError: (message) =>

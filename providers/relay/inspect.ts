@@ -13,6 +13,7 @@ const usage = z.object({
   output_tokens: count,
   cache_read_input_tokens: count,
   cache_creation_input_tokens: count,
+  totalTokenCount: count,
 });
 
 const error = z.preprocess(
@@ -20,8 +21,9 @@ const error = z.preprocess(
   z.object({ type: word, code: word, message: word }),
 );
 
-// Chat has these at the top of an event, Responses under `response`, and Messages at the top or under `message`.
-const carrier = z.object({ usage: usage.optional().catch(undefined), error: error.optional().catch(undefined) });
+// Chat and Gemini have these at the top of an event, Responses under `response`, and Messages at the top or under `message`.
+const counts = usage.optional().catch(undefined);
+const carrier = z.object({ usage: counts, usageMetadata: counts, error: error.optional().catch(undefined) });
 const nested = carrier.optional().catch(undefined);
 const event = carrier.extend({ response: nested, message: nested }).catch({});
 
@@ -40,7 +42,7 @@ export function inspect({ body }: Pick<Relayed, "body">): Inspection {
     .flatMap((parsed) => [parsed, parsed.response, parsed.message]);
   // A later figure is a running total, which replaces the earlier one.
   const totals = new Map<string, number>();
-  for (const [name, value] of carriers.flatMap((found) => Object.entries(found?.usage ?? {}))) {
+  for (const [name, value] of carriers.flatMap((found) => Object.entries(found?.usage ?? found?.usageMetadata ?? {}))) {
     if (value !== undefined) totals.set(name, Math.max(value, totals.get(name) ?? 0));
   }
   return {

@@ -48,7 +48,9 @@ function piecesOf(event: Fields, callIds: Map<string, unknown>): Piece[] {
     });
     return [...piecesIn(delta, ["content", "reasoning", "reasoning_content"], `choice ${choice.index}`), ...calls];
   });
-  return [...responses, ...messages, ...chat];
+  const parts = list(event.candidates).flatMap(({ content }) => list(fields(content).parts));
+  const gemini = parts.flatMap((part) => piecesIn(part, ["text"], `thought ${part.thought}`));
+  return [...responses, ...messages, ...chat, ...gemini];
 }
 
 const piecesIn = (holder: Fields, names: string[], place: string): Piece[] =>

@@ -24,7 +24,7 @@ export interface RecordedReply {
 /** A real model, through the relay that listens on `socket`. */
 export const relayedModel = (socket: string): LiveModel => ({
   async ask({ dialect, raw }, signal) {
-    const url = new URL(CODECS[dialect].path, "http://localhost");
+    const url = new URL(CODECS[dialect].pathFor("m"), "http://localhost");
     const response = await exchange(url, { socketPath: socket, signal }, raw);
     if (response.headers[FATAL_HEADER]) throw new Error(response.body);
     return response;

@@ -61,7 +61,8 @@ class Forwarder {
 
   async answer(incoming: IncomingMessage, hangUp: AbortController): Promise<Relayed> {
     const { dialect } = this.#options.endpoint;
-    if (incoming.url !== CODECS[dialect].path) return refuse(`The live endpoint speaks the ${dialect} dialect only.`);
+    if (incoming.url !== CODECS[dialect].pathFor("m"))
+      return refuse(`The live endpoint speaks the ${dialect} dialect only.`);
     const raw = await readBody(incoming);
     if (!raw) return refuse(`The request was refused: ${tooLarge().message}.`);
     const body = parseArguments(raw.toString());

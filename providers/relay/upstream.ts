@@ -24,13 +24,16 @@ export interface Fatal {
 export async function forward(endpoint: Endpoint, body: object, signal: AbortSignal): Promise<Relayed> {
   const { dialect, model, key } = endpoint;
   const url = new URL(endpoint.url);
-  url.pathname = url.pathname.replace(/\/$/, "") + CODECS[dialect].path;
-  const headers =
-    dialect === "messages"
-      ? { "x-api-key": key, "anthropic-version": "2023-06-01" }
-      : { authorization: `Bearer ${key}` };
-  const counted = dialect === "chat" ? { stream_options: { include_usage: true } } : {};
-  const response = await exchange(url, { headers, signal }, JSON.stringify({ ...body, ...counted, model }));
+  const { pathname, searchParams } = new URL(CODECS[dialect].pathFor(model), url);
+  url.pathname = url.pathname.replace(/\/$/, "") + pathname;
+  for (const [name, value] of searchParams) url.searchParams.set(name, value);
+  const { headers, fields } = {
+    chat: { headers: { authorization: `Bearer ${key}` }, fields: { model, stream_options: { include_usage: true } } },
+    responses: { headers: { authorization: `Bearer ${key}` }, fields: { model } },
+    messages: { headers: { "x-api-key": key, "anthropic-version": "2023-06-01" }, fields: { model } },
+    gemini: { headers: { "x-goog-api-key": key }, fields: {} },
+  }[dialect];
+  const response = await exchange(url, { headers, signal }, JSON.stringify({ ...body, ...fields }));
   const values = Object.entries(response.headers).map(([name, value]) => [name, withoutKey(value, key)]);
   const whole = response.headers["content-type"]?.includes("event-stream") ? joinDeltas(response.body) : response.body;
   return { ...response, headers: Object.fromEntries(values), body: withoutKey(whole, key) };
@@ -63,7 +66,13 @@ export function fatalOf(
     message: `${what} ${said}`,
     remedy,
   });
-  if (status === 401 || names.includes("authentication_error") || names.includes("invalid_api_key")) {
+  // Gemini refuses a key with 400.
+  if (
+    status === 401 ||
+    names.includes("authentication_error") ||
+    names.includes("invalid_api_key") ||
+    body.includes('"API_KEY_INVALID"')
+  ) {
     return fatal(
       "key",
       "The endpoint refused the key.",

@@ -10,7 +10,7 @@ import { DIALECTS, hear, wire } from "./support.js";
 
 const seeded = { seed: 4, numRuns: 150 };
 const text = fc.string({ unit: "grapheme" });
-const name = fc.stringMatching(/^[a-z_-]{1,20}$/);
+const name = fc.stringMatching(/^[a-z_][a-z_-]{0,19}$/);
 const input = fc.dictionary(name, text, { noNullPrototype: true, maxKeys: 3 });
 
 const exchanges = fc.array(fc.tuple(text, text, fc.array(fc.tuple(name, input, text), { maxLength: 3 })), {
@@ -36,11 +36,18 @@ const encode = (dialect, fields) => {
 };
 
 describe.each(DIALECTS)("%s", (dialect) => {
+  const vocabulary = { identify: () => ({ session: null, parent: null, purpose: "turn" }) };
+  const receive = (text, model = "m") => {
+    const url = `https://model.test${CODECS[dialect].pathFor(model)}`;
+    return understand({ index: 1, url, headers: {}, raw: Buffer.from(text) }, CODECS[dialect], vocabulary);
+  };
+
   test("a conversation has the same shape after the trip through the dialect", () => {
     const property = fc.property(conversation, (sent) => {
-      const parsed = CODECS[dialect].parse(JSON.parse(JSON.stringify(wire(dialect, sent))));
-      expect(parsed).toEqual(sent);
-      expect(objection(parsed, dialect)).toBeUndefined();
+      const parsed = receive(JSON.stringify(wire(dialect, sent)), sent.model);
+      const { model, system, tools, messages } = parsed;
+      expect({ model, system, tools, messages }).toEqual(sent);
+      expect(objection(parsed)).toBeUndefined();
     });
     fc.assert(property, seeded);
   });
@@ -51,18 +58,17 @@ describe.each(DIALECTS)("%s", (dialect) => {
       fc.pre(results.length > 0);
       const lost = results[choice % results.length];
       const body = wire(dialect, { ...sent, messages: sent.messages.filter((message) => message !== lost) });
-      expect(objection(CODECS[dialect].parse(body), dialect)).toMatch(`the call ${lost.callId} of`);
+      expect(objection(receive(JSON.stringify(body)))).toMatch(`the call ${lost.callId} of`);
     });
     fc.assert(property, seeded);
   });
 
   test("a damaged body is understood or refused, and never throws", () => {
-    const vocabulary = { identify: () => ({ session: null, parent: null, purpose: "turn" }) };
     const property = fc.property(conversation, fc.nat(60), fc.jsonValue(), (sent, position, junk) => {
       let seen = 0;
       const body = JSON.stringify(wire(dialect, sent), (_, value) => (seen++ === position ? junk : value));
       for (const raw of [body, body.slice(0, position)]) {
-        const result = understand({ index: 1, dialect, headers: {}, raw: Buffer.from(raw) }, vocabulary);
+        const result = receive(raw);
         expect(result.kind === "refusal" ? result.message : result.text).toBeTypeOf("string");
       }
     });

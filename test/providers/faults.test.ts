@@ -41,13 +41,15 @@ describe.each(DIALECTS)("%s", (dialect) => {
     const { provider, ask } = await start();
     provider.script("a", [fault.malformed(shell("ls"))]);
 
-    const { calls } = await ask({ dialect });
+    const { calls, events } = await ask({ dialect });
 
-    expect(() => JSON.parse(calls[0].arguments)).toThrow(SyntaxError);
+    if (dialect === "gemini")
+      expect([calls, events[0].candidates[0].finishReason]).toEqual([[], "MALFORMED_FUNCTION_CALL"]);
+    else expect(() => JSON.parse(calls[0].arguments)).toThrow(SyntaxError);
   });
 
   test.each([
-    ["an illegal tool name", { messages: [], tools: [{ name: "beads.find" }] }, '"beads.find" does not match'],
+    ["an illegal tool name", { messages: [], tools: [{ name: "beads/find" }] }, '"beads/find" does not match'],
     ["a tool name too long", { messages: [], tools: [{ name: "x".repeat(129) }] }, "does not match"],
     ["a stray tool result", { messages: [{ role: "tool", text: "", callId: "c9" }] }, "c9 answers no open tool call"],
   ])("%s is refused, and takes no step", async (_, conversation, reason) => {

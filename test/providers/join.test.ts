@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { CODECS } from "../../providers/dialects/index.js";
 import { recordedModel } from "../../providers/index.js";
 import { joinDeltas } from "../../providers/relay/join.js";
 import { forward } from "../../providers/relay/upstream.js";
@@ -22,6 +23,8 @@ const events = {
     index,
     delta: { [index ? "partial_json" : "text"]: piece },
   }),
+  // Its calls come whole, and its only other stream is that of the thoughts.
+  gemini: (index, text) => ({ candidates: [{ content: { parts: [{ text, thought: index > 0 }] } }] }),
 };
 const streamOf = (all) => `${all.map((event) => `data: ${JSON.stringify(event)}\r\n\r\n`).join("")}data: [DONE]\n\n`;
 const eventsIn = (stream) =>
@@ -32,7 +35,9 @@ const eventsIn = (stream) =>
 
 describe.each(DIALECTS)("%s", (dialect) => {
   test("however texts and inputs are cut and interleaved, each comes out once and whole", () => {
-    const pieces = fc.array(fc.tuple(fc.nat(2), fc.string({ minLength: 1, unit: "binary" })));
+    const pieces = fc.array(
+      fc.tuple(fc.nat(dialect === "gemini" ? 1 : 2), fc.string({ minLength: 1, unit: "binary" })),
+    );
     const property = fc.property(pieces, (cut) => {
       const whole = new Map();
       for (const [index, piece] of cut) whole.set(index, (whole.get(index) ?? "") + piece);
@@ -50,7 +55,7 @@ describe.each(DIALECTS)("%s", (dialect) => {
   test("a key that the endpoint streams in pieces does not come back", async () => {
     const body = streamOf(["it is sk-01234", "56789"].map((piece) => events[dialect](0, piece)));
     const reply = (response) => response.writeHead(200, { "content-type": "text/event-stream" }).end(body);
-    const { url } = await serve({ "/chat/completions": reply, "/responses": reply, "/messages": reply });
+    const { url } = await serve({ [CODECS[dialect].pathFor("m").split("?")[0]]: reply });
 
     const relayed = await forward({ url, dialect, model: "m", key: "sk-0123456789" }, {}, undefined);
 

@@ -49,7 +49,7 @@ describe.each(DIALECTS)("%s", (dialect) => {
     expect((await ask({ dialect, session: "child", parent: "a" })).text).toBe("done");
 
     const [{ model, headers }] = upstream.requests;
-    expect([model, headers["x-api-key"] ?? headers.authorization]).toEqual([
+    expect([model, headers["x-api-key"] ?? headers["x-goog-api-key"] ?? headers.authorization]).toEqual([
       "real-model",
       expect.stringContaining(KEY),
     ]);

@@ -3,7 +3,7 @@ import { onTestFinished } from "vitest";
 import { CODECS } from "../../providers/dialects/index.js";
 import { startProvider } from "../../providers/index.js";
 
-export const DIALECTS = ["chat", "responses", "messages"];
+export const DIALECTS = ["chat", "responses", "messages", "gemini"];
 
 const vocabulary = {
   identify: (headers) => ({
@@ -20,7 +20,7 @@ export async function start(options = {}) {
   const provider = await startProvider({ vocabulary, onRequest() {}, onReply: (r) => replies.push(r), ...options });
   onTestFinished(() => provider.close());
   const post = ({ dialect = "chat", session = "a", parent, purpose, text = "hi", body, signal } = {}) =>
-    fetch(provider.url + CODECS[dialect].path, {
+    fetch(provider.url + CODECS[dialect].pathFor("m"), {
       method: "POST",
       signal,
       headers: {
@@ -55,6 +55,15 @@ export function wire(dialect, { model = "m", system = [], messages, tools = [] }
       input: [...leading, ...messages.flatMap(responsesItems)],
     };
   }
+  if (dialect === "gemini") {
+    return {
+      systemInstruction: { parts: system.map((text) => ({ text })) },
+      tools: [
+        { functionDeclarations: tools.map(({ schema, ...tool }) => ({ ...tool, parametersJsonSchema: schema })) },
+      ],
+      contents: messages.map(geminiContent),
+    };
+  }
   return {
     model,
     system: system.map((text) => ({ type: "text", text })),
@@ -87,6 +96,14 @@ const anthropicMessage = ({ role, text, calls = [], callId }) =>
     ? { role: "user", content: [{ type: "tool_result", tool_use_id: callId, content: text }] }
     : { role, content: [{ type: "text", text }, ...calls.map((call) => ({ type: "tool_use", ...call }))] };
 
+const geminiContent = ({ role, text, calls = [], callId }) => ({
+  role: role === "assistant" ? "model" : "user",
+  parts:
+    role === "tool"
+      ? [{ functionResponse: { id: callId, name: "any", response: { content: text } } }]
+      : [{ text }, ...calls.map(({ id, name, input }) => ({ functionCall: { id, name, args: input } }))],
+});
+
 /** Puts a stream's deltas together again. */
 export function hear(dialect, raw) {
   const heard = { text: "", reasoning: "", calls: [], ended: false, events: [] };
@@ -97,6 +114,13 @@ export function hear(dialect, raw) {
 }
 
 const LISTENERS = {
+  gemini({ candidates: [{ content, finishReason } = {}] = [] }, heard) {
+    for (const { text = "", thought, functionCall: call } of content?.parts ?? []) {
+      heard[thought ? "reasoning" : "text"] += text;
+      if (call) heard.calls.push({ name: call.name, arguments: JSON.stringify(call.args) });
+    }
+    heard.ended ||= Boolean(finishReason);
+  },
   chat({ choices: [{ delta = {}, finish_reason } = {}] = [] }, heard) {
     heard.text += delta.content ?? "";
     heard.reasoning += delta.reasoning_content ?? "";

@@ -44,7 +44,7 @@ export const register: Register = (program, exit) => {
     .option("--suite <name>", "only this suite; repeats", repeated)
     .option("--host <version>", "an OpenCode version, <version>=<path>, or latest; repeats", repeated)
     .option("--bd <version>", "a bd version, or <version>=<path>; repeats", repeated)
-    .addOption(new Option("--dialect <name>", "chat, responses or messages; repeats").argParser(dialects))
+    .addOption(new Option("--dialect <name>", "chat, responses, messages or gemini; repeats").argParser(dialects))
     .option("--shard <i/n>", "only this share of the files and cells", shard)
     .option("--config <file>", "a config other than assay.config.ts")
     .option("--subject <spec>", "a plugin in place of the suites' own")

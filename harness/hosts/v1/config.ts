@@ -8,7 +8,12 @@ import { WITNESS_FILE } from "./plugins.js";
 /** The host rewrites a config file that lacks this. */
 export const SCHEMA = "https://opencode.ai/config.json";
 
-const PACKAGES = { chat: "@ai-sdk/openai-compatible", responses: "@ai-sdk/openai", messages: "@ai-sdk/anthropic" };
+const PACKAGES = {
+  chat: "@ai-sdk/openai-compatible",
+  responses: "@ai-sdk/openai",
+  messages: "@ai-sdk/anthropic",
+  gemini: "@ai-sdk/google",
+};
 
 export function formatConfig(config: ProjectConfig, root: string): Record<string, unknown> {
   const staged = config.plugins.map(({ spec, options }) => (options ? [spec, options] : spec));
@@ -16,7 +21,7 @@ export function formatConfig(config: ProjectConfig, root: string): Record<string
   return {
     $schema: SCHEMA,
     model: config.model,
-    enabled_providers: Object.keys(config.providers),
+    enabled_providers: config.builtInProviders ? undefined : Object.keys(config.providers),
     provider: mapValues(config.providers, formatProvider),
     permission: formatRules(config.permissions),
     agent: mapValues(config.agents, formatAgent),

@@ -6,6 +6,7 @@ import { toV1Name } from "../tool-names.js";
 import { wordsOf } from "../uptake.js";
 import { formatConfig, SCHEMA } from "./config.js";
 import { WITNESS, WITNESS_FILE } from "./plugins.js";
+import { forgetCredentials } from "./providers.js";
 import { purposeOf } from "./purpose.js";
 import { openWorkspace } from "./workspace.js";
 
@@ -17,7 +18,8 @@ const frame = z.object({
 const vocabulary: Vocabulary = {
   identify(headers, conversation) {
     return {
-      session: headers["x-session-id"] ?? null,
+      // Zen and Go get no `x-session-id`.
+      session: headers["x-session-id"] ?? headers["x-opencode-session"] ?? null,
       parent: headers["x-parent-session-id"] ?? null,
       purpose: purposeOf(conversation),
     };
@@ -42,9 +44,9 @@ export const v1: Driver = {
   env: (password, root) => ({
     OPENCODE_SERVER_PASSWORD: password,
     OPENCODE_TEST_MANAGED_CONFIG_DIR: `${root}/managed`,
-    OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
     OPENCODE_DISABLE_LSP_DOWNLOAD: "1",
   }),
+  withoutProviders: { OPENCODE_DISABLE_DEFAULT_PLUGINS: "1" },
   files: {
     [WITNESS_FILE]: WITNESS,
     [LOG_TAGGER_FILE]: LOG_TAGGER,
@@ -73,6 +75,7 @@ export const v1: Driver = {
   packageFolder: (spec) => `.cache/opencode/packages/${spec}/node_modules`,
   formatConfig,
   workspace: openWorkspace,
+  forgetCredentials,
   // A signal alone skips every `dispose` hook.
   async quit(host) {
     await host.connection.call("POST /global/dispose", z.unknown());

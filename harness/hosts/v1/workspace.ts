@@ -7,6 +7,7 @@ import { findIgnored } from "../uptake.js";
 import type { Api } from "./api.js";
 import { permissionsOf } from "./permissions.js";
 import { type LoadEvidence, loadError, stateOf, witnessLine } from "./plugins.js";
+import { providersOf } from "./providers.js";
 import { questionsIn } from "./questions.js";
 import { sessionsOf } from "./sessions.js";
 
@@ -104,6 +105,7 @@ export function openWorkspace(host: DrivenHost, directory: string): Workspace {
       awaitMcp: async () => {},
     },
     sessions,
+    providers: providersOf(host, api),
     permissions: permissionsOf(api, declined),
   };
 }

@@ -1,7 +1,7 @@
 import type { AgentConfig, ProjectConfig, ProviderConfig, Rule } from "../types.js";
 import { mapValues, remoteMcp, splitModel } from "../uptake.js";
 
-const PACKAGES = { chat: "openai-compatible", responses: "openai/responses", messages: "anthropic" };
+const PACKAGES = { chat: "openai-compatible", responses: "openai/responses", messages: "anthropic", gemini: "google" };
 
 export function formatConfig(config: ProjectConfig): Record<string, unknown> {
   const staged = config.plugins.map(({ spec, options = {} }) => ({ package: spec, options }));

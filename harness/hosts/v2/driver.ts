@@ -4,6 +4,7 @@ import type { Driver } from "../driver.js";
 import { HarnessError } from "../errors.js";
 import { wordsOf } from "../uptake.js";
 import { formatConfig } from "./config.js";
+import { forgetCredentials } from "./providers.js";
 import { purposeOf } from "./purpose.js";
 import { TOOL_LISTER, TOOL_LISTER_FILE } from "./tools.js";
 import { openWorkspace } from "./workspace.js";
@@ -42,6 +43,7 @@ export const v2: Driver = {
     return ["run", "--server", url, ...flags, ...words];
   },
   env: (password) => ({ OPENCODE_PASSWORD: password, OPENCODE_DISABLE_FREE_MODELS: "1" }),
+  withoutProviders: {},
   files: { [TOOL_LISTER_FILE]: TOOL_LISTER },
   globalConfig: {
     snapshots: false,
@@ -60,5 +62,6 @@ export const v2: Driver = {
   packageFolder: (spec) => `.cache/opencode/npm/${spec}/1/node_modules`,
   formatConfig,
   workspace: openWorkspace,
+  forgetCredentials,
   quit: async (host) => host.closeInput(),
 };

@@ -6,6 +6,7 @@ import { findIgnored } from "../uptake.js";
 import type { Api } from "./api.js";
 import { permissionsOf } from "./permissions.js";
 import { listedPlugin, stateOf } from "./plugins.js";
+import { providersOf } from "./providers.js";
 import { questionsIn } from "./questions.js";
 import { sessionsOf } from "./sessions.js";
 import { toolsOf } from "./tools.js";
@@ -96,6 +97,7 @@ export function openWorkspace(host: DrivenHost, directory: string): Workspace {
     questionsIn: (event) => questionsIn(event, api),
     tools: toolsOf(api),
     sessions,
+    providers: providersOf(api, barrier),
     permissions: permissionsOf(api, declined, sessions.projectId),
     web: (page, id) => openWebUi(page, host, sessions, id),
   };
