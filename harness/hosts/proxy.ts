@@ -1,5 +1,3 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { Network } from "../../providers/index.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
 
@@ -7,8 +5,7 @@ import type { Sandbox } from "../sandbox/sandbox.js";
 export async function connectSandbox(sandbox: Sandbox, env: Record<string, string>): Promise<Network> {
   const network = await Network.start({ direct: sandbox.canSetNameServer });
   if (network.nameServer) sandbox.setNameServer(network.nameServer);
-  const certificate = join(sandbox.root, "authority.pem");
-  writeFileSync(certificate, network.authority.certificate);
+  const certificate = sandbox.provide("authority.pem", network.authority.certificate);
   // Programs differ in which spelling of a proxy variable they prefer, so one that is given stands for both.
   const given = Object.keys(env).map((name) => name.toUpperCase());
   for (const [name, value] of Object.entries(network.variables(certificate))) {

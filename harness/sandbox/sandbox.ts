@@ -52,6 +52,7 @@ export class Sandbox {
   readonly tmp: string;
   /** First on PATH. */
   readonly bin: string;
+  readonly #provided: string[] = [];
   #resolvConf?: string;
   #launches = 0;
 
@@ -81,15 +82,22 @@ export class Sandbox {
   }
 
   setNameServer(address: string): void {
-    this.#resolvConf = join(this.root, "resolv.conf");
-    writeFileSync(this.#resolvConf, `nameserver ${address}\nsearch .\n`);
+    this.#resolvConf = this.provide("resolv.conf", `nameserver ${address}\nsearch .\n`);
+  }
+
+  /** Writes a file that its programs can read and not change. It lies beside the sandbox's folder, until the run ends. */
+  provide(name: string, content: string): string {
+    const path = `${this.root}.${name}`;
+    writeFileSync(path, content);
+    this.#provided.push(path);
+    return path;
   }
 
   launch(argv: string[], { cwd = this.root, env, readable = [] }: LaunchOptions = {}): Launched {
     const owner = `${basename(this.sandboxing.root)}/hosts/${basename(this.root)}/${++this.#launches}`;
     const tools = [rgPath, process.execPath, join(packageRoot, "dist/harness"), join(packageRoot, "package.json")];
     const mounts = {
-      readable: [...tools, ...this.readable, ...readable],
+      readable: [...tools, ...this.readable, ...this.#provided, ...readable],
       writable: [this.root],
       resolvConf: this.#resolvConf,
     };
