@@ -1,19 +1,13 @@
 import { CommanderError } from "commander";
 import { AssayError, ExitCode, messageOf } from "../errors.js";
 import { LedgerError } from "../ledger/errors.js";
+import { systemRemedy } from "./system-errors.js";
 
 export interface DescribedFailure {
   exitCode: ExitCode;
   text: string;
   json: { error: { message: string; remedy: string; facts: Record<string, string> } };
 }
-
-const systemRemedies: Record<string, string> = {
-  ENOSPC: "The disk is full. Free some space, for example with `assay clean`, and try again.",
-  EDQUOT: "The disk quota is used up. Free some space, for example with `assay clean`, and try again.",
-  EROFS: "That place is read-only. Work in a writable folder, or point ASSAY_CACHE at one.",
-  EACCES: "You may not use that path. Change its permissions, or point ASSAY_CACHE at a folder of your own.",
-};
 
 const ledgerCodes: Record<LedgerError["kind"], ExitCode> = {
   damaged: ExitCode.digestMismatch,
@@ -39,7 +33,7 @@ function classify(error: unknown): AssayError {
   if (error instanceof CommanderError) {
     return new AssayError(error.message, { exitCode: ExitCode.usage, remedy: "See `assay --help`." });
   }
-  const remedy = systemRemedies[(error as NodeJS.ErrnoException | undefined)?.code ?? ""];
+  const remedy = error instanceof Error && systemRemedy(error);
   if (remedy) return new AssayError(messageOf(error), { exitCode: ExitCode.undecided, remedy });
   return new AssayError(error instanceof Error && error.stack ? error.stack : String(error), {
     exitCode: ExitCode.undecided,

@@ -1,7 +1,9 @@
 import yoctoSpinner from "yocto-spinner";
 import type { Progress } from "../provision/types.js";
 
-const HEARTBEAT_MS = 30_000;
+const FIRST_SILENCE_S = 60;
+// Some CI servers end a job that prints nothing for ten minutes.
+const LONGEST_SILENCE_S = 300;
 
 interface ActiveStep {
   title: string;
@@ -16,16 +18,23 @@ export function createProgress(stream: NodeJS.WriteStream = process.stderr): Pro
 
 const describe = ({ title, detail }: ActiveStep) => (detail ? `${title}: ${detail}` : title);
 
-/** One line as a step starts, and another now and then, so that a long build is not taken for a hang. */
+/** One line as a step starts, and a reminder at growing intervals, so that a long build is not taken for a hang. */
 function plainProgress(stream: NodeJS.WriteStream): Progress {
   const note = (message: string) => void stream.write(`${message}\n`);
   return {
     note,
     step(title) {
-      const step = { title, detail: "" };
-      const heartbeat = setInterval(() => note(describe(step)), HEARTBEAT_MS).unref();
+      const step = { title: `  still ${title.charAt(0).toLowerCase()}${title.slice(1)}`, detail: "" };
+      let timer: NodeJS.Timeout;
+      const remindAfter = (waited: number, wait: number) => {
+        timer = setTimeout(() => {
+          note(`${describe(step)} (after ${waited + wait} s)`);
+          remindAfter(waited + wait, Math.min(waited + wait, LONGEST_SILENCE_S));
+        }, wait * 1000).unref();
+      };
       note(title);
-      return { update: (detail) => Object.assign(step, { detail }), done: () => clearInterval(heartbeat) };
+      remindAfter(0, FIRST_SILENCE_S);
+      return { update: (detail) => Object.assign(step, { detail }), done: () => clearTimeout(timer) };
     },
   };
 }

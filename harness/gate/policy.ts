@@ -30,7 +30,11 @@ const demands: Record<Demand, [string, (summary: Summary) => string | false]> = 
   ],
   namespaceIsolation: [
     "namespace isolation",
-    ({ run }) => run.isolation !== "namespace" && "hosts ran as plain processes",
+    ({ run }) =>
+      run.isolation !== "namespace" &&
+      (run.isolation === "process"
+        ? "hosts ran as plain processes"
+        : "hosts ran in only one of the two layers of namespaces"),
   ],
   noReuse: [
     "fresh results",

@@ -103,7 +103,10 @@ function mergedRun(shards: Shard[]): Draft<RecordOf<"run">> {
     project: { ...first.project, clean: clean("project") },
     platform: distinct((run) => run.platform).join(", "),
     node: distinct((run) => run.node).join(", "),
-    isolation: runs.every(({ isolation }) => isolation === "namespace") ? "namespace" : "process",
+    isolation:
+      (["process", "inner-layer", "outer-layer"] as const).find((weak) =>
+        runs.some(({ isolation }) => isolation === weak),
+      ) ?? "namespace",
     selection: {
       files: union("files"),
       hosts: union("hosts"),

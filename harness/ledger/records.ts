@@ -41,7 +41,8 @@ const run = record("run", {
   project: z.object(checkout),
   platform: z.string(),
   node: z.string(),
-  isolation: z.enum(["namespace", "process"]),
+  /** `namespace` is both layers of namespaces, and `process` neither. */
+  isolation: z.enum(["namespace", "outer-layer", "inner-layer", "process"]),
   /** The digest of the lock that applied. */
   lock: sha256,
   suites: z.array(suite),

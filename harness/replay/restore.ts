@@ -5,7 +5,8 @@ import { packageVersion } from "../package.js";
 import { loadLock, type Progress, prepareSubject, type Subject } from "../provision/index.js";
 import { oneLine } from "../report/text.js";
 import type { RunRequest } from "../runner/request.js";
-import { probeIsolation } from "../sandbox/namespaces.js";
+import { probeIsolation } from "../sandbox/isolation.js";
+import { hasOuterLayer } from "../sandbox/namespaces.js";
 import { withScratchFolder } from "../scratch.js";
 import { checkBinaries, withRecordedPins } from "./binaries.js";
 import { configFor, selectionFor } from "./config.js";
@@ -42,8 +43,8 @@ async function restore(evidence: Evidence, targets: Target[], options: RestoreOp
   const lock = withRecordedPins(await loadLock(process.cwd()), summary);
   await checkBinaries(summary, targets, lock, progress);
   const subjects = await restoreSubjects(evidence, targets, options, scratch);
-  const { why } = probeIsolation();
-  if (why)
+  const { isolation, why } = probeIsolation({ canConfine: true });
+  if (!hasOuterLayer(isolation))
     progress.note(`The ledger's code runs outside any sandbox, with your files and network: no namespaces (${why}).`);
   const config = configFor(summary, targets, root, new Set(subjects.keys()));
   if (JSON.stringify(config.suites).includes("<secret>")) {

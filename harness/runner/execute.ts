@@ -22,7 +22,8 @@ export async function execute(
   recorder: Recorder,
   { isolation, endpoint, request }: { isolation: Isolation; endpoint?: LiveConfig; request: RunRequest },
 ): Promise<void> {
-  const { confine = false, progress } = request;
+  const { progress } = request;
+  const confine = request.confine === true || isolation === "outer-layer";
   const ending = new AbortController();
   const end = (cause: Cause): void => ending.abort(cause);
   const kept = request.keep ? new KeptSandbox(keepSocket(job.scratch)) : undefined;

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { chmodSync, chownSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { packageRoot } from "../package.js";
-import { type Isolation, type Mounts, NOBODY, outerLayer } from "../sandbox/namespaces.js";
+import { hasOuterLayer, type Isolation, type Mounts, NOBODY, outerLayer } from "../sandbox/namespaces.js";
 import { endAll, findOwned, OWNER_VARIABLE } from "../sandbox/processes.js";
 import type { Job, Report } from "./job.js";
 
@@ -30,9 +30,9 @@ export async function launchJob(
   writeFileSync(file, JSON.stringify(job));
   const tmp = join(job.scratch, "tmp");
   mkdirSync(tmp);
-  if (mounts && isolation === "namespace" && process.getuid?.() === 0) handToNobody(job);
-  const watchdog = isolation === "process" ? startWatchdog(owner) : undefined;
-  const layer = isolation === "namespace" ? outerLayer(mounts) : [];
+  if (mounts && hasOuterLayer(isolation) && process.getuid?.() === 0) handToNobody(job);
+  const watchdog = hasOuterLayer(isolation) ? undefined : startWatchdog(owner);
+  const layer = hasOuterLayer(isolation) ? outerLayer(mounts) : [];
   const [command = "", ...args] = [...layer, process.execPath, join(packageRoot, "dist/harness/runner/child.js"), file];
   // Whatever a case prints goes to standard error, so that standard output stays the command's own.
   const child = spawn(command, args, {

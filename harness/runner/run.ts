@@ -6,7 +6,8 @@ import { secretsInEnvironment } from "../ledger/secrets.js";
 import { createRunFolder, LedgerWriter } from "../ledger/writer.js";
 import { loadLock, newestOfEachLine } from "../provision/index.js";
 import type { Progress } from "../provision/types.js";
-import { type Isolation, probeIsolation } from "../sandbox/namespaces.js";
+import { consequenceOf, probeIsolation, shortfallOf } from "../sandbox/isolation.js";
+import type { Isolation } from "../sandbox/namespaces.js";
 import { createRoot } from "../sandbox/root.js";
 import type { Sandboxing } from "../sandbox/sandbox.js";
 import { escapeRegExp } from "../text.js";
@@ -25,7 +26,7 @@ import { describeRun, recordResources } from "./run-record.js";
 
 export type { RunRequest };
 
-let probed: Isolation | undefined;
+const probed = new Map<boolean, Isolation>();
 
 /** Provisions, runs the selected cases and seals their ledger. Gives the run's folder, whatever the verdict. */
 export async function runCases(request: RunRequest): Promise<string> {
@@ -35,7 +36,10 @@ export async function runCases(request: RunRequest): Promise<string> {
   const config = request.recordings ? request.config : withLiveDialect(request.config, endpoint);
   const lock = request.lock ?? (await loadLock(request.command === "run" ? root : cwd));
   const plans = planSuites(root, config, selection, newestOfEachLine(lock));
-  const sandboxing: Sandboxing = { isolation: chooseIsolation(progress), root: createRoot() };
+  const sandboxing: Sandboxing = {
+    isolation: chooseIsolation(progress, request.confine || request.command === "check"),
+    root: createRoot(),
+  };
   try {
     const [resources, runRecord] = await Promise.all([
       gatherResources(plans, { root, lock, progress, subjects: request.subjects, node: request.node }),
@@ -67,13 +71,14 @@ export async function runCases(request: RunRequest): Promise<string> {
 }
 
 /** Probes once for all the runs of a command, and says so once where it has to fall back. */
-export function chooseIsolation(progress: Progress): Isolation {
-  if (probed) return probed;
-  const { isolation, why } = probeIsolation();
-  if (why)
-    progress.note(`No namespaces (${why}). Hosts run as plain processes, which can reach your files and network.`);
-  probed = isolation;
-  return isolation;
+export function chooseIsolation(progress: Progress, canConfine = false): Isolation {
+  const known = probed.get(canConfine);
+  if (known) return known;
+  const probe = probeIsolation({ canConfine });
+  const isNews = probe.why && ![...probed.values()].includes(probe.isolation);
+  if (isNews) progress.note(`WARNING: ${shortfallOf(probe)}.\n${consequenceOf(probe)}`);
+  probed.set(canConfine, probe.isolation);
+  return probe.isolation;
 }
 
 function jobOf(request: RunRequest, sandboxing: Sandboxing, cells: Job["cells"]): Job {

@@ -1,9 +1,14 @@
-import { spawnSync } from "node:child_process";
 import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname } from "node:path";
 
-export type Isolation = "namespace" | "process";
+/** `namespace` is both layers, and `process` neither. */
+export type Isolation = "namespace" | "outer-layer" | "inner-layer" | "process";
+
+export const hasOuterLayer = (isolation: Isolation): boolean =>
+  isolation === "namespace" || isolation === "outer-layer";
+export const hasInnerLayer = (isolation: Isolation): boolean =>
+  isolation === "namespace" || isolation === "inner-layer";
 
 /** What a confined process sees besides the system. Paths are the same inside and outside. */
 export interface Mounts {
@@ -34,22 +39,6 @@ export function outerLayer(mounts?: Mounts): string[] {
 /** The inner layer, for a host or any other execution of a subject's code. */
 export function innerLayer(mounts: Mounts): string[] {
   return ["bwrap", "--unshare-ipc", "--cap-drop", "ALL", ...OWN_PROCESSES, ...confinedFiles(mounts)];
-}
-
-/** Tries both layers for real, and says why where they cannot be had. */
-export function probeIsolation(): { isolation: Isolation; why?: string } {
-  if (process.env.ASSAY_ISOLATION === "process") return { isolation: "process", why: "ASSAY_ISOLATION is process" };
-  if (process.platform !== "linux") return { isolation: "process", why: "they exist on Linux only" };
-  const [command = "", ...args] = [
-    ...outerLayer(),
-    ...innerLayer({ readable: [], writable: [] }),
-    "/bin/sh",
-    "-c",
-    ":",
-  ];
-  const probe = spawnSync(command, args, { encoding: "utf8", timeout: 30_000 });
-  if (probe.status === 0) return { isolation: "namespace" };
-  return { isolation: "process", why: probe.error ? "bubblewrap is not installed" : probe.stderr.trim() };
 }
 
 function confinedFiles({ readable, writable, resolvConf }: Mounts): string[] {

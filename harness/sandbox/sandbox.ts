@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import type { Duplex, Readable, Writable } from "node:stream";
 import { rgPath } from "@vscode/ripgrep";
 import { packageRoot } from "../package.js";
-import { type Isolation, innerLayer, RESOLV_CONF } from "./namespaces.js";
+import { hasInnerLayer, type Isolation, innerLayer, RESOLV_CONF } from "./namespaces.js";
 import { Output, STREAMS } from "./output.js";
 import { endAll, findOwned, findProgram, OWNER_VARIABLE, type Process } from "./processes.js";
 
@@ -101,7 +101,7 @@ export class Sandbox {
       writable: [this.root],
       resolvConf: this.#resolvConf,
     };
-    const layer = this.sandboxing.isolation === "namespace" ? [...innerLayer(mounts), "--chdir", cwd] : [];
+    const layer = hasInnerLayer(this.sandboxing.isolation) ? [...innerLayer(mounts), "--chdir", cwd] : [];
     const [command = "", ...args] = [...layer, "/bin/sh", "-c", HOLDER, "assay", ...argv];
     // `spawn` would search the sandbox's PATH, whose first folder a subject can write to.
     const child = spawn(findProgram(command) ?? command, args, {

@@ -1,12 +1,12 @@
-import { accessSync, constants, existsSync, statfsSync } from "node:fs";
-import { dirname } from "node:path";
+import { accessSync, constants } from "node:fs";
 import { execa } from "execa";
 import semver from "semver";
 import { findChromium } from "../hosts/browser.js";
 import { cacheFolder, loadLock, pinnedHosts } from "../provision/index.js";
 import { hostPlatform } from "../provision/platform.js";
-import { probeIsolation } from "../sandbox/namespaces.js";
+import { consequenceOf, probeIsolation, shortfallOf } from "../sandbox/isolation.js";
 import { findAncestorConfig, sandboxParent } from "../sandbox/root.js";
+import { freeBytes, nearestExisting } from "./disk.js";
 
 export interface Finding {
   name: string;
@@ -83,11 +83,14 @@ async function ripgrep(): Promise<Finding> {
 }
 
 function namespaces(): Finding {
-  const { why } = probeIsolation();
-  const onLinux =
-    " Install bubblewrap. On Ubuntu 24.04 also run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`.";
-  const remedy = `Hosts run as plain processes, which can reach your files and network.${process.platform === "linux" ? onLinux : ""}`;
-  return judge("namespaces", why ? undefined : "both layers work", "limited", remedy, why);
+  const probe = probeIsolation();
+  return judge(
+    "namespaces",
+    probe.why ? undefined : "both layers work",
+    "limited",
+    consequenceOf(probe),
+    shortfallOf(probe),
+  );
 }
 
 function sandboxFolder(): Finding {
@@ -98,8 +101,7 @@ function sandboxFolder(): Finding {
 }
 
 function folder(name: string, path: string, variable: string): Finding {
-  let nearest = path;
-  while (!existsSync(nearest)) nearest = dirname(nearest);
+  const nearest = nearestExisting(path);
   try {
     accessSync(nearest, constants.W_OK);
   } catch {
@@ -110,8 +112,7 @@ function folder(name: string, path: string, variable: string): Finding {
       remedy: `Set ${variable} to a folder of your own.`,
     };
   }
-  const { bavail, bsize } = statfsSync(nearest);
-  const free = (bavail * bsize) / 2 ** 30;
+  const free = freeBytes(nearest) / 2 ** 30;
   const detail = `${path}, ${free.toFixed(1)} GB free`;
   return judge(
     name,

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { create } from "tar";
 import { beforeAll, describe, expect, test } from "vitest";
-import { probeIsolation } from "../../harness/sandbox/namespaces.js";
+import { probeIsolation } from "../../harness/sandbox/isolation.js";
 import { assay, assayJson, executable, folderWith, recordsOf } from "../support/assay.js";
 
 const plugin = (onV2) => ({

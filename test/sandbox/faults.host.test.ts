@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { execa } from "execa";
 import { describe, expect, test } from "vitest";
 import { cacheFolder } from "../../harness/provision/index.js";
-import { probeIsolation } from "../../harness/sandbox/namespaces.js";
+import { probeIsolation } from "../../harness/sandbox/isolation.js";
 import { awaitGone, findOwned } from "../../harness/sandbox/processes.js";
 import { assay, assayJson, executable, folderWith, recordsOf, repository } from "../support/assay.js";
 

@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { cacheFolder } from "../../harness/provision/index.js";
-import { probeIsolation } from "../../harness/sandbox/namespaces.js";
+import { probeIsolation } from "../../harness/sandbox/isolation.js";
 import { assayJson, bothLines, folderWith, recordsOf } from "../support/assay.js";
 
 let visits = 0;
