@@ -1,3 +1,4 @@
+export { describe } from "vitest";
 export { isModelRequest } from "../providers/network/built-in.js";
 export type { Service, ServiceContext, Traffic } from "../providers/network/services.js";
 export * from "../providers/steps.js";
@@ -5,13 +6,14 @@ export type { Dialect, McpTools, Message, ModelRequest, ToolDefinition } from ".
 export type { CliRun } from "./api/cli.js";
 export { expect } from "./api/expect.js";
 export type { CellInfo, Fixtures, SubjectInfo } from "./api/fixtures.js";
+export { afterAll, afterEach, beforeAll, beforeEach } from "./api/hooks.js";
 export type { Expectations, ExtraPlugin, ExtraPlugin as Probe, OpenOptions, Settings } from "./api/options.js";
 export type { Project } from "./api/project.js";
 export type { Replies, Reply } from "./api/questions.js";
 export { attach, type Recording, record } from "./api/recording.js";
 export type { Session, TurnOptions } from "./api/session.js";
 export type { SignedIn, SignInOptions } from "./api/sign-in.js";
-export { type CaseOptions, test } from "./api/test.js";
+export { type CaseOptions, type Test, test, test as it } from "./api/test.js";
 export type { Answer, Prompt, RunningTurn, Turn } from "./api/turn.js";
 export type { WebPage } from "./api/web.js";
 export type { BdCall, BdMatch, BdReply } from "./beads/calls.js";

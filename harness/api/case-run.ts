@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import { messageOf } from "../errors.js";
 import { HarnessError, HostError } from "../hosts/errors.js";
 import type { Failure } from "../ledger/records.js";
-import type { KnownFailure } from "../ledger/values.js";
+import type { KnownFailure, Outcome } from "../ledger/values.js";
 import type { CellContext } from "./context.js";
 import type { Attempt, Journal } from "./journal.js";
 
@@ -33,7 +33,21 @@ export class CaseRun {
   readonly simulated = new Set<string>();
   /** The entries whose assertion failed as they say. */
   readonly confirmed = new Set<KnownFailure>();
-  /** What the case's body threw. */
+  /** Whether it took `open` or looked at the cell's host. */
+  askedForHost = false;
+  /** How many calls of its body and hooks have not returned. After a time-out one never does. */
+  callsUnderWay = 0;
+  /** Set once its body and hooks have returned. An assertion that still runs then was not awaited. */
+  hasReturned = false;
+  /** The errors of assertions that failed without throwing. */
+  readonly softFailures: unknown[] = [];
+  /** The calls of `expect` that no matcher has followed. */
+  readonly withoutMatcher = new Set<{ at: string | undefined }>();
+  /** Said beside a pass. */
+  note?: string;
+  /** Set once it is judged. */
+  outcome?: Outcome;
+  /** What the case's body or a hook threw. */
   thrown?: unknown;
   readonly pending: Promise<void>[] = [];
   readonly #tripped: Failure[] = [];
@@ -45,6 +59,7 @@ export class CaseRun {
     readonly context: CellContext,
     readonly journal: Journal,
     readonly knownFailures: KnownFailure[],
+    readonly name = "",
   ) {}
 
   /** Whether it is already certain to fail. */
@@ -54,8 +69,18 @@ export class CaseRun {
 
   /** Clean-ups run last to first. */
   defer(cleanup: () => Promise<unknown>): void {
-    if (this.#over) throw new Error("The case has ended. Await everything that it starts.");
+    this.assertRunning();
     this.#cleanups.push(cleanup);
+  }
+
+  assertRunning(): void {
+    if (this.#over) throw this.endedError();
+  }
+
+  endedError(): Error {
+    return new Error(
+      `The case "${this.name}" has ended, and its projects with it. Await all that a case starts, and open a project in each case.`,
+    );
   }
 
   /** Fails the case, whatever it does next. */
@@ -90,9 +115,10 @@ export class CaseRun {
 
   /** `failedOtherwise` covers what only vitest sees: a time-out, a soft assertion, a promise left unawaited. */
   judge(failedOtherwise: boolean): Attempt {
+    const result = this.#outcome(failedOtherwise);
+    this.outcome = result.outcome;
     const simulated = this.simulated.size > 0 ? [...this.simulated] : undefined;
-    const duration = this.recordedMs === undefined ? {} : { durationMs: this.recordedMs };
-    return { ...this.#outcome(failedOtherwise), simulated, ...duration };
+    return { ...result, simulated, ...(this.recordedMs !== undefined && { durationMs: this.recordedMs }) };
   }
 
   #outcome(failedOtherwise: boolean): Attempt {
@@ -104,11 +130,17 @@ export class CaseRun {
     if (ownFailure)
       return { outcome: "failed", reason: this.#tripped.find((each) => each.guard === "host")?.message ?? null };
     if (guard) return { outcome: "failed", reason: guard.message, failure: guard };
+    for (const message of this.softFailures.map(messageOf))
+      return { outcome: "failed", reason: message, failure: { message } };
     if (this.#broken[0]) return { outcome: "error", reason: `The clean-up failed: ${this.#broken[0]}` };
     if (thrown instanceof Unjudged) return { outcome: thrown.outcome, reason: thrown.message };
     if (this.assertions === 0) {
       const message = "The case asserted nothing: expected at least one `expect(…)` with a matcher, and saw none.";
       return { outcome: "failed", reason: message, failure: { guard: "no-assertion", message } };
+    }
+    for (const { at } of this.withoutMatcher) {
+      const message = `\`expect(…)\`${at ? ` at ${at}` : ""} has no matcher, so it checks nothing. Add one, such as \`.toBe(…)\`.`;
+      return { outcome: "failed", reason: message, failure: { guard: "no-matcher", message, at } };
     }
     const { knownFailures } = this;
     const stale = knownFailures.find((entry) => !this.confirmed.has(entry));
@@ -116,7 +148,7 @@ export class CaseRun {
       const reason = `Expected "${stale.assertion}" to fail as a known failure, and it did not. Remove or narrow the entry.`;
       return { outcome: "unexpected-pass", reason, knownFailures };
     }
-    if (knownFailures.length === 0) return { outcome: "passed", reason: null };
+    if (knownFailures.length === 0) return { outcome: "passed", reason: this.note ?? null };
     return { outcome: "known-failure", reason: knownFailures.map(({ reason }) => reason).join(" "), knownFailures };
   }
 }

@@ -38,6 +38,7 @@ export interface CellContext {
   verbose: boolean;
   /** Give every case a new host. */
   freshHosts: boolean;
+  watch: boolean;
 }
 
 /** A live case runs this many times, and needs this many passes. */
@@ -52,7 +53,10 @@ export interface CaseMeta {
   needsHost: boolean;
   trials?: Trials;
   /** Why it does not run on this cell. */
-  omitted?: "elsewhere" | "reused";
+  omitted?: "elsewhere" | "reused" | "skipped";
+  /** These two are set in watch mode only. */
+  isOnly?: boolean;
+  isSkipped?: boolean;
 }
 
 /** What `--keep` tells the user. `socket` leads to the host, whose own port exists only inside the run's namespace. */

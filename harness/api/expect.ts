@@ -1,51 +1,86 @@
-import { type ExpectStatic, expect as vitestExpect } from "vitest";
+import { chai, type ExpectStatic, expect as vitestExpect } from "vitest";
 import { messageOf } from "../errors.js";
+import { caseFile } from "./case-file.js";
 import { type CaseRun, currentCase } from "./case-run.js";
 
-const ENTRIES = new Set<PropertyKey>(["soft", "poll"]);
+/** chai's assertions that are made by reading a property, as in `.to.be.true`. */
+const PROPERTY_MATCHERS =
+  /^(ok|true|false|null|undefined|NaN|exists?|empty|[aA]rguments|extensible|sealed|frozen|finite|numeric|callable|iterable|called(Once|Twice|Thrice)?)$/;
+
+/** One call of `expect`. */
+interface Expectation {
+  caseRun: CaseRun;
+  name: string | undefined;
+  isSoft: boolean;
+  at: string | undefined;
+}
 
 /**
  * vitest's `expect`, watched. Only a matcher that ran counts as an assertion. The second argument names the
  * assertion, and where a known failure names it too, the case goes on past its failure.
  */
 export const expect: ExpectStatic = new Proxy(vitestExpect, {
-  apply: (target, _, args) => watch(Reflect.apply(target, undefined, args), args[1]),
+  apply: (target, _, [value, name]) => begin(target(value, name), name, false),
   get(target, key) {
     const member = Reflect.get(target, key);
-    return ENTRIES.has(key) ? (...args: unknown[]) => watch(member(...args), undefined) : member;
+    const caseRun = currentCase.getStore();
+    if (!caseRun) return member;
+    if (key === "soft") return (value: unknown, name?: string) => begin(target(value, name), name, true);
+    if (key === "poll") return (...args: unknown[]) => begin(member(...args), undefined, false);
+    if (key !== "unreachable" && key !== "fail" && key !== "assert") return member;
+    return watch(member, { caseRun, name: undefined, isSoft: false, at: callerIn(caseRun.context.root) }, [key]);
   },
 });
 
-function watch<Assertion extends object>(assertion: Assertion, name: string | undefined, path = ""): Assertion {
+function begin<Assertion extends object>(assertion: Assertion, name: string | undefined, isSoft: boolean): Assertion {
   const caseRun = currentCase.getStore();
   if (!caseRun) return assertion;
-  return new Proxy(assertion, {
+  const expectation = { caseRun, name, isSoft, at: callerIn(caseRun.context.root) };
+  caseRun.withoutMatcher.add(expectation);
+  return watch(assertion, expectation, []);
+}
+
+function watch<Watched extends object>(
+  watched: Watched,
+  expectation: Expectation,
+  path: string[],
+  self?: object,
+): Watched {
+  const chained = (value: unknown, next: string[], owner?: object): unknown =>
+    typeof value === "function" || isAssertion(value) || (owner && typeof value === "object" && value !== null)
+      ? watch(value as object, expectation, next, owner)
+      : value;
+  return new Proxy(watched, {
     get(target, key) {
-      const member = Reflect.get(target, key);
-      if (typeof key !== "string") return member;
-      if (typeof member === "function") {
-        return (...args: unknown[]) => check(caseRun, `${path}${key}`, name, () => Reflect.apply(member, target, args));
+      if (typeof key !== "string" || key === "__flags") return Reflect.get(target, key);
+      if (!PROPERTY_MATCHERS.test(key) || path[0] === "assert") {
+        return chained(Reflect.get(target, key), [...path, key], target);
       }
-      return typeof member === "object" && member !== null ? watch(member, name, `${path}${key}.`) : member;
+      return chained(
+        check(expectation, [...path, key], () => Reflect.get(target, key)),
+        [],
+      );
     },
+    apply: (target, _, args) =>
+      chained(
+        check(expectation, path, () => Reflect.apply(target as () => unknown, self, args)),
+        [],
+      ),
   });
 }
 
-function check(caseRun: CaseRun, matcher: string, name: string | undefined, match: () => unknown): unknown {
-  const at = callerIn(caseRun.context.root);
+const isAssertion = (value: unknown): boolean => value instanceof chai.Assertion;
+
+function check(expectation: Expectation, path: string[], match: () => unknown): unknown {
+  const { caseRun, name, at } = expectation;
+  caseRun.withoutMatcher.delete(expectation);
   const note = (held: boolean): void => {
     caseRun.assertions++;
-    caseRun.journal.record({ kind: "assertion", matcher, name, held, at });
+    caseRun.journal.record({ kind: "assertion", matcher: path.join("."), name, held, at });
   };
   const failed = (error: unknown): void => {
     note(false);
-    const known = caseRun.knownFailures.filter((entry) => entry.assertion === name);
-    // Only a comparison can fail in a known way. A misused matcher throws something else.
-    const isComparison = error instanceof Error && ("actual" in error || error.name === "AssertionError");
-    for (const entry of isComparison ? known : []) caseRun.confirmed.add(entry);
-    if (isComparison && known.length > 0) return;
-    caseRun.trip("caught-assertion", `An assertion failed, and the case caught its error: ${messageOf(error)}`);
-    throw error;
+    onFailure(expectation, error);
   };
   let result: unknown;
   try {
@@ -53,11 +88,29 @@ function check(caseRun: CaseRun, matcher: string, name: string | undefined, matc
   } catch (error) {
     return failed(error);
   }
-  if (/^(resolves|rejects)\./.test(matcher) || result instanceof Promise || isPending(result)) {
+  if (path.includes("resolves") || path.includes("rejects") || isPending(result)) {
     return caseRun.track(Promise.resolve(result).then(() => note(true), failed));
   }
   note(true);
   return result;
+}
+
+function onFailure({ caseRun, name, isSoft, at }: Expectation, error: unknown): void {
+  // Only a comparison can fail in a known way. A misused matcher throws something else.
+  const isComparison = error instanceof Error && ("actual" in error || error.name === "AssertionError");
+  const known = isComparison ? caseRun.knownFailures.filter((entry) => entry.assertion === name) : [];
+  for (const entry of known) caseRun.confirmed.add(entry);
+  if (known.length > 0) return;
+  if (caseRun.outcome && caseRun.outcome !== "failed") {
+    const where = at ? ` at ${at}` : "";
+    caseFile.fail(`An assertion${where} failed after the case "${caseRun.name}" had ended: ${messageOf(error)}`);
+  } else if (isSoft || caseRun.hasReturned) {
+    // Once the body has returned, nothing awaits this assertion, and a throw would reach no one.
+    caseRun.softFailures.push(error);
+  } else {
+    caseRun.trip("caught-assertion", `An assertion failed, and the case caught its error: ${messageOf(error)}`);
+    throw error;
+  }
 }
 
 /** The line of the case that is asserting, as `file:line`. */

@@ -1,6 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import type { TestContext } from "vitest";
 import type { Dialect } from "../../providers/types.js";
 import type { Tracker } from "../beads/tracker.js";
 import { HarnessError } from "../hosts/errors.js";
@@ -8,12 +9,16 @@ import { type Feature, type Line, lineOf, whyLacking } from "../hosts/features.j
 import { subjectFolders } from "../provision/types.js";
 import type { Isolation } from "../sandbox/namespaces.js";
 import { createRepository } from "../sandbox/repository.js";
-import { Sandbox } from "../sandbox/sandbox.js";
+import { type Launched, type LaunchOptions, Sandbox } from "../sandbox/sandbox.js";
 import { trackerIn } from "./beads.js";
 import { type CaseRun, Unjudged } from "./case-run.js";
+import type { CellContext } from "./context.js";
 import { openProject } from "./open.js";
 import type { OpenOptions } from "./options.js";
 import type { Project } from "./project.js";
+import { noteSandbox } from "./reads.js";
+
+type VitestFixture = "task" | "signal" | "expect" | "annotate" | "onTestFailed" | "onTestFinished";
 
 export interface CellInfo {
   host: string | null;
@@ -35,7 +40,7 @@ export interface SubjectInfo {
   manifest: Record<string, unknown>;
 }
 
-export interface Fixtures {
+export interface Fixtures extends Pick<TestContext, VitestFixture> {
   /** Gives a new git project on the cell's host, with the suite's subject installed. */
   open(options?: OpenOptions): Promise<Project>;
   /** Gives the cell's bd in a new repository, with no host. */
@@ -57,8 +62,17 @@ export interface Fixtures {
 export function createFixtures(caseRun: CaseRun, needsHost: boolean): Fixtures {
   const { context, journal } = caseRun;
   const host = needsHost ? context.cell.host : null;
-  const fixtures: Omit<Fixtures, "subject"> = {
-    open: (options = {}) => openProject(caseRun, options),
+  const cell = describeCell(context, host);
+  const open: Fixtures["open"] = async (options = {}) => {
+    if (needsHost) return openProject(caseRun, options);
+    const remedy = "Take `open` in the first parameter of the case, as in `async ({ open }) => …`.";
+    throw caseRun.trip("no-host", `The case was planned without a host, so it cannot open a project. ${remedy}`);
+  };
+  const fixtures: Omit<Fixtures, "subject" | VitestFixture> = {
+    get open() {
+      caseRun.askedForHost = true;
+      return open;
+    },
     async tracker({ init = true } = {}) {
       const folder = mkdtempSync(join(context.sandboxing.root, "tracker-"));
       caseRun.defer(async () => rmSync(folder, { recursive: true, force: true }));
@@ -70,7 +84,7 @@ export function createFixtures(caseRun: CaseRun, needsHost: boolean): Fixtures {
       return trackerIn(caseRun, directory, init);
     },
     box() {
-      const box = new Sandbox(context.sandboxing, subjectFolders(context.subject));
+      const box = new WatchedSandbox(context.sandboxing, subjectFolders(context.subject));
       journal.placeholder(box.root, "<sandbox>");
       caseRun.defer(async () => rmSync(box.root, { recursive: true, force: true }));
       return box;
@@ -87,19 +101,35 @@ export function createFixtures(caseRun: CaseRun, needsHost: boolean): Fixtures {
     blocked(reason) {
       throw new Unjudged("blocked", reason);
     },
-    cell: {
-      ...context.cell,
-      host,
-      isolation: context.sandboxing.isolation,
-      line: host ? lineOf(host) : null,
-      has: (feature) => !!host && !whyLacking(host, feature),
-    },
+    cell: new Proxy(cell, {
+      get(target, key) {
+        caseRun.askedForHost ||= key === "host" || key === "line" || key === "has";
+        return Reflect.get(target, key);
+      },
+    }),
     params: context.params,
   };
-  return Object.defineProperty(fixtures as Fixtures, "subject", { get: () => describeSubject(caseRun) });
+  return Object.defineProperty(fixtures as Fixtures, "subject", { get: () => describeSubject(context) });
 }
 
-function describeSubject({ context: { subject, suite } }: CaseRun): SubjectInfo {
+class WatchedSandbox extends Sandbox {
+  override launch(argv: string[], options?: LaunchOptions): Launched {
+    noteSandbox(options?.readable);
+    return super.launch(argv, options);
+  }
+}
+
+export function describeCell({ cell, sandboxing: { isolation } }: CellContext, host: string | null): CellInfo {
+  return {
+    ...cell,
+    host,
+    isolation,
+    line: host ? lineOf(host) : null,
+    has: (feature) => !!host && !whyLacking(host, feature),
+  };
+}
+
+export function describeSubject({ subject, suite }: CellContext): SubjectInfo {
   if (!subject)
     throw new HarnessError(`The suite "${suite}" has no subject. Name one in the config, or with --subject.`);
   const { name, version, manifest, modules, archive } = subject;

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import type { CaseEvent } from "../ledger/events.js";
 import type { Failure } from "../ledger/records.js";
 import type { Cell, KnownFailure, Outcome } from "../ledger/values.js";
-import type { Depth } from "./reads.js";
+import type { Input } from "./reads.js";
 
 /** How one run of a case ended, as far as its worker can tell. */
 export interface Attempt {
@@ -22,15 +22,18 @@ export type JournalEntry =
   | { type: "screenshot"; attempt: number; ms: number; title: string; path: string }
   /** A file that the case used without importing it. */
   | { type: "input"; path: string }
-  /** Paths that the case's own code looked at. */
-  | { type: "reads"; depth: Depth; paths: string[] }
+  /** All that the case's file has read so far. */
+  | { type: "reads"; inputs: Input[] }
+  /** The last entry in the journal of a file itself, with what went wrong outside its cases. */
+  | { type: "file-ended"; failures: string[] }
   /** Text that differs from run to run, and what stands for it in the ledger. */
   | { type: "placeholder"; text: string; name: string }
   | { type: "host-started" }
   /** `firstError` is the index of its first error among those that vitest holds. */
   | ({ type: "attempt"; firstError: number } & Attempt);
 
-export const caseId = (suite: string, { host, bd, dialect }: Cell, file: string, name: string): string =>
+/** With `null` for a name, the id of the file itself. */
+export const caseId = (suite: string, { host, bd, dialect }: Cell, file: string, name: string | null): string =>
   hash("sha256", JSON.stringify([suite, host, bd, dialect, file, name])).slice(0, 16);
 
 export const journalPath = (root: string, id: string): string => join(root, "journals", `${id}.jsonl`);

@@ -1,7 +1,7 @@
 import { mkdtempSync } from "node:fs";
-import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { BdWatch } from "../beads/watch.js";
+import { LOST_EVENTS } from "../hosts/connection.js";
 import { HarnessError } from "../hosts/errors.js";
 import { Host, type HostSetup } from "../hosts/host.js";
 import { Pool } from "../hosts/pool.js";
@@ -14,10 +14,11 @@ import { watchIn } from "./beads.js";
 import type { CaseRun } from "./case-run.js";
 import type { CellContext } from "./context.js";
 import type { Expectations, ExtraPlugin, OpenOptions } from "./options.js";
+import { noteSandbox } from "./reads.js";
 
 const leases = new WeakMap<CaseRun, Lease[]>();
 /** By whether their hosts have their own providers. */
-const pools = new Map<boolean, Pool>();
+const pools = new Map<boolean, { pool: Pool; readable: string }>();
 
 export const leasesOf = (caseRun: CaseRun): Lease[] => leases.get(caseRun) ?? [];
 export const hasLeased = (caseRun: CaseRun): boolean => leasesOf(caseRun).length > 0;
@@ -35,6 +36,7 @@ export function leaseFor(caseRun: CaseRun, own: OpenOptions["host"], builtInProv
 
 /** A case's hold on a host: its log, its processes, the `bd` on its PATH and the plugins in its cache. */
 export class Lease {
+  /** It stops answering when the case ends, since the host may then belong to the next one. */
   readonly host: Host;
   readonly isPooled: boolean;
   readonly projects: string[] = [];
@@ -42,6 +44,9 @@ export class Lease {
   bd?: BdWatch;
   /** Set to false by whatever leaves the host in a state that the next case must not inherit. */
   inOrder = true;
+  readonly #host: Host;
+  readonly #pool: Pool | undefined;
+  #hasEnded = false;
   #ready?: Promise<void>;
   #prepared?: Promise<void>;
   #subjects?: StagedPlugin[];
@@ -55,11 +60,20 @@ export class Lease {
     builtInProviders: boolean,
   ) {
     const { context, journal } = caseRun;
+    caseRun.assertRunning();
+    noteSandbox(own?.readable);
     this.isPooled = !own;
-    const pool = pools.get(builtInProviders) ?? new Pool(() => createHost(context, { builtInProviders }));
-    pools.set(builtInProviders, pool);
-    const taken = own ? { host: createHost(context, { ...own, builtInProviders }), ready: undefined } : pool.take();
-    this.host = taken.host;
+    this.#pool = own ? undefined : poolFor(context, builtInProviders);
+    const taken = this.#pool?.take() ?? { host: createHost(context, { ...own, builtInProviders }), ready: undefined };
+    this.#host = taken.host;
+    this.host = new Proxy(taken.host, {
+      get: (host, key) => {
+        if (this.#hasEnded && key === "isAlive") return false;
+        if (this.#hasEnded) throw caseRun.endedError();
+        const member = Reflect.get(host, key);
+        return typeof member === "function" ? member.bind(host) : member;
+      },
+    });
     this.#ready = taken.ready;
     if (own?.bin) writeFiles(this.host.sandbox.bin, own.bin);
     if (!this.host.isAlive) journal.write({ type: "host-started" });
@@ -156,40 +170,52 @@ export class Lease {
   }
 
   async #end(): Promise<void> {
-    const { host, caseRun } = this;
+    const [host, caseRun] = [this.#host, this.caseRun];
     try {
       await (this.#prepared ?? this.#ready)?.catch(() => {});
       if (host.crash && !this.expects.hostFailure) caseRun.trip("host", host.crash.message);
+      if (host.isAlive && host.connection.lostEvents && !this.expects.hostFailure) caseRun.trip("host", LOST_EVENTS);
       await this.sweep();
       if (this.isPooled && this.inOrder) this.inOrder = await this.#forgetWorld();
       await this.bd?.close();
       for (const reason of this.bd?.simulated ?? []) caseRun.simulated.add(reason);
     } finally {
+      this.#hasEnded = true;
       for (const stream of ["stdout", "stderr"] as const) {
         const text = host.output.read(stream);
         if (text) caseRun.journal.record({ kind: "log", source: `host ${stream}`, text });
       }
       host.output.off("data", echo);
       if (host.isAlive) host.connection.events.off("event", this.#onEvent);
-      if (!this.isPooled) await host.destroy();
-      else await pools.get(host.hasBuiltInProviders)?.give(host, this.inOrder && !caseRun.context.freshHosts);
-      const made = [
-        ...this.#folders,
-        ...[...(this.#subjects ?? []), ...this.#extras.values()].flatMap((each) => each?.directory ?? []),
-      ];
-      for (const path of made) void rm(path, { recursive: true, force: true }).catch(() => {});
+      // A body that has timed out may be in the middle of a call to the host.
+      const isReusable = this.inOrder && !caseRun.context.freshHosts && caseRun.callsUnderWay === 0;
+      await (this.#pool?.give(host, isReusable) ?? host.destroy());
     }
   }
 }
 
-function createHost(
-  { host, bd, subject, plugins = [], sandboxing, suite }: CellContext,
-  own: HostSetup & { readable?: string[] },
-): Host {
+/** In watch mode an edit of the plugin's dependencies changes what a host must be able to read. */
+function poolFor(context: CellContext, builtInProviders: boolean): Pool {
+  const readable = readableFor(context).join("\0");
+  const known = pools.get(builtInProviders);
+  if (known?.readable === readable) return known.pool;
+  void known?.pool.close();
+  const pool = new Pool(() => createHost(context, { builtInProviders }));
+  pools.set(builtInProviders, { pool, readable });
+  return pool;
+}
+
+function readableFor({ bd, subject, plugins = [], watch }: CellContext): string[] {
+  // Each edit is installed beside the last, and a warm host has to see them all.
+  const edits = subject && watch ? { ...subject, modules: join(subject.modules, "../..") } : subject;
+  const folders = [edits, ...plugins.map(({ installed }) => installed)].flatMap(subjectFolders);
+  return bd ? [bd.path, ...folders] : folders;
+}
+
+function createHost(context: CellContext, own: HostSetup & { readable?: string[] }): Host {
+  const { host, sandboxing, suite } = context;
   if (!host) throw new HarnessError(`The suite "${suite}" has no hosts, so its cases cannot open a project.`);
-  const folders = [subject, ...plugins.map(({ installed }) => installed)].flatMap(subjectFolders);
-  const readable = [bd?.path, ...folders, ...(own.readable ?? [])].filter((path) => path !== undefined);
-  return new Host(host, sandboxing, readable, own);
+  return new Host(host, sandboxing, [...readableFor(context), ...(own.readable ?? [])], own);
 }
 
 const echo = (_: Stream, chunk: string): void => void process.stderr.write(chunk);

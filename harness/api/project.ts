@@ -132,6 +132,7 @@ export class Project {
   }
 
   async write(files: Files): Promise<void> {
+    this.#state.caseRun.assertRunning();
     this.#state.journal.action("write files", Object.keys(files));
     writeFiles(this.directory, files);
   }

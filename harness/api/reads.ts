@@ -1,60 +1,124 @@
-// Loaded in each worker before any case. A result is reused only while the files that its code looked at are unchanged.
+// Observes what a case file reads while it runs. Its results are reused only while all of that is unchanged.
+import childProcess from "node:child_process";
 import fs from "node:fs";
 import { syncBuiltinESMExports } from "node:module";
+import net from "node:net";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { inject } from "vitest";
 import { packageRoot } from "../package.js";
+import { subjectFolders } from "../provision/types.js";
+import { isShownToSandboxes } from "../sandbox/namespaces.js";
+import { isCalledByAssay, isCalledByUser } from "./callers.js";
+import type { CellContext } from "./context.js";
 
 /** How much of a path was seen: that it is there, its content or listing, or all beneath it. */
 export type Depth = "presence" | "content" | "tree";
 
+/** Something that a result depends on. `variable:*` is the whole environment. With `unknown`, no result is reused. */
+export type Input = `${Depth | "variable" | "unknown"}:${string}`;
+
 const READERS: Record<Depth, string[]> = {
-  presence: ["exists", "access", "stat", "lstat"],
-  content: ["readFile", "readdir", "opendir", "open", "createReadStream", "copyFile", "readlink"],
-  tree: ["cp", "glob"],
+  presence: ["exists", "access", "stat", "lstat", "realpath"],
+  content: ["readFile", "readdir", "opendir", "open", "openAsBlob", "createReadStream", "copyFile", "readlink", "link"],
+  tree: ["cp", "symlink"],
 };
 
-/**
- * All that this worker has looked at. Modules are shared between its files, so what one file's import read counts for
- * every later file too.
- */
-export const reads: Record<Depth, Set<string>> = { presence: new Set(), content: new Set(), tree: new Set() };
+/** What the file that is running has read so far. */
+export const reads = new Set<Input>();
 
-const context = process.env.VITEST ? inject("assay") : undefined;
-const covered = [
-  "/proc",
-  "/dev",
-  `${packageRoot}/dist`,
-  context?.sandboxing.root,
-  context?.subject?.modules,
-  context?.subject?.dependencyFolder,
-  context?.subject?.archive,
-];
+let context: () => CellContext;
 
-// Outside a run, as when a script imports the package, nothing is watched.
-for (const [depth, names] of Object.entries(context ? READERS : {}) as [Depth, string[]][]) {
-  for (const name of names) {
-    watch(fs, name, depth);
-    watch(fs, `${name}Sync`, depth);
-    watch(fs.promises, name, depth);
+export function watchReads(currentContext: () => CellContext): void {
+  context = currentContext;
+  watchFiles();
+  watchVariables();
+  watchOtherCode();
+  syncBuiltinESMExports();
+}
+
+/** Paths of the run itself, of assay and of the subject are left out: the key of a cached result covers those. */
+export function noteRead(depth: Depth, path: string): void {
+  const { sandboxing, subject } = context();
+  const covered = [
+    "/proc",
+    "/dev",
+    `${packageRoot}/dist`,
+    sandboxing.root,
+    ...subjectFolders(subject),
+    subject?.archive,
+  ];
+  if (!covered.some((folder) => `${path}/`.startsWith(`${folder}/`))) reads.add(`${depth}:${path}`);
+}
+
+/** A program in a sandbox can read what is shown to it. Without a namespace that hides the project, it can read anything. */
+export function noteSandbox(readable: string[] = []): void {
+  const { sandboxing, root } = context();
+  if (sandboxing.isolation !== "namespace" || isShownToSandboxes(root)) reads.add("unknown:sandbox");
+  for (const path of readable) noteRead("tree", resolve(path));
+}
+
+function watchFiles(): void {
+  const onRead = (depth: Depth, target: unknown, options: unknown): void => {
+    const isUrl = target instanceof URL && target.protocol === "file:";
+    if (!isUrl && typeof target !== "string" && !Buffer.isBuffer(target)) return;
+    const path = isUrl ? fileURLToPath(target) : resolve(String(target));
+    // The package lock stands for what packages and assay load from there.
+    if (/\/node_modules(\/|$)/.test(path) && !isCalledByUser()) return;
+    noteRead((options as { recursive?: boolean } | undefined)?.recursive ? "tree" : depth, path);
+  };
+  for (const [depth, names] of Object.entries(READERS) as [Depth, string[]][]) {
+    for (const name of names) {
+      // A link's target is relative to the link, and assay makes links only to what is covered already.
+      const listener = (target: unknown, options: unknown): void =>
+        void (name === "symlink" && isCalledByAssay() ? undefined : onRead(depth, target, options));
+      for (const owner of [fs, fs.promises]) for (const each of [name, `${name}Sync`]) spy(owner, each, listener);
+    }
   }
 }
-syncBuiltinESMExports();
 
-function watch(owner: object, name: string, depth: Depth): void {
+function watchVariables(): void {
+  const note = (name: string | symbol): void => void (typeof name === "string" && reads.add(`variable:${name}`));
+  const noting =
+    <Result>(trap: (target: object, name: string | symbol) => Result) =>
+    (target: object, name: string | symbol): Result => {
+      note(name);
+      return trap(target, name);
+    };
+  process.env = new Proxy(process.env, {
+    get: noting((target, name) => Reflect.get(target, name)),
+    has: noting(Reflect.has),
+    getOwnPropertyDescriptor: noting(Reflect.getOwnPropertyDescriptor),
+    set: (target, name, value) => Reflect.set(target, name, value),
+    ownKeys(target) {
+      note("*");
+      return Reflect.ownKeys(target);
+    },
+  });
+}
+
+/** What another program, a thread, native code or a server outside the run reads cannot be observed. */
+function watchOtherCode(): void {
+  const unknown = (what: string) => (): void => void (isCalledByAssay() || reads.add(`unknown:${what}`));
+  spy(childProcess.ChildProcess.prototype, "spawn", unknown("program"));
+  for (const name of ["spawnSync", "execSync", "execFileSync"]) spy(childProcess, name, unknown("program"));
+  for (const owner of [fs, fs.promises]) for (const name of ["glob", "globSync"]) spy(owner, name, unknown("glob"));
+  spy(process, "loadEnvFile", unknown("env file"));
+  spy(process, "dlopen", () => void (isCalledByUser() && reads.add("unknown:native code")));
+  process.on("worker", () => reads.add("unknown:thread"));
+  spy(net.Socket.prototype, "connect", (target) => {
+    const { isolation, root } = context().sandboxing;
+    const [options] = [target].flat() as (string | { path?: string | null } | undefined)[];
+    const socket = typeof options === "object" ? options.path : options;
+    if (typeof socket === "string" ? !socket.startsWith(`${root}/`) : isolation === "process") unknown("server")();
+  });
+}
+
+function spy(owner: object, name: string, listener: (...args: unknown[]) => void): void {
   const original = Reflect.get(owner, name);
   if (typeof original !== "function") return;
   const apply = (target: () => unknown, self: unknown, args: unknown[]): unknown => {
-    note(args[0], (args[1] as { recursive?: boolean } | undefined)?.recursive ? "tree" : depth);
+    listener(...args);
     return Reflect.apply(target, self, args);
   };
   Reflect.set(owner, name, new Proxy(original, { apply }));
-}
-
-function note(target: unknown, depth: Depth): void {
-  if (typeof target !== "string" && !(target instanceof URL && target.protocol === "file:")) return;
-  const path = target instanceof URL ? fileURLToPath(target) : resolve(target);
-  const isCovered = /\/node_modules(\/|$)/.test(path) || covered.some((folder) => `${path}/`.startsWith(`${folder}/`));
-  if (!isCovered) reads[depth].add(path);
 }

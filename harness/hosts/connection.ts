@@ -1,4 +1,4 @@
-import { EventEmitter } from "node:events";
+import { EventEmitter, setMaxListeners } from "node:events";
 import { Agent, type IncomingMessage, request } from "node:http";
 import { text } from "node:stream/consumers";
 import { createParser } from "eventsource-parser";
@@ -13,6 +13,12 @@ export const DEADLINE_MS: number = (Number(process.env.ASSAY_HOST_DEADLINE) || 4
 /** A turn is in practice bounded by its case's time-out. */
 export const TURN_DEADLINE_MS = 30 * 60_000;
 
+/** A broken socket is heard of before the exit that caused it, and the exit says more. */
+const EXIT_GRACE_MS = 5000;
+
+export const LOST_EVENTS =
+  "The host closed its event stream, so permission requests and errors may have gone unseen. Look at the host's log.";
+
 export interface CallOptions {
   body?: unknown;
   deadlineMs?: number;
@@ -23,6 +29,10 @@ export class Connection {
   readonly events = new EventEmitter<{ event: [HostEvent] }>().setMaxListeners(0);
   /** A host that overran a deadline may be stuck, and is not used again. */
   overran = false;
+  /** Whether the event stream has closed although the host was not asked to end. */
+  lostEvents = false;
+  isEnding = false;
+  readonly #broken = new AbortController();
   // The host closes an idle connection, and a call that reused it at that moment would be lost.
   readonly #agent = new Agent({ keepAlive: false });
 
@@ -32,7 +42,12 @@ export class Connection {
     /** Aborts, with the error to throw, when the host has ended. */
     private readonly ended: AbortSignal,
   ) {
-    ended.addEventListener("abort", () => this.#agent.destroy());
+    setMaxListeners(0, this.#broken.signal);
+    ended.addEventListener("abort", () => {
+      this.#broken.abort(ended.reason);
+      this.#agent.destroy();
+    });
+    if (ended.aborted) this.#broken.abort(ended.reason);
   }
 
   /** `route` is a method and a path, as in `GET /session`. */
@@ -60,6 +75,11 @@ export class Connection {
       const stream = await this.#send(`GET ${path}`, undefined, this.ended);
       stream.setEncoding("utf8").on("data", parser.feed);
       stream.on("error", () => {});
+      stream.on("close", () => {
+        if (this.isEnding) return;
+        this.lostEvents = true;
+        setTimeout(() => this.#broken.abort(new HostError("crashed", LOST_EVENTS)), EXIT_GRACE_MS).unref();
+      });
     });
   }
 
@@ -86,7 +106,8 @@ export class Connection {
     deadlineMs: number | undefined,
     work: (signal: AbortSignal) => Promise<Value>,
   ): Promise<Value> {
-    this.ended.throwIfAborted();
+    const broken = this.#broken.signal;
+    broken.throwIfAborted();
     const limit = deadlineMs ?? DEADLINE_MS;
     const over = new AbortController();
     const cut = new Promise<never>((_, reject) => {
@@ -95,7 +116,7 @@ export class Connection {
         reject(new HostError("deadline", `The host did not ${what} within ${limit / 1000} s.`));
       }, limit);
       over.signal.addEventListener("abort", () => clearTimeout(timer));
-      this.ended.addEventListener("abort", () => reject(this.ended.reason), { signal: over.signal });
+      broken.addEventListener("abort", () => reject(broken.reason), { signal: over.signal });
     });
     try {
       return await Promise.race([cut, work(over.signal).catch((error) => this.#explain(error, cut))]);
@@ -104,10 +125,9 @@ export class Connection {
     }
   }
 
-  // A broken socket is heard of before the exit that caused it, and the exit says more.
   async #explain(error: unknown, cut: Promise<never>): Promise<never> {
     if (!/^(ECONN|EPIPE)/.test((error as NodeJS.ErrnoException).code ?? "")) throw error;
-    await Promise.race([cut, new Promise((resolve) => setTimeout(resolve, 5000).unref())]);
+    await Promise.race([cut, new Promise((resolve) => setTimeout(resolve, EXIT_GRACE_MS).unref())]);
     throw new HostError("crashed", `The host dropped the connection: ${messageOf(error)}`);
   }
 

@@ -43,6 +43,8 @@ export interface Driver {
   workspace(host: DrivenHost, directory: string): Workspace;
   /** Empties the host's credential store. */
   forgetCredentials(host: DrivenHost): Promise<void>;
+  /** Deletes what plugins have stored through the host. Gives whether that succeeded. */
+  clearStorage(sandbox: Sandbox, executable: string): Promise<boolean>;
   /** Asks the host to end as it does when its user quits. */
   quit(host: DrivenHost): Promise<void>;
 }

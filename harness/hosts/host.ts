@@ -91,6 +91,10 @@ export class Host implements DrivenHost {
     return this.#running?.ended.aborted === false;
   }
 
+  get pid(): number | undefined {
+    return this.#running?.own.at(-1);
+  }
+
   /** Whether an `opencode run` is still under way. */
   get hasClients(): boolean {
     return this.#clients.size > 0;
@@ -141,6 +145,7 @@ export class Host implements DrivenHost {
   async stop(by?: NodeJS.Signals): Promise<void> {
     const running = this.#running;
     if (!running) return;
+    running.connection.isEnding = true;
     const exit = running.connection.within("end", undefined, () => running.launched.exited).catch(() => {});
     if (by) this.signal(by);
     else await this.driver.quit(this);

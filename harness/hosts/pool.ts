@@ -1,9 +1,13 @@
 import { HarnessError } from "./errors.js";
 import type { Host } from "./host.js";
+import { HostFiles } from "./reset.js";
 
 /** Releasing a project frees little of a host's memory, so a host is replaced after this many cases. */
 const CASES_PER_HOST = 50;
 const CASES_PER_HOST_WITH_CATALOG = 16;
+
+/** After this many failed starts in a row the binary is taken not to start, and later cases do not wait for it. */
+const FAILED_STARTS = 3;
 
 /**
  * Keeps a worker's host warm between cases. A case has the host to itself, so that every log line, process and crash
@@ -11,33 +15,40 @@ const CASES_PER_HOST_WITH_CATALOG = 16;
  */
 export class Pool {
   #idle?: Host;
-  #uses = new WeakMap<Host, number>();
-  #unstartable?: HarnessError;
+  readonly #known = new WeakMap<Host, { uses: number; files: HostFiles }>();
+  #failedStarts: HarnessError[] = [];
 
   constructor(private readonly create: () => Host) {}
 
   /** The host is given at once, so that its project can be prepared while it starts. */
   take(): { host: Host; ready: Promise<void> } {
-    if (this.#unstartable) throw this.#unstartable;
+    if (this.#failedStarts.length >= FAILED_STARTS) throw this.#failedStarts.at(-1);
     const idle = this.#idle;
     this.#idle = undefined;
-    if (idle?.isAlive) return { host: idle, ready: Promise.resolve() };
+    if (idle?.isAlive && !idle.connection.lostEvents) return { host: idle, ready: Promise.resolve() };
     void idle?.destroy();
     const host = this.create();
-    const ready = host.start();
-    ready.catch((error) => {
-      if (error instanceof HarnessError) this.#unstartable = error;
+    const files = new HostFiles(host);
+    this.#known.set(host, { uses: 0, files });
+    const ready = host.start().then(() => {
+      files.onStarted();
+      this.#failedStarts = [];
     });
+    ready.catch((error) => error instanceof HarnessError && this.#failedStarts.push(error));
     return { host, ready };
   }
 
-  /** Takes back a host that a case left in order, and destroys any other. */
+  async close(): Promise<void> {
+    await this.#idle?.destroy();
+  }
+
+  /** Takes back a host that can be brought to its first state, and destroys any other. */
   async give(host: Host, inOrder: boolean): Promise<void> {
-    const uses = (this.#uses.get(host) ?? 0) + 1;
-    this.#uses.set(host, uses);
+    const known = this.#known.get(host);
     const isFit = inOrder && host.isAlive && !host.connection.overran && !host.hasClients;
     const most = host.hasBuiltInProviders ? CASES_PER_HOST_WITH_CATALOG : CASES_PER_HOST;
-    if (!isFit || uses >= most || this.#idle) return host.destroy();
+    const isKept = known && isFit && ++known.uses < most && !this.#idle && (await known.files.reset());
+    if (!isKept || this.#idle) return host.destroy();
     host.output.clear("stdout");
     host.output.clear("stderr");
     this.#idle = host;

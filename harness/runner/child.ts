@@ -1,6 +1,6 @@
 // A program: runs one job with vitest, inside the run's namespace, and reports over its IPC channel.
 import { readFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import type { TestProjectInlineConfiguration } from "vitest/config";
 import { createVitest } from "vitest/node";
 import { messageOf } from "../errors.js";
@@ -58,13 +58,14 @@ function projectFor({ files, context }: Job["cells"][number], index: number): Te
       include: files.map((file) => file.replace(/[()[\]{}*?!+@|\\]/g, "\\$&")),
       exclude: [],
       provide: { assay: context },
-      setupFiles: [join(packageRoot, "dist/harness/api/reads.js")],
+      runner: join(packageRoot, "dist/harness/api/runner.js"),
       pool: "forks",
       isolate: false,
       maxWorkers: job.workers,
       retry: job.retries,
       allowOnly: false,
       testTimeout: CASE_TIMEOUT_MS,
+      hookTimeout: CASE_TIMEOUT_MS,
       disableConsoleIntercept: true,
       chaiConfig: { truncateThreshold: 200 },
       sequence: { shuffle: job.shuffle !== undefined, seed: job.shuffle },
@@ -76,6 +77,7 @@ function projectFor({ files, context }: Job["cells"][number], index: number): Te
 // Cases get the case API of the assay that runs them, and nothing of the project's own Vite set-up.
 function viteSettings(): Omit<TestProjectInlineConfiguration, "test"> {
   const alias = [
+    { find: /^vitest$/, replacement: join(packageRoot, "dist/harness/api/vitest.js") },
     { find: /^opencode-assay$/, replacement: join(packageRoot, "dist/harness/index.js") },
     { find: /^opencode-assay\/checks$/, replacement: join(packageRoot, "dist/harness/suites/plugin/cases.js") },
   ];
@@ -86,7 +88,26 @@ function viteSettings(): Omit<TestProjectInlineConfiguration, "test"> {
     css: { postcss: {} },
     resolve: { alias },
     logLevel: "silent",
+    plugins: [
+      // Which files exist decides what a glob matches and whether an import fails, and no worker sees Vite look.
+      {
+        name: "assay:globs",
+        enforce: "pre",
+        transform: (code, path) => void (code.includes("import.meta.glob") && send({ type: "glob-import", path })),
+      },
+      {
+        name: "assay:missing-imports",
+        enforce: "post",
+        resolveId: (id, importer = "") => void send({ type: "missing-import", folders: foldersFor(id, importer) }),
+      },
+    ],
   };
+}
+
+/** Where a module that was not found could appear. Vite names a computed import from the root, or by its whole path. */
+function foldersFor(id: string, importer: string): string[] {
+  if (id.startsWith(".")) return [dirname(resolve(dirname(importer), id))];
+  return id.startsWith("/") ? [dirname(join(job.root, id)), dirname(id.replace(/^\/@fs/, ""))] : [];
 }
 
 /** Warm hosts are ended here. Anything else that is still running was started by a case, outside any sandbox. */

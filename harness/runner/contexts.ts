@@ -39,7 +39,7 @@ export function createCells(
       const recording = request.recordings?.(cell);
       const live = recording ? { recording } : { socket: notLive ? undefined : relaySocket(sandboxing.root) };
       const context: CellContext = {
-        ...{ root, sandboxing, keep, verbose, freshHosts },
+        ...{ root, sandboxing, keep, verbose, freshHosts, watch: false },
         suite: name,
         cell,
         host: isAvailable(host) ? host : undefined,

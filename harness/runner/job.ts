@@ -32,5 +32,8 @@ export type Report =
     }
   /** The files of the project that a case file imported, itself included, and the packages that they did. */
   | { type: "imports"; cell: number; file: string; paths: string[]; packages: string[] }
+  /** What these two import depends on which files exist. */
+  | { type: "glob-import"; path: string }
+  | { type: "missing-import"; folders: string[] }
   | { type: "problem"; message: string }
   | { type: "done"; stragglers: string[]; survivors: string[] };

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { type JournalEntry, journalPath } from "../api/journal.js";
+import type { Input } from "../api/reads.js";
 import type { LedgerWriter } from "../ledger/writer.js";
-import type { Input } from "./cache/inputs.js";
 import type { Recorded } from "./results.js";
 
 /** What a journal holds besides events. */
@@ -11,6 +11,8 @@ export interface Copied {
   fixtures: string[];
   reads: Input[];
   hostsStarted: number;
+  /** In the journal of a file that ran to its end: what went wrong outside its cases. */
+  fileFailures?: string[];
 }
 
 /** Moves a case's events from its journal into the ledger. */
@@ -21,7 +23,8 @@ export function copyJournal(ledger: LedgerWriter, scratch: string, id: string): 
     if (entry.type === "event") ledger.append({ ...entry, id });
     else if (entry.type === "attempt") copied.attempts.push(entry);
     else if (entry.type === "input") copied.fixtures.push(entry.path);
-    else if (entry.type === "reads") copied.reads.push(...entry.paths.map((each): Input => `${entry.depth}:${each}`));
+    else if (entry.type === "reads") copied.reads = entry.inputs;
+    else if (entry.type === "file-ended") copied.fileFailures = entry.failures;
     else if (entry.type === "host-started") copied.hostsStarted++;
     // A replayed case is a stranger's code, and must not name a file of this machine as its picture.
     else if (entry.type === "screenshot" && realpathSync(entry.path).startsWith(`${scratch}/`)) {

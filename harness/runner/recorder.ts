@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import type { CaseMeta, CellContext } from "../api/context.js";
 import { caseId, journalPath } from "../api/journal.js";
+import type { Input } from "../api/reads.js";
 import type { LedgerWriter } from "../ledger/writer.js";
 import { carryEvidence } from "./cache/carry.js";
-import type { Input } from "./cache/inputs.js";
 import type { Reuse } from "./cache/reuse.js";
 import type { Job, Report } from "./job.js";
-import { copyJournal } from "./journals.js";
-import { type Folded, foldAttempts, type Recorded, type ResultDraft, refused } from "./results.js";
+import { type Copied, copyJournal } from "./journals.js";
+import { type Folded, foldAttempts, type ResultDraft, refused } from "./results.js";
 import { Sources } from "./sources.js";
 
 type Of<Type extends Report["type"]> = Extract<Report, { type: Type }>;
@@ -28,6 +28,7 @@ export class Recorder {
   readonly #sources: Sources;
   /** The cases that were collected and have no result yet. */
   readonly #open = new Map<string, Place>();
+  readonly #files: { cell: number; file: string }[] = [];
   readonly #duplicates = new Set<string>();
   /** By the head of an earlier ledger: the results to carry over from it. */
   readonly #carried = new Map<string, { ledger: string; head: string; ids: Set<string> }>();
@@ -47,7 +48,7 @@ export class Recorder {
     else if (report.type === "finished") this.#finish(report);
     else if (report.type === "imports") this.#sources.addImports(report.file, report.paths, report.packages);
     else if (report.type === "problem") this.problem("error", report.message);
-    else this.#done = report;
+    else if (report.type === "done") this.#done = report;
   }
 
   problem(cause: "interrupted" | "error", message: string): void {
@@ -63,6 +64,12 @@ export class Recorder {
       this.#copyJournal(id, place);
       const reason = `The case was cut off. ${endedBy ?? "The process that ran it ended."}`;
       this.#result(id, place, 0, { outcome: "error", reason });
+    }
+    for (const place of this.#files) {
+      const { suite, cell } = this.#context(place.cell);
+      const { fileFailures } = this.#copyJournal(caseId(suite, cell, place.file, null), place);
+      for (const message of fileFailures ?? []) this.problem("error", `${place.file}: ${message}`);
+      if (fileFailures) this.reuse?.noteFileEnded(place.cell, place.file);
     }
     if (!this.#done && !endedBy) this.problem("error", "The process that ran the cases ended before its work did.");
     const stragglers = this.#done?.stragglers ?? [];
@@ -81,6 +88,7 @@ export class Recorder {
 
   #plan({ cell, file, cases }: Of<"collected">): void {
     const { suite, cell: point } = this.#context(cell);
+    this.#files.push({ cell, file });
     const planned = cases.flatMap(({ name, ...meta }) => {
       const id = caseId(suite, point, file, name);
       if (this.#open.has(id)) this.#duplicates.add(id);
@@ -102,9 +110,10 @@ export class Recorder {
       for (const fixture of earlier.fixtures) this.#sources.addFixture(report.file, fixture);
       return;
     }
-    const folded = foldAttempts(this.#copyJournal(id, report), report);
+    const folded = foldAttempts(this.#copyJournal(id, report).attempts, report);
     const duplicate = this.#duplicates.has(id) && refused("Two cases of this file have this title. Give each its own.");
-    this.#result(id, report, report.durationMs, duplicate || folded);
+    const withHistory = this.reuse?.withEarlierFailure(report.cell, report.file, report.name, folded) ?? folded;
+    this.#result(id, report, report.durationMs, duplicate || withHistory);
   }
 
   #result(id: string, { cell: index, file, name, meta }: Place, durationMs: number, folded: Folded): void {
@@ -132,12 +141,13 @@ export class Recorder {
     this.onResult?.(result);
   }
 
-  #copyJournal(id: string, { cell, file }: Place): Recorded[] {
-    const { attempts, fixtures, reads, hostsStarted } = copyJournal(this.ledger, this.job.scratch, id);
+  #copyJournal(id: string, { cell, file }: Pick<Place, "cell" | "file">): Copied {
+    const copied = copyJournal(this.ledger, this.job.scratch, id);
+    const { fixtures, reads, hostsStarted } = copied;
     this.#hostsStarted += hostsStarted;
     const used = [...fixtures, ...this.#sources.worthKeeping(reads)];
     for (const path of used) this.#sources.addFixture(file, path);
     this.reuse?.noteInputs(cell, file, [...reads, ...fixtures.map((path): Input => `tree:${path}`)], used);
-    return attempts;
+    return copied;
   }
 }

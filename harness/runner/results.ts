@@ -30,7 +30,7 @@ export function foldAttempts(recorded: Recorded[], { meta, state, failures }: Fi
   return { ...folded, attempts: history, simulated: simulated.length > 0 ? simulated : undefined };
 }
 
-const holds = ({ outcome }: Attempt): boolean => outcome === "passed" || outcome === "known-failure";
+export const holds = ({ outcome }: Attempt): boolean => outcome === "passed" || outcome === "known-failure";
 
 function foldRetries(attempts: Attempt[], last: Attempt): Attempt {
   const first = attempts.find(({ outcome }) => outcome === "failed") ?? attempts.find((each) => !holds(each)) ?? last;

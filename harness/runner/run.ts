@@ -51,12 +51,15 @@ export async function runCases(request: RunRequest): Promise<string> {
     const ledger = new LedgerWriter(folder, { placeholders: placeholdersFor(sandboxing.root, root, cwd), secrets });
     ledger.append(runRecord);
     recordResources(ledger, plans, resources);
-    const reuse = request.command === "run" && isCacheWritable() ? new Reuse(job, runRecord) : undefined;
+    const reuse =
+      request.command === "run" && isCacheWritable()
+        ? new Reuse(job, runRecord, { folder, cwd, fresh: request.fresh })
+        : undefined;
     const recorder = new Recorder(ledger, job, reuse, request.onResult);
     if (reuse && !request.fresh && !request.freshHosts) for (const report of await reuse.apply()) recorder.take(report);
     await execute(job, recorder, { isolation: sandboxing.isolation, endpoint, request });
     const head = ledger.seal();
-    if (recorder.problems === 0) reuse?.save(folder, head);
+    if (recorder.problems === 0) reuse?.savePasses(head);
     if (recorder.results + recorder.problems === 0 && selection.name !== undefined && !selection.shard) {
       rmSync(folder, { recursive: true });
       throw usageError(

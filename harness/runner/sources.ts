@@ -1,7 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
 import { relative } from "node:path";
+import type { Input } from "../api/reads.js";
 import type { LedgerWriter } from "../ledger/writer.js";
-import { filesAt, type Input } from "./cache/inputs.js";
+import { filesAt } from "./cache/inputs.js";
 
 /** These hold secrets, so a ledger does without them even where a fixture has one. */
 const ENV_FILE = /\/\.env(\.[^/]*)?$/;
@@ -33,7 +34,8 @@ export class Sources {
   worthKeeping(reads: Input[]): string[] {
     return reads.flatMap((input) => {
       const [, depth, path = ""] = /^(content|tree):(.*)$/s.exec(input) ?? [];
-      const isVisible = depth && path !== this.root && !/(^|\/)\.|^ledgers(\/|$)/.test(relative(this.root, path));
+      const isVisible =
+        depth && path !== this.root && !/(^|\/)(\.|node_modules(\/|$))|^ledgers(\/|$)/.test(relative(this.root, path));
       return isVisible && (depth === "tree" || statSync(path, { throwIfNoEntry: false })?.isFile()) ? path : [];
     });
   }

@@ -41,6 +41,12 @@ export function innerLayer(mounts: Mounts): string[] {
   return ["bwrap", "--unshare-ipc", "--cap-drop", "ALL", ...OWN_PROCESSES, ...confinedFiles(mounts)];
 }
 
+const isBelow = (path: string, folder: string): boolean => `${path}/`.startsWith(`${folder}/`);
+
+/** Whether a path lies in one of the system's folders, which every sandbox sees. */
+export const isShownToSandboxes = (path: string): boolean =>
+  SYSTEM.some((folder) => isBelow(path, folder)) && !isBelow(path, homedir());
+
 function confinedFiles({ readable, writable, resolvConf }: Mounts): string[] {
   const present = SYSTEM.filter((path) => existsSync(path));
   const hidden = [homedir(), "/etc/opencode"].filter(

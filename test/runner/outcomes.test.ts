@@ -67,7 +67,7 @@ test.each([
   ],
   [
     "a case leaves a process",
-    'import { spawn } from "node:child_process"; test("p", () => expect(spawn("sleep", ["986"], { detached: true, stdio: "ignore" })).toBeDefined());',
+    'import { spawn } from "node:child_process"; test("p", () => expect(spawn("sleep", ["986"], { detached: true, stdio: "ignore" }).unref()).toBeUndefined());',
   ],
 ])("the verdict is undecided when %s", async (_, cases) => {
   expect(await assayJson(project(cases), ["run"])).toMatchObject({ verdict: "undecided", exitCode: 3 });

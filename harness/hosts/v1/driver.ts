@@ -76,6 +76,7 @@ export const v1: Driver = {
   formatConfig,
   workspace: openWorkspace,
   forgetCredentials,
+  clearStorage: async () => true,
   // A signal alone skips every `dispose` hook.
   async quit(host) {
     await host.connection.call("POST /global/dispose", z.unknown());

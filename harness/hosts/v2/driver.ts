@@ -6,6 +6,7 @@ import { wordsOf } from "../uptake.js";
 import { formatConfig } from "./config.js";
 import { forgetCredentials } from "./providers.js";
 import { purposeOf } from "./purpose.js";
+import { clearStorage } from "./storage.js";
 import { TOOL_LISTER, TOOL_LISTER_FILE } from "./tools.js";
 import { openWorkspace } from "./workspace.js";
 
@@ -63,5 +64,6 @@ export const v2: Driver = {
   formatConfig,
   workspace: openWorkspace,
   forgetCredentials,
+  clearStorage,
   quit: async (host) => host.closeInput(),
 };

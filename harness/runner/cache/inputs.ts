@@ -2,11 +2,8 @@ import { hash } from "node:crypto";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { globSync } from "tinyglobby";
-import type { Depth } from "../../api/reads.js";
+import type { Input } from "../../api/reads.js";
 import { packageRoot } from "../../package.js";
-
-/** Something that a result depends on: a path, seen to some depth, or an environment variable. */
-export type Input = `${Depth | "variable"}:${string}`;
 
 /** These decide what a case's imports resolve to. */
 const PROJECT_FILES = [
@@ -19,10 +16,6 @@ const PROJECT_FILES = [
   "node_modules/.package-lock.json",
 ];
 
-// What another program reads, a computed import and the environment as a whole cannot be followed.
-const UNFOLLOWABLE =
-  /["'](node:)?(child_process|worker_threads|process)["']|["']execa["']|\bimport\(\s*[^"'\s]|\bprocess\.env\b(?!\.\w)|import\.meta\.(env|glob)/;
-
 export const digestOf = (value: unknown): string =>
   hash("sha256", Buffer.isBuffer(value) ? value : JSON.stringify(value));
 
@@ -32,21 +25,17 @@ export const harnessDigest = (): string =>
     filesAt(join(packageRoot, "dist")).flatMap((file) => (file.endsWith(".js") ? digestOf(readFileSync(file)) : [])),
   );
 
-/** What follows from a file's imports, or nothing where they reach for things that cannot be followed. */
-export function inputsOfImports(root: string, paths: string[], packages: string[]): Input[] | undefined {
-  const texts = paths.map((path) => readFileSync(path, "utf8"));
-  if (texts.some((text) => UNFOLLOWABLE.test(text))) return undefined;
-  const variables = texts.flatMap((text) =>
-    [...text.matchAll(/\bprocess\.env\.(\w+)/g)].map(([, name]): Input => `variable:${name}`),
-  );
-  const files = [...paths, ...packages, ...PROJECT_FILES.map((name) => join(root, name))];
-  return [...variables, ...files.map((path): Input => `content:${path}`)];
-}
+export const projectInputs = (root: string): Input[] =>
+  PROJECT_FILES.map((name): Input => `content:${join(root, name)}`);
 
 /** An input's state now, and when it last changed. */
 export function measure(input: Input): { digest: string; changedMs: number } {
   const [depth, name] = [input.slice(0, input.indexOf(":")), input.slice(input.indexOf(":") + 1)];
-  if (depth === "variable") return { digest: digestOf(process.env[name] ?? null), changedMs: 0 };
+  if (depth === "variable")
+    return {
+      digest: digestOf(name === "*" ? Object.entries(process.env).sort() : (process.env[name] ?? null)),
+      changedMs: 0,
+    };
   try {
     const stats = statSync(name);
     const changedMs = stats.ctimeMs;

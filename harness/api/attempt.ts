@@ -1,0 +1,108 @@
+// Joins one attempt of a vitest test to its CaseRun: from before its first hook until its outcome is in the journal.
+import { relative } from "node:path";
+import { inject, type RunnerTestCase } from "vitest";
+import { whyLacking } from "../hosts/features.js";
+import { CaseRun, currentCase, Unjudged } from "./case-run.js";
+import { expect } from "./expect.js";
+import { FixtureScope, setUpFixtures } from "./extend.js";
+import { createFixtures, type Fixtures } from "./fixtures.js";
+import { caseId, Journal, journalPath } from "./journal.js";
+import { keepAlive } from "./keep.js";
+import { hasLeased } from "./lease.js";
+import type { Taken } from "./parameters.js";
+import { type Declared, declaredCases } from "./plan.js";
+import type { Input } from "./reads.js";
+import { waitForUnawaited } from "./unawaited.js";
+
+const FINISH_TIMEOUT_MS = 300_000;
+
+interface Running {
+  caseRun: CaseRun;
+  declared: Declared;
+  fixtures: Fixtures;
+  scope: FixtureScope;
+}
+
+const running = new WeakMap<object, Running>();
+
+export function startAttempt(task: RunnerTestCase, attempt: number, inputs: () => Input[]): void {
+  const declared = declaredCases.get(task);
+  if (!declared) return;
+  const context = inject("assay");
+  const [file, name] = [relative(context.root, task.file.filepath), task.fullTestName];
+  const path = journalPath(context.sandboxing.root, caseId(context.suite, context.cell, file, name));
+  const known = context.knownFailures.filter((entry) => entry.case === name && (entry.file ?? file) === file);
+  const caseRun = new CaseRun(context, new Journal(path, attempt), known, name);
+  const { signal, skip, annotate, onTestFailed, onTestFinished } = task.context;
+  const ofVitest = { task, signal, skip, annotate, onTestFailed, onTestFinished, expect };
+  const fixtures = Object.assign(createFixtures(caseRun, declared.meta.needsHost), ofVitest);
+  const state = { caseRun, declared, fixtures, scope: new FixtureScope() };
+  running.set(task, state);
+  caseRun.thrown = whyUnjudged(caseRun, declared);
+
+  // This runs after every hook, and after a time-out too.
+  const firstError = task.result?.errors?.length ?? 0;
+  const hasFailed = (): boolean => (task.result?.errors?.length ?? 0) > firstError;
+  onTestFinished(
+    async () => {
+      const errors = await finish(state, hasFailed());
+      caseRun.journal.write({ type: "reads", inputs: inputs() });
+      const result = caseRun.judge(hasFailed() || errors.length > 0);
+      caseRun.journal.write({ type: "attempt", firstError, ...result });
+      if (errors.length > 0) throw errors;
+      if (result.outcome === "failed" && !hasFailed()) throw new Error(result.reason ?? "A guard tripped.");
+    },
+    context.keep ? 0 : FINISH_TIMEOUT_MS,
+  );
+}
+
+/** Calls the body or a hook of a case with the fixtures that it takes. A test of vitest's own gets vitest's context. */
+export async function callInCase(
+  task: RunnerTestCase,
+  taken: Taken,
+  fn: (fixtures: never) => unknown,
+): Promise<unknown> {
+  const state = running.get(task);
+  if (!state) return fn(task.context as never);
+  const { caseRun, declared, fixtures, scope } = state;
+  if (caseRun.thrown instanceof Unjudged) return;
+  caseRun.callsUnderWay++;
+  try {
+    return await currentCase.run(caseRun, async () => {
+      await setUpFixtures(taken, declared.definitions, fixtures as never, scope);
+      const result = await fn(fixtures as never);
+      await Promise.all(caseRun.pending.splice(0));
+      return result;
+    });
+  } catch (error) {
+    caseRun.thrown ??= error;
+    if (!(error instanceof Unjudged)) throw error;
+  } finally {
+    caseRun.callsUnderWay--;
+  }
+}
+
+/** Gives the errors that vitest has not seen. */
+async function finish({ caseRun, declared, scope }: Running, hasFailed: boolean): Promise<unknown[]> {
+  const { context } = caseRun;
+  caseRun.hasReturned = true;
+  if (!hasFailed) await waitForUnawaited(caseRun).then(() => Promise.allSettled(caseRun.pending));
+  const errors = [...(await scope.tearDown()), ...caseRun.softFailures];
+  const isJudged = !hasFailed && caseRun.thrown === undefined;
+  if (isJudged && declared.meta.needsHost && context.cell.host && !hasLeased(caseRun) && !caseRun.usedHost) {
+    if (caseRun.askedForHost || declared.needs.length > 0) {
+      caseRun.trip("no-host", "The case takes `open` and opened no project, so it shows nothing about this host.");
+    } else caseRun.note = "The case opened no project, so it shows nothing about this host.";
+  }
+  if (context.keep && (hasFailed || errors.length > 0 || caseRun.hasTripped)) await keepAlive(caseRun, caseRun.name);
+  await caseRun.cleanUp();
+  return [...new Set([...errors, ...caseRun.softFailures])];
+}
+
+function whyUnjudged({ context }: CaseRun, { meta, needs }: Declared): Unjudged | undefined {
+  const { host } = context.cell;
+  const lacking = host && needs.map((feature) => whyLacking(host, feature)).find(Boolean);
+  if (lacking) return new Unjudged("not-applicable", lacking);
+  const blocked = context.blocked ?? (meta.needsHost ? context.hostBlocked : undefined);
+  return blocked ? new Unjudged("blocked", blocked) : undefined;
+}
