@@ -8,7 +8,7 @@ import { chooseTargets } from "../replay/targets.js";
 import { planSuites, type Selection } from "../runner/matrix.js";
 import type { RunRequest } from "../runner/request.js";
 import { type CheckRequest, withCheck } from "../suites/plugin/check.js";
-import { checkNamed } from "../suites/plugin/table.js";
+import { checkNamed } from "../suites/plugin/registry.js";
 
 /** What is run on each release. */
 export interface BisectOptions extends Pick<CheckRequest, "options" | "project" | "env" | "bin"> {

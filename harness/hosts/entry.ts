@@ -48,3 +48,13 @@ function isFile(path: string): boolean {
     return false;
   }
 }
+
+// 1.x has these built in, and passes over any package whose name contains one of them.
+const RETIRED_NAMES = ["opencode-openai-codex-auth", "opencode-copilot-auth"];
+
+/** Why a line passes over a package on purpose, if it does. */
+export function whySkipped(name: string, line: Line): string | undefined {
+  const retired = line === 1 && RETIRED_NAMES.find((each) => name.includes(each));
+  if (!retired) return undefined;
+  return `OpenCode 1.x skips this package on purpose, with no message: the name "${retired}" is deprecated, because the host has that plugin built in`;
+}

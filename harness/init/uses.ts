@@ -2,8 +2,8 @@ import type { ToolDefinition } from "../../providers/types.js";
 import { type Ledger, readEvents } from "../ledger/read.js";
 import type { Result } from "../ledger/records.js";
 import { catalogTools } from "../suites/plugin/catalog.js";
+import { FIGURES } from "../suites/plugin/figures.js";
 import type { Figure } from "../suites/plugin/summary.js";
-import { FIGURES } from "../suites/plugin/table.js";
 
 const MOST_OF_A_KIND = 4;
 

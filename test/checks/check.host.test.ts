@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { CHECK_NAMES } from "../../harness/suites/plugin/table.js";
+import { CHECK_NAMES } from "../../harness/suites/plugin/registry.js";
 import { assay, assayJson, folderWith, HOSTS } from "../support/assay.js";
 import { casesWith, checkOf, combined, evidenceOf, FIXTURES, NAMED } from "./support.js";
 
@@ -35,7 +35,7 @@ test("each of many faults fails its own check, which names the thing, on both li
     expect(casesWith(run, host, "known-failure")).toEqual(["keeps quiet"]);
     for (const name of faults) expect(run.result(checkOf(name), host).reason).toMatch(NAMED[name]);
   }
-  expect(run.result("cleans up").reason).toMatch(/Processes pile up.*To mend it: Kill each child/s);
+  expect(run.result("cleans up").reason).toMatch(/Processes pile up.*To fix it: Kill each child/s);
   expect(run.exitCode).toBe(1);
 });
 

@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { judgeCache } from "../../harness/suites/plugin/judges/cache.js";
-import { addedLines, judgeCompaction } from "../../harness/suites/plugin/judges/compaction.js";
-import { judgeSystem } from "../../harness/suites/plugin/judges/system.js";
-import { judgeTools } from "../../harness/suites/plugin/judges/tools.js";
+import { addedLines } from "../../harness/suites/plugin/added-text.js";
+import { judgeCache } from "../../harness/suites/plugin/checks/keeps-the-cache.js";
+import { judgeSystem } from "../../harness/suites/plugin/checks/one-system-message.js";
+import { judgeCompaction } from "../../harness/suites/plugin/checks/survives-compaction.js";
+import { judgeTools } from "../../harness/suites/plugin/checks/valid-tools.js";
 
 const observed = (findings) => findings.map((finding) => finding.observed).join("\n");
 

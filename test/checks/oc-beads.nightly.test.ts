@@ -5,7 +5,7 @@ import { createProgress } from "../../harness/cli/progress.js";
 import { readEvents, withLedger } from "../../harness/ledger/read.js";
 import { summarize } from "../../harness/ledger/summary.js";
 import { loadLock, provideBd } from "../../harness/provision/index.js";
-import { CHECK_NAMES } from "../../harness/suites/plugin/table.js";
+import { CHECK_NAMES } from "../../harness/suites/plugin/registry.js";
 import { assayJson, folderWith, HOSTS, repository } from "../support/assay.js";
 import { casesWith } from "./support.js";
 

@@ -15,6 +15,7 @@ interface Options {
   env?: string[];
   bin?: string[];
   allow?: string[];
+  riskFilesAndNetwork?: boolean;
   commit?: string;
   live?: boolean;
   verbose?: boolean;
@@ -36,6 +37,10 @@ export const register: Register = (program, exit) => {
     .option("--env <NAME=value>", "a variable for the host; NAME alone passes yours on; repeats", repeated)
     .option("--bin <path>", "a program, or a folder of them, for the host's PATH; repeats", repeated)
     .option("--allow <check>", "a check that it fails on purpose, kept as a known failure; repeats", repeated)
+    .option(
+      "--risk-files-and-network",
+      "without namespaces: run the plugin's tools anyway, with your files and network",
+    )
     .option("--commit <sha>", "a repository must be exactly this clean commit")
     .option("--live", "let a real model take a repository's turns")
     .option("--verbose", "stream host and plugin logs")

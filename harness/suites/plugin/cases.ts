@@ -1,85 +1,107 @@
+// The case file of every check ledger imports `declareChecks` from here, as "opencode-assay/checks".
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { type CaseRun, currentCase } from "../../api/case-run.js";
-import type { CellContext } from "../../api/context.js";
-import type { Fixtures } from "../../api/fixtures.js";
-import { test } from "../../api/test.js";
-import { blameFor, haltFinding, isBefore } from "./blame.js";
+import { type CaseRun, currentCase, Unjudged } from "../../api/case-run.js";
+import { type Fixtures, test } from "../../index.js";
+import type { Check, Comparison, Finding } from "./define.js";
+import { attachEvidence } from "./evidence.js";
+import { recordFigures } from "./figures.js";
 import { recordInputs } from "./inputs.js";
+import { isLoaded, type Observations } from "./observations.js";
+import { observe } from "./observe.js";
 import { excludingRange } from "./package.js";
 import { paramsSchema } from "./params.js";
-import { ROWS } from "./rows.js";
-import { PHASES } from "./survey/recording.js";
-import { newSurvey, type Survey, takeSurvey } from "./survey/survey.js";
-import { CHECK_NAMES, CHECKS, type CheckName, type Finding } from "./table.js";
+import { CHECKS, SCENARIOS } from "./registry.js";
+import type { Scenario } from "./scenario.js";
 
-const TIMEOUT_MS = 600_000;
+const TIMEOUT_MS = 1_800_000;
+const TURN_CHECK = "keeps the turn";
 
-/** One survey for each host, taken by whichever check runs first. */
-const surveys = new Map<string | null, Promise<Survey>>();
+/** The scenarios are played once for each plugin and host, by whichever check runs first. */
+let latest: { key: string; comparison: Promise<Comparison> } | undefined;
 
 /** Declares the built-in checks as cases. */
 export function declareChecks(): void {
-  for (const name of CHECK_NAMES) test(name, { timeout: TIMEOUT_MS }, (fixtures) => runCheck(name, fixtures));
+  for (const check of CHECKS) test(check.name, { timeout: TIMEOUT_MS }, (fixtures) => runCheck(check, fixtures));
 }
 
-async function runCheck(name: CheckName, fixtures: Fixtures): Promise<void> {
+async function runCheck(check: Check, fixtures: Fixtures): Promise<void> {
   const caseRun = currentCase.getStore() as CaseRun;
   const { context, journal } = caseRun;
-  const params = paramsSchema.parse(context.params);
-  caseRun.usedHost = true;
-  const range = params.hostsNamed ? undefined : excludingRange(fixtures.subject.manifest, fixtures.cell.line ?? 0);
-  if (range) fixtures.notApplicable(`Its manifest declares OpenCode ${range} only.`);
+  const comparison = await comparisonFor(caseRun, fixtures);
+  const { plugin, baseline } = comparison;
+  requireLoaded(check, plugin, fixtures);
 
-  const survey = await surveyFor(caseRun, fixtures);
-  const { evidence, needs, judge } = ROWS[name];
-  const { subject, baseline } = survey;
-  const blamed = blameFor(subject);
-  // The check that a halt belongs to keeps everything up to it, the host's log included.
-  const phases = blamed === name ? [...PHASES] : evidence;
-  baseline.recording.copyTo(journal, evidence);
-  subject.recording.copyTo(journal, phases);
-  const blockedBy = `It could not run, because "${blamed}" failed.`;
-  if (blamed && blamed !== name && ["loads", "starts"].includes(blamed)) fixtures.blocked(blockedBy);
+  const failed = failedScenarios(check, plugin);
+  const findings: Finding[] = failed.slice(0, 1).map((scenario) => ({
+    observed: `in the scenario "${scenario.name}", ${plugin.resultOf(scenario)?.failure}`,
+    remedy: "Catch the errors of every hook, and give anything that a hook awaits a time limit.",
+  }));
+  try {
+    const warn = (text: string) => journal.record({ kind: "warning", text });
+    findings.push(...(await check.judge({ ...comparison, fixtures, options: context.options, warn })));
+  } catch (error) {
+    // A check that has a failure to report is not blocked by what that failure kept from running.
+    if (findings.length === 0 || !(error instanceof Unjudged)) throw error;
+  }
+  const unfinished = check.scenarios.map((scenario) => plugin.whyUnfinished(scenario)).find(Boolean);
+  if (findings.length === 0 && unfinished) fixtures.blocked(unfinished);
 
-  const findings = [...haltFinding(subject, name), ...(await judge(survey, fixtures, context))];
-  if (findings.length === 0 && subject.halted && !isBefore(needs, subject.halted.phase)) fixtures.blocked(blockedBy);
-  const cited = findings.flatMap((finding) => finding.requests ?? []);
-  subject.recording.copyTo(journal, [], cited);
-  conclude(caseRun, name, findings);
+  const keepsRequests = ({ when, failsCheck }: Scenario) => when !== "use" || failsCheck === check.name;
+  const evidence = { scenarios: [...check.scenarios, ...failed], events: check.events, keepsRequests };
+  if (check.scenarios.some((scenario) => scenario.baseline !== false))
+    attachEvidence(baseline, "without the plugin", evidence);
+  attachEvidence(plugin, "with the plugin", {
+    ...evidence,
+    events: [...(check.events ?? []), ...(findings.length > 0 ? (["log"] as const) : [])],
+    requests: findings.flatMap((finding) => finding.requests ?? []),
+  });
+  if (check.name === "loads" && findings.length === 0 && isLoaded(plugin.host())) recordFigures(comparison, fixtures);
+  conclude(caseRun, check, findings);
 }
 
-function surveyFor(caseRun: CaseRun, { blocked }: Fixtures): Promise<Survey> {
+function comparisonFor(caseRun: CaseRun, { subject, cell, blocked, notApplicable }: Fixtures): Promise<Comparison> {
   const { context } = caseRun;
   const params = paramsSchema.parse(context.params);
+  caseRun.usedHost = true;
+  const range = params.hostsNamed ? undefined : excludingRange(subject.manifest, cell.line ?? 0);
+  if (range) notApplicable(`The plugin's package.json declares OpenCode ${range} only.`);
   const absent = params.bin.find(({ name }) => !statSync(join(context.root, "bin", name), { throwIfNoEntry: false }));
   if (absent) blocked(`The program ${absent.name} (sha256 ${absent.sha256}) is too large for a ledger to hold.`);
   recordInputs(caseRun, params);
-  const survey = surveys.get(context.cell.host) ?? take(context, caseRun);
-  surveys.set(context.cell.host, survey);
-  return survey;
+  const key = `${context.suite} ${cell.host}`;
+  if (latest?.key !== key) latest = { key, comparison: observe(context, params) };
+  return latest.comparison;
 }
 
-async function take(context: CellContext, { journal }: CaseRun): Promise<Survey> {
-  const survey = newSurvey(context);
-  await takeSurvey(survey, context.root, paramsSchema.parse(context.params)).catch((error) => {
-    for (const { recording } of [survey.subject, survey.baseline]) recording.copyTo(journal, [...PHASES]);
-    throw error;
-  });
-  return survey;
+/** Where the plugin did not start, "loads" or "starts" fails, and every other check is blocked. */
+function requireLoaded({ name }: Check, plugin: Observations, { blocked }: Fixtures): void {
+  const untouched = plugin.host("untouched");
+  const failing = isLoaded(untouched) ? undefined : untouched.startError?.overran ? "starts" : "loads";
+  if (failing && failing !== name) blocked(`Not judged, because the check "${failing}" failed.`);
+  const main = plugin.host();
+  if (failing || isLoaded(main) || ["loads", "starts"].includes(name)) return;
+  const cause = main.startError?.message ?? main.plugins.find(({ error }) => error)?.error ?? "the host skipped it";
+  blocked(`Not judged: the plugin loads in a bare project, but not traced in the project of the scenarios: ${cause}`);
+}
+
+// A plugin that breaks plain turns breaks the other scenarios too, and one check reports that.
+function failedScenarios({ name }: Check, plugin: Observations): Scenario[] {
+  const failed = SCENARIOS.filter((scenario) => plugin.resultOf(scenario)?.failure);
+  const essential = failed.filter((scenario) => scenario.essential);
+  return (essential.length > 0 ? essential : failed).filter(({ failsCheck = TURN_CHECK }) => failsCheck === name);
 }
 
 /** Ends the check. Unlike a known failure in a config, `--allow` does not promise that it fails on every host. */
-function conclude(caseRun: CaseRun, name: CheckName, findings: Finding[]): void {
-  const { expected, why } = CHECKS[name];
+function conclude(caseRun: CaseRun, { name, expected, why, remedy }: Check, findings: Finding[]): void {
   const held = findings.length === 0;
   caseRun.assertions++;
   caseRun.journal.record({ kind: "assertion", matcher: "check", name, held });
   const [allowed] = caseRun.knownFailures.splice(0);
   if (held) return;
   const actual = [...new Set(findings.map(({ observed }) => observed))].join(";\n");
-  const mend = [...new Set(findings.map((finding) => finding.mend))].join(" ");
-  if (!allowed) throw Object.assign(new Error(`${why}\nTo mend it: ${mend.replace(/\.$/, "")}`), { expected, actual });
+  const fix = [...new Set(findings.map((finding) => finding.remedy ?? remedy))].join(" ");
+  if (!allowed) throw Object.assign(new Error(`${why}\nTo fix it: ${fix.replace(/\.$/, "")}`), { expected, actual });
   const known = { ...allowed, reason: `${allowed.reason} Seen: ${actual}` };
   caseRun.knownFailures.push(known);
   caseRun.confirmed.add(known);

@@ -8,7 +8,7 @@ import { withScratchFolder } from "../../scratch.js";
 import { readVariables, stagePrograms, stageProject } from "./inputs.js";
 import { requireEntry } from "./package.js";
 import type { Params } from "./params.js";
-import { checkNamed } from "./table.js";
+import { checkNamed } from "./registry.js";
 
 const CASE_FILE = "checks.case.js";
 const CASE_SOURCE = 'import { declareChecks } from "opencode-assay/checks";\n\ndeclareChecks();\n';
@@ -25,6 +25,8 @@ export interface CheckRequest extends Pick<RunRequest, "progress" | "onResult" |
   env?: string[];
   bin?: string[];
   allow?: string[];
+  /** Lets the plugin's tools run where there are no namespaces. */
+  riskFilesAndNetwork?: boolean;
 }
 
 /** Runs the built-in checks on a plugin, and gives the folder of their sealed ledger. It prints nothing. */
@@ -60,9 +62,10 @@ export async function withStage<Result>(
     if (request.project) stageProject(resolve(cwd, request.project), root);
     const bin = await stagePrograms(request.bin ?? [], cwd, root);
     const hosts = request.hosts && (await resolveHostSpecs(request.hosts));
+    const params = { env, bin, hostsNamed: hosts !== undefined, acceptsRisk: request.riskFilesAndNetwork ?? false };
     return use({
       run: { command: "check", root, cwd, node: true, secrets, progress, onResult, verbose },
-      suite: { files: CASE_FILE, options, params: { env, bin, hostsNamed: hosts !== undefined }, hosts },
+      suite: { files: CASE_FILE, options, params, hosts },
       knownFailures,
     });
   });
@@ -80,7 +83,7 @@ function allowance(name: string) {
   if (name === "loads") {
     throw usageError(
       '"loads" cannot be allowed to fail: nothing can be said about a plugin that does not load.',
-      'Mend it. A plugin for one line of OpenCode says so in package.json: "engines": { "opencode": "<range>" }.',
+      'Fix it. A plugin for one line of OpenCode says so in package.json: "engines": { "opencode": "<range>" }.',
     );
   }
   return { case: name, assertion: name, reason: "Allowed with --allow.", acceptedBy: "whoever ran assay check" };

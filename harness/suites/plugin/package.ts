@@ -1,24 +1,23 @@
-import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import intersects from "semver/ranges/intersects.js";
 import validRange from "semver/ranges/valid.js";
 import { usageError } from "../../errors.js";
+import { declaredEntries, fileOf } from "../../hosts/entry.js";
 import type { Subject } from "../../provision/types.js";
 
 type Manifest = Subject["manifest"];
 
 const IMPLIED_ENTRIES = ["index", "server"];
-const ENDINGS = ["", ...["js", "mjs", "cjs", "ts", "tsx"].flatMap((ending) => [`.${ending}`, `/index.${ending}`])];
 
 /**
  * Refuses a package that no host could load for want of an entry. An entry that was built in `source` but left out of
  * the archive is not refused here: that is a fault of the package, which the `loads` check reports.
  */
 export function requireEntry({ name, manifest, modules }: Subject, source: string | undefined): void {
-  const declared = declaredEntries(manifest);
+  const declared = declaredEntries(manifest, 2);
   const entries = declared.length > 0 ? declared : IMPLIED_ENTRIES;
   const folders = [join(modules, name), ...(source ? [source] : [])];
-  if (folders.some((folder) => entries.some((entry) => hasEntry(folder, entry)))) return;
+  if (folders.some((folder) => entries.some((entry) => fileOf(folder, entry)))) return;
   if (declared.length === 0) {
     throw usageError(
       `${name} is no plugin: its package.json names no entry for OpenCode's server, and it has no index.js.`,
@@ -34,7 +33,7 @@ export function requireEntry({ name, manifest, modules }: Subject, source: strin
 
 /** The package's entries that its installed copy lacks. */
 export const missingEntries = (folder: string, manifest: Manifest): string[] =>
-  declaredEntries(manifest).filter((entry) => !hasEntry(folder, entry));
+  declaredEntries(manifest, 2).filter((entry) => !fileOf(folder, entry));
 
 /** The range in `engines.opencode`, if it admits the other line of OpenCode and not this one. */
 export function excludingRange(manifest: Manifest, line: number): string | undefined {
@@ -43,23 +42,3 @@ export function excludingRange(manifest: Manifest, line: number): string | undef
   const admitted = [1, 2].filter((major) => intersects(range, `${major}.x`));
   return admitted.length === 1 && admitted[0] !== line ? range : undefined;
 }
-
-/** What `exports` gives for one subpath, under whatever conditions. */
-export function exported({ exports }: Manifest, subpath: "." | "./server"): string[] {
-  const isMap = typeof exports === "object" && exports !== null && Object.keys(exports).some((key) => key[0] === ".");
-  if (isMap) return targetsOf((exports as Manifest)[subpath]);
-  return subpath === "." ? targetsOf(exports) : [];
-}
-
-function declaredEntries(manifest: Manifest): string[] {
-  const paths = [...exported(manifest, "./server"), ...exported(manifest, "."), ...targetsOf(manifest.main)];
-  return [...new Set(paths.map((path) => path.replace(/^\.\//, "")))].filter(Boolean);
-}
-
-function targetsOf(value: unknown): string[] {
-  if (typeof value === "string") return [value];
-  return Object.entries(value ?? {}).flatMap(([condition, inner]) => (condition === "types" ? [] : targetsOf(inner)));
-}
-
-const hasEntry = (folder: string, entry: string) =>
-  ENDINGS.map((ending) => join(folder, entry + ending)).some((path) => existsSync(path) && statSync(path).isFile());

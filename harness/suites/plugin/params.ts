@@ -7,5 +7,7 @@ export const paramsSchema = z.object({
   bin: z.array(z.object({ name: z.string(), sha256: z.string() })).default([]),
   /** Whether the user named the hosts, on which the plugin must then work whatever its manifest says. */
   hostsNamed: z.boolean().default(false),
+  /** Whether the plugin's tools may run where there are no namespaces. */
+  acceptsRisk: z.boolean().default(false),
 });
 export type Params = z.infer<typeof paramsSchema>;

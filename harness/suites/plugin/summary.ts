@@ -1,7 +1,7 @@
 import { readEvents, withLedger } from "../../ledger/read.js";
 import { summarize } from "../../ledger/summary.js";
 import { oneLine } from "../../report/text.js";
-import { FIGURES } from "./table.js";
+import { FIGURES } from "./figures.js";
 
 export interface Figure {
   host: string;

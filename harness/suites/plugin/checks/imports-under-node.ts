@@ -2,16 +2,27 @@ import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import type { Fixtures } from "../../../api/fixtures.js";
-import { exported } from "../package.js";
-import type { Finding } from "../table.js";
-import { quote } from "./words.js";
+import { exported } from "../../../hosts/entry.js";
+import type { Fixtures } from "../../../index.js";
+import { defineCheck, type Finding } from "../define.js";
+import { quote } from "../words.js";
 
 const PROBE = fileURLToPath(new URL("../node-probe.js", import.meta.url));
 const DESKTOP_NODE = 22;
 
+export default defineCheck({
+  name: "imports under Node",
+  order: 20,
+  why: "OpenCode Desktop runs plugins under Node, so it cannot load this one.",
+  expected: "Node to import the entry",
+  remedy: "Follow Node's rules.",
+  desktopOnly: true,
+  scenarios: [],
+  judge: ({ fixtures, options }) => judgeNodeImport(fixtures, options),
+});
+
 /** Imports the installed entry with the Node that runs assay, in a sandbox like a host's. */
-export async function judgeNodeImport(fixtures: Fixtures, options: unknown): Promise<Finding[]> {
+async function judgeNodeImport(fixtures: Fixtures, options: unknown): Promise<Finding[]> {
   const { name, directory } = fixtures.subject;
   const modules = directory.slice(0, -name.length);
   const failure = await probe(fixtures, modules, options);
@@ -26,14 +37,16 @@ export async function judgeNodeImport(fixtures: Fixtures, options: unknown): Pro
     fixtures.blocked(`${observed}. Run assay with Node ${DESKTOP_NODE} or newer to judge this.`);
   }
   if (/UNKNOWN_FILE_EXTENSION|TYPE_STRIPPING/.test(code ?? "") && /\.[cm]?tsx?\b/.test(message)) {
-    const mend = 'Compile it to JavaScript in a "prepack" script, and point "main" and "exports" at the result.';
-    return [{ observed: `it ships TypeScript: ${observed}`, mend }];
+    const remedy = 'Compile it to JavaScript in a "prepack" script, and point "main" and "exports" at the result.';
+    return [{ observed: `it ships TypeScript: ${observed}`, remedy }];
   }
   if (/\bbun\b|require is not/i.test(message)) {
-    return [{ observed: `it needs Bun: ${observed}`, mend: "Use node: modules, and bundle with Node as the target." }];
+    return [
+      { observed: `it needs Bun: ${observed}`, remedy: "Use node: modules, and bundle with Node as the target." },
+    ];
   }
   return [
-    { observed, mend: "Bun forgives more than Node, such as an import with no file extension. Follow Node's rules." },
+    { observed, remedy: "Bun forgives more than Node, such as an import with no file extension. Follow Node's rules." },
   ];
 }
 

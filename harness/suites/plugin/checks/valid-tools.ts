@@ -1,17 +1,32 @@
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { unpaired } from "../../../../providers/rules.js";
 import type { ModelRequest, ToolDefinition } from "../../../../providers/types.js";
-import type { Finding } from "../table.js";
-import { beyond, list, quote } from "./words.js";
+import { defineCheck, type Finding } from "../define.js";
+import conversation from "../scenarios/conversation.js";
+import stop, { NOT_INTERRUPTED } from "../scenarios/stop.js";
+import { beyond, list, quote } from "../words.js";
 
 type Request = Pick<ModelRequest, "index" | "tools" | "messages">;
 type Schema = Record<string, unknown>;
 
-const MEND_TOOL =
-  "Name a tool with 1 to 64 letters, digits, _ and -, and give it a plain object schema with typed fields.";
 const MOST_TOOLS = 128;
 const META_SCHEMA = "https://json-schema.org/draft/2020-12/schema";
 let ajv: Ajv2020 | undefined;
+
+export default defineCheck({
+  name: "valid tools",
+  order: 80,
+  why: "The provider refuses every such request, so the session is unusable.",
+  expected: "tools that the providers accept, and a result for every call",
+  remedy: "Name a tool with 1 to 64 letters, digits, _ and -, and give it a plain object schema with typed fields.",
+  scenarios: [conversation, stop],
+  judge({ plugin, baseline, fixtures }) {
+    const dropped = judgeDroppedTools(plugin.output.stderr, baseline.output.stderr);
+    const findings = [...dropped, ...judgeTools(plugin.requests, baseline.requests)];
+    if (findings.length === 0 && !plugin.of(stop).interrupted) fixtures.blocked(NOT_INTERRUPTED);
+    return findings;
+  },
+});
 
 /** Finds what OpenAI or Anthropic would refuse in these requests and not in the baseline's. */
 export function judgeTools(requests: Request[], baseline: Request[]): Finding[] {
@@ -28,14 +43,14 @@ export function judgeTools(requests: Request[], baseline: Request[]): Finding[] 
   );
   if (faults.length > 0) {
     const offering = requests.find(({ tools }) => tools.some((tool) => !known.has(JSON.stringify(tool))));
-    findings.push({ observed: list(faults, "; "), mend: MEND_TOOL, requests: offering && [offering.index] });
+    findings.push({ observed: list(faults, "; "), requests: offering && [offering.index] });
   }
   const broken = requests.find(({ messages }) => unpaired(messages));
   if (broken && !baseline.some(({ messages }) => unpaired(messages))) {
-    const mend = "When you drop or rewrite messages, keep each call and its result together, interrupted ones too.";
+    const remedy = "When you drop or rewrite messages, keep each call and its result together, interrupted ones too.";
     findings.push({
       observed: `in request ${broken.index}, ${unpaired(broken.messages)}`,
-      mend,
+      remedy,
       requests: [broken.index],
     });
   }
@@ -43,10 +58,10 @@ export function judgeTools(requests: Request[], baseline: Request[]): Finding[] 
 }
 
 /** 2.x never sends a tool that it finds invalid, and says so only in its log. */
-export function judgeDroppedTools(log: string, baseline: string): Finding[] {
+function judgeDroppedTools(log: string, baseline: string): Finding[] {
   const dropped = (text: string) => text.match(/(?<=Skipping invalid tool registration"? ).*/g) ?? [];
   const lines = beyond(dropped(log), dropped(baseline)).map((line) => quote(line, 300));
-  return lines.length > 0 ? [{ observed: `the host dropped a tool as invalid: ${list(lines)}`, mend: MEND_TOOL }] : [];
+  return lines.length > 0 ? [{ observed: `the host dropped a tool as invalid: ${list(lines)}` }] : [];
 }
 
 function listFaults({ tools }: Request): string[] {

@@ -1,5 +1,8 @@
-import type { ModelRequest } from "../../../../providers/types.js";
-import type { Finding } from "../table.js";
+import type { ModelRequest } from "../../../index.js";
+import { defineCheck, type Finding } from "../define.js";
+import agentsAndCommands from "../scenarios/agents-and-commands.js";
+import conversation from "../scenarios/conversation.js";
+import { quote } from "../words.js";
 
 type Request = Pick<ModelRequest, "index" | "dialect" | "body">;
 
@@ -11,6 +14,31 @@ interface Piece {
 }
 
 const CONTEXT_BYTES = 60;
+
+export default defineCheck({
+  name: "keeps the cache",
+  order: 100,
+  why: "The provider's prompt cache misses from that byte on, so users pay more and wait longer at every step.",
+  expected: "each request to extend the one before it",
+  remedy: "Keep the tools and the system text the same for a whole session, and put what changes into a new message.",
+  mayBeDeliberate: true,
+  scenarios: [conversation],
+  judge({ plugin, baseline }) {
+    const usual = baseline.of(conversation).histories;
+    const judgeAll = (histories: Request[][] = []) =>
+      histories.flatMap((each, at) => judgeCache(each, usual[at] ?? []));
+    const after = (what: string, findings: Finding[]) =>
+      findings.map((finding) => ({ ...finding, observed: `after ${what}, ${finding.observed}` }));
+    // The first cause is enough: what changes in every session does so after use too.
+    return [
+      ...judgeAll(plugin.of(conversation).histories),
+      ...after("the plugin's tools and commands had run", judgeAll(plugin.afterUse(conversation)?.histories)),
+      ...(plugin.ifPlayed(agentsAndCommands) ?? []).flatMap(({ kind, name, later }) =>
+        after(`the ${kind} ${quote(name)} had run`, judgeCache(later, [])),
+      ),
+    ].slice(0, 1);
+  },
+});
 
 /** Finds the first request of one session that does not extend the one before, where the baseline's does. */
 export function judgeCache(requests: Request[], baseline: Request[]): Finding[] {
@@ -36,9 +64,9 @@ function findBreak(earlier: Request, later: Request): Finding | undefined {
   return {
     observed: `request ${later.index} first differs from request ${earlier.index} ${place}: ${around(was)} became ${around(now)}`,
     requests: [earlier.index, later.index],
-    mend: piece.place.startsWith("message")
+    remedy: piece.place.startsWith("message")
       ? "Leave earlier messages as they were sent. Store a reminder in the history, instead of adding it to each request."
-      : "Keep the tools and the system text the same for a whole session, and put what changes into a new message.",
+      : undefined,
   };
 }
 

@@ -1,0 +1,88 @@
+import { whySkipped } from "../../../hosts/entry.js";
+import type { Fixtures } from "../../../index.js";
+import { defineCheck, type Finding } from "../define.js";
+import { type HostResult, isLoaded } from "../observations.js";
+import { missingEntries } from "../package.js";
+import loading from "../scenarios/loading.js";
+import { quote } from "../words.js";
+
+const SHAPE = "Export one default object, { id, server, setup }: 1.x calls `server`, and 2.x `setup`.";
+const OTHER_LINE =
+  'If it is meant for the other line only, say so in package.json: "engines": { "opencode": "<range>" }.';
+
+const CAUSES: { sign: RegExp; cause: string; remedy: string; isWhole?: boolean }[] = [
+  {
+    sign: /must export a default definition with an id and an effect or setup/,
+    cause:
+      "the plugin's entry has the wrong shape for OpenCode 2.x, which needs a default export with `id` and `setup`",
+    remedy: `${SHAPE} ${OTHER_LINE}`,
+    isWhole: true,
+  },
+  {
+    sign: /Cannot find (module|package)|ENOENT.*(import|module)|ResolveMessage/i,
+    cause: "a file or a dependency is missing from the package",
+    remedy: 'Add the file to "files" in package.json, or move the package from "devDependencies" to "dependencies".',
+  },
+  {
+    sign: /must (default )?export|export is not a function|does not expose|must be a function/i,
+    cause: "the plugin's entry has the wrong shape, or is no plugin",
+    remedy: `${SHAPE} ${OTHER_LINE}`,
+  },
+  {
+    sign: /requires opencode|skipped/i,
+    cause: "the plugin's manifest excludes this host",
+    remedy: 'Widen "engines.opencode" in package.json, or check a host that it admits.',
+  },
+];
+
+export default defineCheck({
+  name: "loads",
+  order: 10,
+  why: "Users get a plugin that does nothing, often with no message.",
+  expected: "the host to load the packed plugin and run its set-up",
+  remedy: "Catch the error, and let the plugin load without that feature.",
+  scenarios: [loading],
+  events: ["action"],
+  judge({ plugin, fixtures }) {
+    const host = plugin.host("untouched");
+    if (isLoaded(host)) return [];
+    fixtures.figure("load", host.plugins.some(({ status }) => status === "skipped") ? "skipped" : "failed");
+    const at = plugin.trace.calls.find(({ kind, name, error }) => error && (kind === "setup" || name === "config"))
+      ?.error?.at;
+    return [explain(host, fixtures, at)];
+  },
+});
+
+function explain({ plugins, startError }: HostResult, { subject, cell }: Fixtures, at: string | undefined): Finding {
+  const { name = subject.name, error } = plugins.find(({ status }) => status !== "active") ?? {};
+  const skipped = whySkipped(name, cell.line ?? 1);
+  if (skipped) return { observed: skipped, remedy: "Publish the plugin under a name that does not contain that one." };
+  const missing = missingEntries(subject.directory, subject.manifest);
+  if (missing.length > 0) {
+    const observed = `the plugin's entry ${missing.join(" and ")} is missing from the package`;
+    return { observed, remedy: 'Build it before packing, and list it under "files" in package.json.' };
+  }
+  if (startError) {
+    const remedy = "Do not end the process or break the host's config during set-up.";
+    return { observed: `the plugin brings the host down: ${quote(startError.message, 600)}`, remedy };
+  }
+  if (!error) {
+    const remedy = `Name the entry in "main" or exports["./server"], since 1.x ignores exports["."]. ${SHAPE}`;
+    return { observed: "the host skipped the plugin without a word: it found no entry that exports one", remedy };
+  }
+  const {
+    cause = "the plugin's import or set-up throws",
+    remedy,
+    isWhole,
+  } = CAUSES.find(({ sign }) => sign.test(error)) ?? {};
+  return { observed: isWhole ? cause : `${cause}${at ? ` at ${at}` : ""}: ${quote(withoutNoise(error), 600)}`, remedy };
+}
+
+// Stack frames and the path of the host's package cache would push the cause out of sight.
+const withoutNoise = (error: string) =>
+  error
+    .replace(/(\\n|\n)\s+at (?!\[).*|\)\]\)".*/s, "")
+    .replace(/(\\n|\n)\s+(?=at \[)/g, " ")
+    .replace(/: PluginModule\.LoadError: .*/s, "")
+    .replace(/"Cause\(\[\w+\(/, "")
+    .replace(/(file:\/\/)?\/[^\s"']*?\/\.cache\/opencode\/\S*?\/node_modules\//g, "");

@@ -1,0 +1,95 @@
+import { maybe, say, subagent } from "../../../../providers/steps.js";
+import { HostError } from "../../../hosts/errors.js";
+import { resolve } from "../../../hosts/rules.js";
+import type { AgentInfo, ModelRequest, Session, Turn } from "../../../index.js";
+import { defineScenario } from "../scenario.js";
+import { AGREES, causeOf, FOLLOW_UPS, TurnError, type Turns } from "../turns.js";
+import { USER } from "../user.js";
+import { quote } from "../words.js";
+
+/** One agent or command that was run. */
+export interface PartRun {
+  kind: "agent" | "command";
+  name: string;
+  /** Why it did not work. */
+  problem?: string;
+  /** The requests of two plain turns after it, in its session. */
+  later: ModelRequest[];
+}
+
+/** Runs each agent and command of the plugin's in a session of its own, and then goes on in that session. */
+export default defineScenario({
+  name: "agents and commands",
+  when: "use",
+  failsCheck: "agents and commands work",
+  async play({ project, turns, added, hasPlugin }) {
+    const { agents, commands } = await added();
+    const everyAgent = await project.agents();
+    const runs: PartRun[] = [];
+    for (const agent of agents) runs.push(await runAgent(turns, agent, everyAgent));
+    for (const { name } of hasPlugin ? commands : [{ name: USER.command }]) runs.push(await runCommand(turns, name));
+    if (!hasPlugin && runs[0]?.problem) throw new TurnError(`a command of the user's own ${runs[0].problem}`);
+    return runs;
+  },
+});
+
+async function runAgent(turns: Turns, { name, mode }: AgentInfo, agents: AgentInfo[]): Promise<PartRun> {
+  const mayDelegate = (agent: AgentInfo) =>
+    agent.mode !== "subagent" && !agent.hidden && resolve(agent.permissions, "subagent", name)?.effect !== "deny";
+  const callers = mode === "subagent" ? agents.filter(mayDelegate).map((agent) => agent.name) : [];
+  // Where no agent may delegate to it, a user can still address it by name.
+  const caller = callers.includes(USER.agent) ? USER.agent : callers[0];
+  const session = await turns.session({ agent: caller ?? name, allowance: FOLLOW_UPS });
+  const steps = caller ? [subagent(name, "Look around.", [say("Looked.")]), say("Done.")] : [say("Done.")];
+  const { turn, problem } = await outcomeOf(
+    turns,
+    session,
+    session.prompt("Look around.", turns.script(steps), AGREES),
+  );
+  const requests = caller ? turn?.children.flatMap((child) => child.requests) : turn?.requests;
+  if (problem || requests?.length === 0)
+    return { kind: "agent", name, problem: problem ?? "never reaches the model", later: [] };
+  return {
+    kind: "agent",
+    name,
+    later: caller || !turn ? [] : [...turn.requests.slice(0, 1), ...(await goOn(turns, session, 1))],
+  };
+}
+
+async function runCommand(turns: Turns, name: string): Promise<PartRun> {
+  const session = await turns.session({ allowance: FOLLOW_UPS });
+  const running = session.command(name, "", turns.script([maybe(say("Done."))]), AGREES);
+  const { turn, problem } = await outcomeOf(turns, session, running);
+  // After its plan agent, a host itself puts a reminder into the latest message only.
+  const later = turn && !problem && !turn.agents.includes("plan") ? await goOn(turns, session, 2) : [];
+  return { kind: "command", name, problem, later };
+}
+
+async function outcomeOf(
+  turns: Turns,
+  session: Session,
+  running: Promise<Turn>,
+): Promise<{ turn?: Turn; problem?: string }> {
+  try {
+    const turn = await turns.finish(session, running);
+    const subtask = turn?.calls.find(({ tool, status }) => tool === "subagent" && status !== "completed");
+    return {
+      turn,
+      problem: turn?.outcome === "failed" ? `fails${causeOf(turn)}` : subtask && `fails: ${quote(subtask.output, 400)}`,
+    };
+  } catch (error) {
+    if (!(error instanceof HostError) || error.kind === "crashed") throw error;
+    await turns.discard(session);
+    return { problem: `fails: ${quote(error.message, 400)}` };
+  }
+}
+
+async function goOn(turns: Turns, session: Session, count: number): Promise<ModelRequest[]> {
+  const requests: ModelRequest[] = [];
+  for (const text of ["Go on.", "Is that all?"].slice(0, count)) {
+    if (turns.hasUnpromptedRequests(session)) return [];
+    requests.push(...((await turns.attempt(session, text, [say("Done.")]))?.requests ?? []));
+  }
+  // The plugin's own prompts may have overlapped with these.
+  return requests.length === count ? requests : [];
+}
