@@ -1,10 +1,11 @@
 import { isAbsolute, relative } from "node:path";
 import type { ExitCode } from "../errors.js";
+import { type Evidence, scanIfUnsealed } from "../gate/evidence.js";
 import { type Judgement, judgeRun } from "../gate/verdict.js";
 import { type Ledger, readEvents, withLedger } from "../ledger/read.js";
 import { type Summary, summarize } from "../ledger/summary.js";
 import { verdictDocument } from "../report/json.js";
-import { failureBlock, needsAttention, paragraphs, resultLine, verdictBlock } from "../report/terminal.js";
+import { failureBlock, hasOwnLine, needsAttention, paragraphs, resultLine, verdictBlock } from "../report/terminal.js";
 import { oneLine } from "../report/text.js";
 import type { SuiteRun } from "../suites/repository/run.js";
 
@@ -37,7 +38,7 @@ export function printJudgement(ledger: Ledger, summary: Summary, judgement: Judg
     failures.map(({ id }) => id),
   );
   const text = paragraphs([
-    options.listResults ? summary.results.map(resultLine) : [],
+    options.listResults ? summary.results.filter(hasOwnLine).map(resultLine) : [],
     ...failures.map((result) => [failureBlock(ledger, result, events.get(result.id) ?? [])]),
     [verdictBlock(judgement, ledger.path, summary.head)],
   ]);
@@ -47,13 +48,20 @@ export function printJudgement(ledger: Ledger, summary: Summary, judgement: Judg
 /** Prints each result as it comes. With `--json` that goes to standard error. */
 export const resultPrinter =
   (json?: boolean) =>
-  (result: Parameters<typeof resultLine>[0]): void =>
-    void (json ? process.stderr : process.stdout).write(`${resultLine(result)}\n`);
+  (result: Parameters<typeof resultLine>[0]): void => {
+    if (hasOwnLine(result)) (json ? process.stderr : process.stdout).write(`${resultLine(result)}\n`);
+  };
 
 /** The ending of the checks of a repository and of components. */
 export function concludeSuite({ folder, commit, untried }: SuiteRun, json = false, extra = {}): Promise<ExitCode> {
   for (const { host, rule } of untried) console.error(`Not tried on ${host}: ${oneLine(rule)}`);
   return conclude(folder, { json, extra: { ...extra, commit, untried } });
+}
+
+/** Comes before any command writes a ledger's content elsewhere. */
+export function checkBeforeSharing(evidence: Evidence): void {
+  const warning = scanIfUnsealed(evidence);
+  if (warning) console.error(oneLine(warning));
 }
 
 export const printJson = (document: object): void => console.log(JSON.stringify(document, null, 2));

@@ -60,7 +60,7 @@ export function checkMatrix(summary: Summary): Findings {
   const recorded = new Set(binaries.map(({ name, version }) => `${name} ${version}`));
   const unrecorded = results
     .filter(({ outcome }) => holds(outcome))
-    .flatMap(({ host, bd }) => (host ? [`opencode ${host}`] : bd ? [`bd ${bd}`] : []))
+    .flatMap(({ host, bd }) => [host && `opencode ${host}`, bd && `bd ${bd}`].flatMap((name) => name || []))
     .filter((name) => !recorded.has(name));
   return {
     gaps: [
@@ -74,10 +74,24 @@ export function checkMatrix(summary: Summary): Findings {
       ...(unplanned.length > 0 ? [`No plan has ${some(unplanned.map(caseName))}.`] : []),
       ...(unrecorded.length > 0 ? [`The ledger has no digest of ${some(unrecorded)}.`] : []),
     ],
-    notes:
+    details:
       undeclared.length > 0
         ? [`Outside the declared matrix, where a pass proves nothing: ${some(undeclared.map(cellName))}.`]
         : [],
+  };
+}
+
+/** A result labelled "no host" stands for every host, which is false if its case used one. */
+export function checkHostless({ results, hiddenHosts }: Summary): Findings {
+  const files = groupBy(
+    results.filter(({ id }) => hiddenHosts.has(id)),
+    ({ file }) => file,
+  );
+  return {
+    gaps: [...files].map(
+      ([file, own]) =>
+        `${some(own.map(caseName))} in ${file} used one host, but was planned as needing none, so it did not run on each. Repeat the run with this version of assay.`,
+    ),
   };
 }
 

@@ -3,9 +3,11 @@ import { AssayError, ExitCode, usageError } from "../errors.js";
 import { damaged, LedgerError } from "../ledger/errors.js";
 import { isDigest } from "../ledger/layout.js";
 import { type Ledger, withLedger } from "../ledger/read.js";
+import { findSecret } from "../ledger/scan.js";
+import { secretForms, secretsInEnvironment } from "../ledger/secrets.js";
 import { type Summary, summarize } from "../ledger/summary.js";
 import { digestOfFile } from "../ledger/verify.js";
-import { type Findings, holds } from "./outcomes.js";
+import { type Findings, holds, NO_SEAL } from "./outcomes.js";
 import { type Review, readReviews } from "./reviews.js";
 
 /** A ledger whose chain, blobs and reviews have been checked. */
@@ -34,7 +36,27 @@ export async function withEach<Value>(paths: string[], use: (all: Evidence[]) =>
 }
 
 export function requireSeal({ sealed }: { sealed: boolean }): void {
-  if (!sealed) throw damaged("The ledger has no seal: the run was killed, is still going, or its end was cut off.");
+  if (!sealed) throw damaged(NO_SEAL);
+}
+
+/**
+ * Sealing scans a ledger for secrets, so one that lacks a seal is scanned here, before any of it is handed on. Throws
+ * if it holds a secret. Otherwise gives the warning to print, if there is one.
+ */
+export function scanIfUnsealed({ ledger, summary: { sealed, shards, problems } }: Evidence): string | undefined {
+  // A merged ledger has a seal of its own, and a problem for each shard that had none.
+  if (sealed && (shards.length === 0 || problems.length === 0)) return undefined;
+  const marked = problems.find(({ cause }) => cause === "secret")?.message;
+  const place = marked ? undefined : findSecret(ledger.folder, secretForms(secretsInEnvironment()));
+  if (marked || place) {
+    throw new LedgerError(
+      "secret",
+      `${marked ?? `A secret was found in ${place}.`} ${ledger.path} is from a run that has no seal, so nothing was written.`,
+      "Delete that ledger, keep the secret in its environment variable alone, and run again.",
+    );
+  }
+  if (sealed) return undefined;
+  return `${ledger.path} has no seal, so it can never qualify. It was scanned for the secrets in this environment, and holds none of them.`;
 }
 
 export function requireHead({ head }: { head: string }, given: string | undefined): void {

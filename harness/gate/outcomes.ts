@@ -10,8 +10,10 @@ export interface Findings {
   gaps?: string[];
   /** What an optional mark excused. */
   unproven?: string[];
-  /** What qualifies, but less directly than a reader would assume. */
+  /** Anything else that a reader should know, such as a review. */
   notes?: string[];
+  /** Notes that a weakness sums up. Only JSON lists them. */
+  details?: string[];
 }
 
 /** A known failure that applied, with the results that it applied to. */
@@ -24,12 +26,12 @@ export const isFault = (outcome: Outcome): boolean => ["failed", "flaky", "unexp
 export const holds = (outcome: Outcome): boolean => outcome === "passed" || outcome === "known-failure";
 
 /** Judges the results that are there, and how the run ended. */
-export function checkOutcomes({ run, results }: Summary, today: string): Findings {
+export function checkOutcomes(summary: Summary, today: string): Findings {
+  const { run, results } = summary;
   const blocked = groupBy(
     results.filter(({ outcome }) => outcome === "blocked"),
     (result) => optionalMark(run, result),
   );
-  const stopped = [...(blocked.get(undefined) ?? []), ...results.filter(({ outcome }) => outcome === "error")];
   const unbacked = results.filter(
     ({ outcome, knownFailures }) => outcome === "known-failure" && !knownFailures?.length,
   );
@@ -37,16 +39,14 @@ export function checkOutcomes({ run, results }: Summary, today: string): Finding
   const reused = results.filter((result) => result.reusedFrom);
   return {
     faults: [
-      ...results.filter(({ outcome }) => isFault(outcome)).map((result) => `${caseName(result)}: ${result.outcome}.`),
+      ...results.filter(({ outcome }) => isFault(outcome)).map(faultOf),
       ...unbacked.map((result) => `${caseName(result)} is a known failure that nobody accepted.`),
       ...limitationsOf(results)
         .filter(({ expires }) => expires !== undefined && !(/^\d{4}-\d\d-\d\d$/.test(expires) && today <= expires))
         .map((known) => `The known failure of "${known.case}" (${known.assertion}) expired on ${known.expires}.`),
     ],
     gaps: [
-      ...[...groupBy(stopped, ({ outcome, reason }) => `${outcome}: ${reason ?? "no reason given"}`)].map(
-        ([why, group]) => `${some(group.map(caseName), 2)}: ${why}`,
-      ),
+      ...undecidedResults(summary).map(({ gap }) => gap),
       // Shards may overlap, as when each was given one host and a case needs none. All their results then count.
       ...[...groupBy(results, (result) => `${result.shard} ${caseKey(result)}`).values()]
         .filter((group) => group.length > 1)
@@ -56,7 +56,7 @@ export function checkOutcomes({ run, results }: Summary, today: string): Finding
     unproven: [...blocked].flatMap(([mark, group]) =>
       mark ? [`${mark}: ${count(group.length, "result")} blocked.`] : [],
     ),
-    notes: [
+    details: [
       ...[...groupBy(simulated, (result) => result.case)].map(
         ([title, group]) => `Simulated: "${title}" (${some(group.flatMap((result) => result.simulated ?? []))}).`,
       ),
@@ -65,16 +65,33 @@ export function checkOutcomes({ run, results }: Summary, today: string): Finding
   };
 }
 
-export function checkEnding({ sealed, problems, cleanup }: Summary): Findings {
+export const faultOf = (result: Result): string => `${caseName(result)}: ${result.outcome}.`;
+
+/** The results that are an error, or blocked with no optional mark, grouped by their cause. */
+export function undecidedResults({ run, results }: Summary): { gap: string; results: [Result, ...Result[]] }[] {
+  const undecided = results.filter(
+    (result) => result.outcome === "error" || (result.outcome === "blocked" && !optionalMark(run, result)),
+  );
+  return [...groupBy(undecided, ({ outcome, reason }) => `${outcome}: ${reason ?? "no reason given"}`)].map(
+    ([why, same]) => ({ gap: `${some(same.map(caseName), 2)}: ${why}`, results: same }),
+  );
+}
+
+export const NO_SEAL = "The ledger has no seal: the run was killed, is still going, or its end was cut off.";
+
+export function checkEnding({ run, sealed, problems, cleanup }: Summary): Findings {
   const { survivors = [], stragglers = [] } = cleanup ?? {};
   return {
     gaps: [
-      ...(sealed ? [] : ["The ledger has no seal: the run was killed, is still going, or its end was cut off."]),
-      ...problems.map(({ cause, message }) => `The run ${cause === "error" ? "broke" : "was interrupted"}: ${message}`),
+      ...(sealed ? [] : [NO_SEAL]),
+      ...problems.map(
+        ({ cause, message }) => `The run ${cause === "interrupted" ? "was interrupted" : "broke"}: ${message}`,
+      ),
       ...(cleanup || !sealed ? [] : ["The ledger does not record that the run's processes ended."]),
       ...(survivors.length > 0 ? [`Processes outlived the run: ${some(survivors)}.`] : []),
     ],
     notes: stragglers.length > 0 ? [`Ended by force after the run: ${some(stragglers)}.`] : [],
+    details: run.isolation === "process" ? ["Process isolation: hosts ran as plain processes, not in namespaces."] : [],
   };
 }
 

@@ -1,9 +1,11 @@
+import { caseKey, groupBy } from "../ledger/cells.js";
+import type { Result } from "../ledger/records.js";
 import type { Summary } from "../ledger/summary.js";
 import type { Policy } from "../ledger/values.js";
-import { type Findings, optionalMark } from "./outcomes.js";
+import { type Findings, holds, isFault, optionalMark } from "./outcomes.js";
 import type { Review } from "./reviews.js";
 import { listedAs } from "./signatures.js";
-import { count, some } from "./words.js";
+import { caseName, count, some } from "./words.js";
 
 type Demand = Exclude<keyof Policy, "reviewers" | "requiredBd">;
 
@@ -51,15 +53,30 @@ export function checkPolicy(summary: Summary, policies: Policy[]): Findings {
     const found = policies.some((policy) => policy[demand as Demand]) && shortfall(summary);
     return found ? [`The policy demands ${name}, but ${found}.`] : [];
   });
-  const required = policies.flatMap((policy) => policy.requiredBd ?? []);
-  const unmet = required.filter((version) => {
-    const own = summary.results.filter(({ bd }) => bd === version);
-    return (
-      own.length === 0 ||
-      own.some((one) => one.outcome === "blocked" && optionalMark(summary.run, one) === `bd ${version}`)
-    );
+  const required = new Set(policies.flatMap((policy) => policy.requiredBd ?? []));
+  const unmet = [...required].flatMap((version) => {
+    const found = whereBdDidNotRun(summary, version);
+    return found ? `The policy demands bd ${version}, but ${found}.` : [];
   });
-  return { gaps: [...gaps, ...unmet.map((version) => `The policy demands bd ${version}, but its cases did not run.`)] };
+  return { gaps: [...gaps, ...unmet] };
+}
+
+function whereBdDidNotRun({ run, results, binaries }: Summary, version: string): string | false {
+  const ran = (bd: string | null) =>
+    binaries.some((binary) => binary.name === "bd" && binary.version === bd) &&
+    results.some((one) => one.bd === bd && (holds(one.outcome) || isFault(one.outcome)));
+  if (!ran(version)) return "its cases did not run";
+  const blocked = groupBy(
+    results.filter(({ outcome }) => outcome === "blocked"),
+    ({ bd }) => bd,
+  );
+  // A case that is blocked with another bd too, one that did run, lacks something else.
+  const keyOf = (one: Result) => caseKey({ ...one, bd: null });
+  const others = [...blocked].flatMap(([bd, own]) => (bd !== version && ran(bd) ? own : []));
+  const blockedAnyway = new Set(others.map(keyOf));
+  const own = run.optional.bd.includes(version) ? (blocked.get(version) ?? []) : [];
+  const lost = own.filter((one) => !blockedAnyway.has(keyOf(one)));
+  return lost.length > 0 && `these did not run with it: ${some(lost.map(caseName), 2)}`;
 }
 
 /**
@@ -76,7 +93,7 @@ export function checkReviews(reviews: Review[], policies: Policy[]): Findings {
     const trusted = name !== undefined || lists.length === 0;
     const { decision, note, signedAt } = review.statement;
     const who = name ? `${name} (${review.key})` : `${review.key}${trusted ? "" : ", who is not a listed reviewer,"}`;
-    const sentence = `${who} ${decision} it on ${signedAt.slice(0, 10)}${note ? `: ${note}` : "."}`;
+    const sentence = `${who} ${decision} this ledger on ${signedAt.slice(0, 10)}${note ? `: ${note}` : "."}`;
     findings[decision === "rejected" && trusted ? "faults" : "notes"].push(sentence);
     for (const [index, listed] of names.entries()) if (listed && decision === "accepted") satisfied.add(index);
   }

@@ -15,16 +15,20 @@ export interface Requirement {
   proofs: Result[];
 }
 
-export function requirementsOf({ run, results }: Summary): Requirement[] {
+export function requirementsOf({ run, results, hiddenHosts }: Summary): Requirement[] {
   const claims = groupBy(
     results.flatMap((result) => [...new Set(result.proves)].map((id) => ({ id, result }))),
     ({ id }) => id,
   );
   return run.requirements.map((requirement) => {
     const own = claims.get(requirement.id)?.map(({ result }) => result) ?? [];
-    return { ...requirement, results: own, proofs: own.filter((one) => holds(one.outcome) && isDeclared(run, one)) };
+    const proofs = own.filter((one) => holds(one.outcome) && isDeclared(run, one) && !hiddenHosts.has(one.id));
+    return { ...requirement, results: own, proofs };
   });
 }
+
+export const provenOnlyBySimulation = ({ proofs }: Requirement): boolean =>
+  proofs.length > 0 && proofs.every((one) => one.simulated?.length);
 
 /** Every requirement needs a proof, unless it is optional and its cases were blocked. */
 export function checkRequirements(summary: Summary): Findings {
@@ -44,9 +48,6 @@ export function checkRequirements(summary: Summary): Findings {
   );
   const declared = new Set(requirements.map(({ id }) => id));
   const unknown = summary.results.flatMap(({ proves }) => proves.filter((id) => !declared.has(id)));
-  const simulated = requirements.filter(
-    ({ proofs }) => proofs.length > 0 && proofs.every((one) => one.simulated?.length),
-  );
   return {
     gaps: [
       ...[
@@ -61,7 +62,7 @@ export function checkRequirements(summary: Summary): Findings {
       ),
     ],
     unproven: sentence("Optional requirements with no proof", excused),
-    notes: sentence("Requirements proven only by simulation", simulated),
+    details: sentence("Requirements proven only by simulation", requirements.filter(provenOnlyBySimulation)),
   };
 }
 

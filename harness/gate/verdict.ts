@@ -1,13 +1,23 @@
 import { ExitCode } from "../errors.js";
 import type { Summary } from "../ledger/summary.js";
 import { type Outcome, outcome, type Policy } from "../ledger/values.js";
-import { checkMatrix, checkPlans, checkShards } from "./coverage.js";
+import { checkHostless, checkMatrix, checkPlans, checkShards } from "./coverage.js";
 import { checkSubject } from "./evidence.js";
-import { checkEnding, checkOutcomes, type Findings, type Limitation, limitationsOf } from "./outcomes.js";
+import {
+  checkEnding,
+  checkOutcomes,
+  type Findings,
+  holds,
+  isFault,
+  type Limitation,
+  limitationsOf,
+} from "./outcomes.js";
 import { checkParts } from "./parts.js";
 import { checkPolicy, checkReviews } from "./policy.js";
 import { checkRequirements } from "./requirements.js";
 import type { Review } from "./reviews.js";
+import { type Weakness, weaknessesOf } from "./weaknesses.js";
+import { byVersion } from "./words.js";
 
 export type Verdict = "qualified" | "not-qualified" | "undecided";
 
@@ -19,6 +29,12 @@ export interface Judgement extends Required<Findings> {
   /** The faults, then the gaps. Empty exactly when the verdict is `qualified`. */
   reasons: string[];
   limitations: Limitation[];
+  weaknesses: Weakness[];
+  /** What the verdict is about, such as "oc-beads 1.0.0". */
+  subjects: string[];
+  /** The versions of OpenCode on which something passed or failed. */
+  hosts: string[];
+  coverage: Summary["coverage"];
   counts: Partial<Record<Outcome, number>>;
 }
 
@@ -31,6 +47,7 @@ export function judgeRun(summary: Summary, today = currentDay()): Judgement {
     checkOutcomes(summary, today),
     checkEnding(summary),
     checkParts(summary),
+    checkHostless(summary),
     whole ? checkPlans(summary) : {},
     summary.run.command === "merge" ? checkShards(summary) : {},
   ]);
@@ -55,6 +72,7 @@ export function judgeWhole(summary: Summary, options: GateOptions = {}): Judgeme
     checkOutcomes(summary, today),
     checkEnding(summary),
     checkParts(summary),
+    checkHostless(summary),
     checkShards(summary),
     checkMatrix(summary),
     checkPlans(summary),
@@ -73,7 +91,9 @@ const exitCodes = {
   undecided: ExitCode.undecided,
 };
 
-function decide(scope: Judgement["scope"], { results }: Summary, findings: Findings[]): Judgement {
+function decide(scope: Judgement["scope"], summary: Summary, findings: Findings[]): Judgement {
+  const { results, subjects, coverage } = summary;
+  const judged = results.filter((one) => holds(one.outcome) || isFault(one.outcome));
   const all = (kind: keyof Findings) => findings.flatMap((found) => found[kind] ?? []);
   const [faults, gaps] = [all("faults"), all("gaps")];
   const verdict = faults.length > 0 ? "not-qualified" : gaps.length > 0 ? "undecided" : "qualified";
@@ -87,7 +107,12 @@ function decide(scope: Judgement["scope"], { results }: Summary, findings: Findi
     gaps,
     unproven: all("unproven"),
     notes: all("notes"),
+    details: all("details"),
     limitations: limitationsOf(results),
+    weaknesses: weaknessesOf(summary, scope),
+    subjects: [...new Set(subjects.map(({ name, version }) => `${name} ${version}`))],
+    hosts: [...new Set(judged.flatMap(({ host }) => host ?? []))].sort(byVersion),
+    coverage,
     counts: Object.fromEntries(counts.filter(([, number]) => number > 0)),
   };
 }

@@ -4,6 +4,8 @@ import type { Result } from "../ledger/records.js";
 export const count = (number: number, noun: string, plural = `${noun}s`): string =>
   `${number.toLocaleString("en")} ${number === 1 ? noun : plural}`;
 
+export const byVersion = new Intl.Collator("en", { numeric: true }).compare;
+
 type About = Pick<Result, "subject" | "subjects">;
 
 /** The cell, after the plugin or plugins where a ledger has many. */

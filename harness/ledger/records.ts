@@ -151,8 +151,8 @@ const result = record("result", {
 /** In a merged ledger: one shard's own `ledger.jsonl`, kept whole, its head, and its `i/n` if it had one. */
 const shard = record("shard", { head: sha256, ledger: blobRef, part: z.string().nullable() });
 
-/** Something outside any case that keeps the run from qualifying. */
-const problem = record("problem", { cause: z.enum(["interrupted", "error"]), message: z.string() });
+/** Something outside any case that keeps the run from qualifying. A ledger with a `secret` is never sealed. */
+const problem = record("problem", { cause: z.enum(["interrupted", "error", "secret"]), message: z.string() });
 
 /** `stragglers` were ended by force at the end of the run; `survivors` could not be. */
 const cleanup = record("cleanup", {

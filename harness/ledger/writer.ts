@@ -6,7 +6,7 @@ import { LedgerError } from "./errors.js";
 import { mapFields } from "./fields.js";
 import { BLOBS, digestOf, LEDGER_FILE, limits, MiB, prepareFolder } from "./layout.js";
 import { type Draft, ledgerRecord } from "./records.js";
-import { findSecret } from "./scan.js";
+import { findSecret, findSecretInFiles } from "./scan.js";
 import { type Placeholder, scrubber } from "./scrub.js";
 import { secretForms } from "./secrets.js";
 import type { BlobRef, Text } from "./values.js";
@@ -55,6 +55,9 @@ export class LedgerWriter {
     writeFileSync(this.#file, line);
     this.#head = digestOf(line.subarray(0, -1));
     this.#seq++;
+    // If the run is killed before its seal, whoever hands the ledger on may not know this secret.
+    const place = findSecretInFiles(this.folder, record, this.#secretForms);
+    if (place) this.append({ type: "problem", cause: "secret", message: `A secret was found in ${place}.` });
   }
 
   /** Keeps bytes as they are, unscrubbed. */
@@ -70,7 +73,7 @@ export class LedgerWriter {
 
   /** Ends the ledger and returns its head. A folder that holds a secret is removed instead. */
   seal(): string {
-    const place = this.#secretForms.length > 0 && findSecret(this.folder, this.#secretForms);
+    const place = findSecret(this.folder, this.#secretForms);
     if (!place) {
       this.append({ type: "end", endedAt: new Date().toISOString() });
       this.append({ type: "seal" });

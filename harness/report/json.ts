@@ -5,7 +5,7 @@ import type { Summary } from "../ledger/summary.js";
 
 /** The document that `--json` prints for a judged ledger. */
 export function verdictDocument(ledger: Ledger, summary: Summary, judgement: Judgement) {
-  const { verdict, reasons, unproven, notes, limitations, counts } = judgement;
+  const { verdict, reasons, unproven, notes, details, limitations, weaknesses, counts } = judgement;
   return {
     verdict,
     ledger: ledger.unpacked ? resolve(ledger.path) : ledger.folder,
@@ -13,8 +13,9 @@ export function verdictDocument(ledger: Ledger, summary: Summary, judgement: Jud
     sealed: summary.sealed,
     reasons,
     unproven,
-    notes,
+    notes: [...details, ...notes],
     limitations,
+    weaknesses,
     counts,
     subjects: summary.subjects.map(({ name, version, archive }) => ({ name, version, sha256: archive.blob })),
     coverage: summary.coverage.map(({ ids: _ids, ...coverage }) => coverage),

@@ -13,12 +13,16 @@ const statuses = [assay(...split(ASSAY_ARGS))];
 const run = runs().findLast((name) => !earlier.includes(name));
 if (run) {
   const [ledger, evidence] = [join("ledgers", run), mkdtempSync(join(RUNNER_TEMP, "assay-evidence-"))];
-  appendFileSync(GITHUB_OUTPUT, `ledger=${resolve(ledger)}\nevidence=${evidence}\n`);
-  statuses.push(
-    assay("archive", ledger, "--out", join(evidence, "ledger.tgz")),
-    assay("report", ledger, "--out", join(evidence, "report.html")),
-    assay("report", ledger, "--out", join(evidence, "junit.xml")),
-    assay("report", ledger, "--format", "github"),
-  );
+  const archive = join(evidence, "ledger.tgz");
+  statuses.push(assay("archive", ledger, "--out", archive));
+  // A ledger that cannot be archived is damaged or holds a secret, so no later step gets it.
+  if (existsSync(archive)) {
+    appendFileSync(GITHUB_OUTPUT, `ledger=${resolve(ledger)}\nevidence=${evidence}\n`);
+    statuses.push(
+      assay("report", archive, "--out", join(evidence, "report.html")),
+      assay("report", archive, "--out", join(evidence, "junit.xml")),
+      assay("report", archive, "--format", "github"),
+    );
+  }
 }
 process.exitCode = statuses.find((status) => status !== 0) ?? 0;

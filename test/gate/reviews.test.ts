@@ -63,7 +63,7 @@ test("a ledger that does not qualify cannot be accepted, but can be rejected", a
   expect(runs.map(({ exitCode }) => exitCode)).toEqual([1, 3, 2]);
   expect([failed, partial, good].filter((folder) => existsSync(join(folder, "acceptances")))).toEqual([]);
   expect((await assay(["accept", partial, "--key", ada.key, "--reject", "--note", "Half of it."])).exitCode).toBe(0);
-  expect((await gate(partial)).faults).toEqual([expect.stringMatching(/rejected it on .*Half of it/)]);
+  expect((await gate(partial)).faults).toEqual([expect.stringMatching(/rejected this ledger on .*Half of it/)]);
 });
 
 test("an archive takes the review inside, even where its own policy waits for one", async () => {

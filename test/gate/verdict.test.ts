@@ -6,6 +6,7 @@ import { outcome } from "../../harness/ledger/values.js";
 import { assay, cell, gate, judged, known, oneResult, scratch, writeRun } from "../ledger/fixture.js";
 
 const without = (type) => (drafts) => drafts.filter((draft) => draft.type !== type);
+const withoutBd = (drafts) => drafts.filter(({ type, name }) => type !== "binary" || name !== "bd");
 const changing = (type, change) => (drafts) =>
   drafts.map((draft) => (draft.type === type ? { ...draft, ...change(draft) } : draft));
 const changeSuite = (change) => changing("run", ({ suites: [suite] }) => ({ suites: change(suite) }));
@@ -191,6 +192,19 @@ describe("what ran qualifies, but the gate is undecided about", () => {
     ],
     ["a replay", "A replay covers one case", { run: { command: "replay" } }],
     ["a host with no digest", "no digest of opencode 1.19.5", { edit: without("binary") }],
+    [
+      "a bd with no digest beside a host that has one",
+      "no digest of bd 1.0.5",
+      { cells: [cell("2.2.5", "1.0.5")], edit: withoutBd },
+    ],
+    [
+      "a digest of another bd",
+      "no digest of bd 1.0.5",
+      {
+        cells: [cell("2.2.5", "1.0.5")],
+        edit: changing("binary", ({ name }) => name === "bd" && { version: "1.0.4" }),
+      },
+    ],
   ])("%s", async (_name, reason, options) => {
     const folder = writeRun(options);
     expect((await judged(folder)).verdict).toBe("qualified");
@@ -232,14 +246,15 @@ describe("it qualifies, and says so of", () => {
     ],
     [
       "a simulated pass",
-      "notes",
+      "details",
       "only by simulation: R-1",
       { result: (one) => (one.case === "opens" ? { simulated: ["no sync"] } : {}) },
     ],
-    ["a reused result", "notes", "Reused: 1 result", { result: oneResult({ reusedFrom: "3".repeat(64) }) }],
+    ["process isolation", "details", "Process isolation", { run: { isolation: "process" } }],
+    ["a reused result", "details", "Reused: 1 result", { result: oneResult({ reusedFrom: "3".repeat(64) }) }],
     [
       "a host outside the matrix",
-      "notes",
+      "details",
       "proves nothing: opencode 9.0.0",
       { cells: [cell("2.2.5")], ran: [cell("2.2.5"), cell("9.0.0")] },
     ],
@@ -253,7 +268,11 @@ describe("it qualifies, and says so of", () => {
 test("a case that needs no host runs once for all hosts", async () => {
   const cases = [{ case: "opens", proves: ["R-1"], needsHost: false }];
   expect(
-    (await gate(writeRun({ cases, result: ({ host }) => (host === "2.2.5" ? { host: null } : null) }))).verdict,
+    (
+      await gate(
+        writeRun({ cases, events: () => [], result: ({ host }) => (host === "2.2.5" ? { host: null } : null) }),
+      )
+    ).verdict,
   ).toBe("qualified");
   expect((await gate(writeRun({ cases, result: () => null }))).reasons.join()).toContain("lacks 1 result");
 });
@@ -331,6 +350,40 @@ describe("a policy", () => {
       reasons: { length: 6 },
       results: { length: 4 },
     });
+  });
+});
+
+describe("--require-bd", () => {
+  const policy = { requiredBd: ["1.3.1"] };
+  const optionalSuite = changeSuite((suite) => [{ ...suite, optional: true }]);
+  const blockedIf = (holds) => (one) => (holds(one) ? blocked : {});
+
+  test.each([
+    ["blocked in an optional suite", { edit: optionalSuite }],
+    ["blocked in an optional suite, and not optional itself", { edit: optionalSuite, run: {} }],
+    [
+      "blocked for some cases of an optional suite",
+      { edit: optionalSuite, result: blockedIf((one) => one.bd === "1.3.1" && one.case === "opens") },
+    ],
+    ["not applicable to any case", { result: ({ bd }) => (bd === "1.3.1" ? { outcome: "not-applicable" } : {}) }],
+  ])("is not met by a bd that was %s", async (_name, options) => {
+    const folder = writeRun(withOptionalBd(options));
+
+    expect((await gate(folder)).verdict).toBe("qualified");
+    expect(await gate(folder, { policy })).toMatchObject({
+      verdict: "undecided",
+      reasons: [expect.stringContaining("The policy demands bd 1.3.1")],
+    });
+  });
+
+  test("lets a case stay blocked that is blocked with every bd", async () => {
+    const cases = [
+      { case: "opens", proves: [] },
+      { case: "closes", proves: [] },
+    ];
+    const options = { cases, edit: optionalSuite, result: blockedIf((one) => one.case === "opens") };
+
+    expect((await gate(writeRun(withOptionalBd(options)), { policy })).verdict).toBe("qualified");
   });
 });
 

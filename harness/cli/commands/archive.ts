@@ -4,7 +4,7 @@ import { usageError } from "../../errors.js";
 import { withEvidence } from "../../gate/evidence.js";
 import { packFolder } from "../../ledger/archive.js";
 import { oneLine } from "../../report/text.js";
-import { printJson } from "../conclude.js";
+import { checkBeforeSharing, printJson } from "../conclude.js";
 import type { Register } from "../register.js";
 
 export const register: Register = (program) => {
@@ -16,14 +16,20 @@ export const register: Register = (program) => {
     .option("--json", "print one JSON document")
     .addHelpText("after", "\nExample:\n  assay archive ledgers/run-0001 --out my-plugin-1.0.0-evidence.tgz")
     .action((path: string, { out, json }: { out: string; json?: boolean }) =>
-      withEvidence(path, ({ ledger, summary: { head } }) => {
+      withEvidence(path, (evidence) => {
+        const { ledger, summary } = evidence;
+        const { head, sealed } = summary;
         if (resolve(out).startsWith(ledger.folder + sep) || !/\.(tgz|tar\.gz)$/.test(out)) {
           throw usageError(`The archive cannot be written to ${out}.`, "Name a .tgz outside the run's folder.");
         }
+        checkBeforeSharing(evidence);
         packFolder(ledger.folder, out, basename(out).replace(/\.(tgz|tar\.gz)$/, ""));
         const bytes = statSync(out).size;
-        if (json) printJson({ archive: resolve(out), head, bytes });
-        else console.log(`archive  ${oneLine(out)} (${(bytes / 1e6).toFixed(2)} MB)\nhead     ${head}`);
+        if (json) printJson({ archive: resolve(out), head, sealed, bytes });
+        else
+          console.log(
+            `archive  ${oneLine(out)} (${(bytes / 1e6).toFixed(2)} MB)\nhead     ${head}${sealed ? "" : " (no seal)"}`,
+          );
       }),
     );
 };

@@ -6,7 +6,7 @@ import { count } from "../../gate/words.js";
 import { mergeShards } from "../../ledger/merge.js";
 import { verdictDocument } from "../../report/json.js";
 import { verdictBlock } from "../../report/terminal.js";
-import { printJson } from "../conclude.js";
+import { checkBeforeSharing, printJson } from "../conclude.js";
 import type { Register } from "../register.js";
 
 export const register: Register = (program) => {
@@ -22,7 +22,10 @@ export const register: Register = (program) => {
       if (found && (!found.isDirectory() || readdirSync(out).length > 0)) {
         throw usageError(`${out} exists, and is not an empty folder.`, "Name a new folder with --out.");
       }
-      await withEach(paths, (shards) => mergeShards(shards, out));
+      await withEach(paths, (shards) => {
+        shards.forEach(checkBeforeSharing);
+        mergeShards(shards, out);
+      });
       await withEvidence(out, ({ ledger, summary }) => {
         const judgement = judgeWhole(summary);
         if (json) printJson(verdictDocument(ledger, summary, judgement));

@@ -11,7 +11,7 @@ import { junitReport } from "../../report/junit.js";
 import { markdownReport } from "../../report/markdown.js";
 import { overviewOf } from "../../report/overview.js";
 import { oneLine } from "../../report/text.js";
-import { printJson } from "../conclude.js";
+import { checkBeforeSharing, printJson } from "../conclude.js";
 import type { Register } from "../register.js";
 
 const formats = { html: htmlReport, markdown: markdownReport, junit: junitReport, github: githubAnnotations };
@@ -38,6 +38,7 @@ export const register: Register = (program) => {
       if (json && !out) throw usageError("With --json, standard output has no room for the report.", "Add --out.");
       return withEvidence(path, (evidence) => {
         if (out) checkTarget(out, evidence.ledger);
+        checkBeforeSharing(evidence);
         const overview = overviewOf(evidence);
         const report = formats[format](overview);
         const jobSummary = format === "github" && process.env.GITHUB_STEP_SUMMARY;
@@ -46,7 +47,8 @@ export const register: Register = (program) => {
         mkdirSync(dirname(out), { recursive: true });
         writeFileSync(out, report);
         const { verdict } = overview.gate;
-        if (json) printJson({ report: resolve(out), format, verdict, head: evidence.summary.head });
+        const { head, sealed } = evidence.summary;
+        if (json) printJson({ report: resolve(out), format, verdict, head, sealed });
         else console.log(`report   ${oneLine(out)}\nverdict  ${verdict}`);
       });
     });
