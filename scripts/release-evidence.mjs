@@ -11,7 +11,7 @@ const executable = fileURLToPath(new URL("../bin/assay.js", import.meta.url));
 const [run] = process.argv.slice(2);
 if (!run) stop("Usage: npm run release:evidence -- <ledger>", 2);
 
-assay("gate", run);
+assay("gate", run, "--no-reuse", "--clean-commit", "--namespace-isolation");
 const [{ name, version }] = JSON.parse(assay("show", run, "--json")).subjects;
 const [archive, markdown, picture] = [
   `ledgers/${name}-${version}.tgz`,
@@ -33,7 +33,7 @@ assay("report", archive, "--out", markdown);
 assay("report", archive, "--out", page);
 const browser = await launchBrowser();
 try {
-  const tab = await browser.newPage({ viewport: { width: 1440, height: 860 }, offline: true });
+  const tab = await browser.newPage({ viewport: { width: 1280, height: 720 }, offline: true });
   await tab.goto(pathToFileURL(page).href);
   await tab.screenshot({ path: picture });
 } finally {

@@ -1,4 +1,6 @@
+import { basename, dirname, relative, resolve, sep } from "node:path";
 import { quote } from "shlex";
+import { LEDGER_FILE } from "../ledger/layout.js";
 import type { Result } from "../ledger/records.js";
 import { oneLine } from "./text.js";
 
@@ -9,6 +11,17 @@ export function replayCommand(ledger: string, { case: title, host, bd }: Result)
 
 export function showCommand(ledger: string, { case: title, host }: Result): string {
   return command("show", ledger, title, host ? ["--host", host] : []);
+}
+
+/** A command for another machine, where assay is a dependency of the project and the author's folders do not exist. */
+export function portableCommand(make: typeof showCommand, ledger: string, result: Result): string {
+  return `npx ${make(portablePath(ledger), result)}`;
+}
+
+export function portablePath(ledger: string): string {
+  const folder = basename(ledger) === LEDGER_FILE ? dirname(ledger) : ledger;
+  const inside = relative(".", folder);
+  return inside === "" || inside.split(sep)[0] === ".." ? basename(resolve(folder)) : inside;
 }
 
 /** The results of the case that a user named: by its title, as written or as printed, or by a part of it. */

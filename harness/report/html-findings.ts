@@ -1,11 +1,15 @@
-import { isFault } from "../gate/outcomes.js";
+// The first screen of the HTML report: the verdict, why it is not better, and its limits.
+import { faultOf, isFault, undecidedResults } from "../gate/outcomes.js";
 import type { Verdict } from "../gate/verdict.js";
-import { caseName, count } from "../gate/words.js";
+import type { Weakness } from "../gate/weaknesses.js";
 import { cellName, groupBy } from "../ledger/cells.js";
 import type { Result } from "../ledger/records.js";
+import { besideHosts, meaningOf, requirementsLine } from "./headline.js";
 import { type Content, html, type Markup } from "./markup.js";
-import { byVersion, type Overview, type Status, signs, statuses } from "./overview.js";
+import { byVersion, type Overview, type Status, signs, statuses, type Tag, tagSigns, tagsOf } from "./overview.js";
+import { resultFacts } from "./steps.js";
 import { clip } from "./text.js";
+import { coverageLines, WEAKNESSES } from "./verdict.js";
 
 const verdicts: Record<Verdict, [title: string, sign: string]> = {
   qualified: ["Qualified", signs.passed],
@@ -13,16 +17,35 @@ const verdicts: Record<Verdict, [title: string, sign: string]> = {
   undecided: ["Undecided", signs.missing],
 };
 
+/** A cause is shown whole up to this length. The result's own view has the rest. */
+const LONGEST_CAUSE = 4000;
+
 /** An address inside the page, which its script reads. */
 export const link = (state: Record<string, string>): string => `#${new URLSearchParams(state)}`;
 
 export const sign = (status: Status): Markup => html`<i aria-hidden="true">${signs[status]}</i>`;
 
+export const tagMarks = (tags: Tag[]): Content =>
+  tags.map((tag) => html`<i class="tag" aria-hidden="true">${tagSigns[tag]}</i>`);
+
 /** A link to a result's timeline, labelled with its cell. */
-export const resultLink = (result: Result, attributes?: Markup): Markup =>
-  html`<a class="mark ${result.outcome}" href="${link({ case: result.id })}" title="${result.outcome}" aria-label="${result.outcome}: ${cellName(result)}"${attributes}>${sign(result.outcome)}${cellName(result).replace("opencode ", "")}</a>`;
+export function resultLink(result: Result, attributes?: Markup): Markup {
+  const tags = tagsOf(result);
+  const state = [result.outcome, ...tags].join(", ");
+  return html`<a class="mark ${result.outcome}" href="${link({ case: result.id })}" title="${state}" aria-label="${state}: ${cellName(result)}"${attributes}>${sign(result.outcome)}${cellName(result).replace("opencode ", "")}${tagMarks(tags)}</a>`;
+}
+
+/** A case's title, after its plugin where a ledger has many. */
+export const titleOf = ({ case: title, subject, subjects }: Result): string =>
+  [subject ?? subjects?.join(" + "), title].filter(Boolean).join(": ");
 
 export const byCell = (a: Result, b: Result): number => byVersion(`${a.bd} ${cellName(a)}`, `${b.bd} ${cellName(b)}`);
+
+/** The weaknesses, each under the name that the page's filter has for it. */
+export const limitsOf = ({ gate }: Overview): [name: string, Weakness][] =>
+  [...groupBy(gate.weaknesses, ({ kind }) => kind)].flatMap(([kind, same]) =>
+    same.map((weakness, index): [string, Weakness] => [index > 0 ? `${kind}-${index + 1}` : kind, weakness]),
+  );
 
 export function verdictHeader(overview: Overview): Markup {
   const { title, gate, summary } = overview;
@@ -30,73 +53,99 @@ export function verdictHeader(overview: Overview): Markup {
   const counted = statuses.flatMap((status) =>
     status === "missing" || !gate.counts[status] ? [] : { status, number: gate.counts[status] },
   );
+  const ran = [...coverageLines(gate), ...requirementsLine(overview)];
   const digests = [...new Set(summary.subjects.map(({ archive }) => archive.blob))];
   return html`<header class="${gate.verdict}">
-<div class="verdict"><i aria-hidden="true">${symbol}</i><div><h1><strong>${name}</strong> ${title}</h1><p>${meaning(overview)}</p></div></div>
-<dl>${digests.map((digest) => html`<dt>subject</dt><dd title="${digest}">${digest.slice(0, 16)}</dd>`)}
+<div class="verdict"><i aria-hidden="true">${symbol}</i><div><h1><strong>${name}</strong> ${title}</h1><p>${meaningOf(overview)}</p></div></div>
+<dl class="facts">
+<dt>OpenCode</dt><dd class="marks">${hostMarks(overview)}<small>${besideHosts(overview).join(" · ")}</small></dd>
+${ran.length > 0 && html`<dt>Ran</dt><dd>${ran.map((line) => html`<p>${line}</p>`)}</dd>`}
+<dt>Results</dt><dd class="marks">${counted.map(({ status, number }) => html`<a class="mark ${status}" href="${link({ outcome: status })}">${sign(status)}${number.toLocaleString("en")} ${status}</a>`)}</dd>
+</dl>
+<dl class="digests">${digests.length === 1 && html`<dt>subject</dt><dd title="${digests[0]}">${digests[0]?.slice(0, 16)}</dd>`}
 <dt>head</dt><dd title="${summary.head}">${summary.head.slice(0, 16)}</dd>
 <dt>started</dt><dd>${summary.run.startedAt.slice(0, 16).replace("T", " ")} UTC</dd></dl>
-<div class="bar" aria-hidden="true">${counted.map(({ status, number }) => html`<span class="${status}" style="flex-grow:${number}"></span>`)}</div>
-<p class="counts">${counted.map(({ status, number }) => html`<a class="mark ${status}" href="${link({ outcome: status })}">${sign(status)}${number.toLocaleString("en")} ${status}</a>`)}</p>
 </header>`;
 }
 
-/** What a reviewer must read, the worst first. */
-export function findings({ gate, summary }: Overview): Markup {
+/** Each declared host, with the worst that was found on it. */
+function hostMarks({ hosts, summary, gate }: Overview): Content {
+  const undecided = undecidedResults(summary).flatMap(({ results }) => results);
+  return hosts.flatMap((host) => {
+    if (host === null) return [];
+    const [status, meaning]: [Status, string] = summary.results.some((one) => one.host === host && isFault(one.outcome))
+      ? ["failed", "has failures"]
+      : !gate.hosts.includes(host) || undecided.some((one) => one.host === host)
+        ? ["missing", "not judged"]
+        : ["passed", "no failure"];
+    return html`<a class="mark ${status}" href="${link({ host })}" title="${meaning}" aria-label="opencode ${host}: ${meaning}">${sign(status)}${host}</a>`;
+  });
+}
+
+/** Why the verdict is not `qualified`, each cause whole, and then its limits. */
+export function findings(overview: Overview): Markup {
+  const causes = [failures(overview), gaps(overview)].filter(Boolean);
+  return html`<div class="findings">${causes.length > 0 && html`<div id="causes">${causes}</div>`}${limits(overview)}</div>`;
+}
+
+function failures({ gate, summary, ledger }: Overview): Markup | false {
   const failed = summary.results.filter(({ outcome }) => isFault(outcome));
-  const named = new Set(failed.map((result) => `${caseName(result)}: ${result.outcome}.`));
-  const cases = [...groupBy(failed, (one) => JSON.stringify([one.file, one.case])).values()];
+  const named = new Set(failed.map(faultOf));
+  const others = gate.faults.filter((fault) => !named.has(fault));
+  const cases = [...groupBy(failed, (one) => JSON.stringify([one.suite, one.file, one.case, one.outcome, one.reason]))];
+  const items = cases.map(([, results]) => {
+    const facts = resultFacts(results[0], ledger.text).filter(([name]) => !["simulated", "reused"].includes(name));
+    const rows = facts.map(
+      ([name, value]) => html`<dt>${name}</dt><dd>${clip(ledger.text(value), LONGEST_CAUSE)}</dd>`,
+    );
+    return caseItem(titleOf(results[0]), results, html`<dl class="cause">${rows}</dl>`);
+  });
+  return group("failed", "Failures", failed.length + others.length, [...others, ...items]);
+}
+
+function gaps({ gate, summary }: Overview): Markup | false {
+  const undecided = new Map(undecidedResults(summary).map(({ gap, results }) => [gap, results]));
+  const items = gate.gaps.map((gap) => {
+    const results = undecided.get(gap);
+    if (!results) return html`<p class="reason">${clip(gap, LONGEST_CAUSE)}</p>`;
+    const [{ outcome, reason }] = results;
+    const cause = html`<p class="reason">${clip(reason ?? "No reason was recorded.", LONGEST_CAUSE)}</p>`;
+    if (new Set(results.map(titleOf)).size === 1) return caseItem(titleOf(results[0]), results, cause);
+    return html`<a class="mark ${outcome}" href="${link({ outcome })}">${sign(outcome)}${results.length} ${outcome}</a>${cause}`;
+  });
+  return group("missing", "Not judged", undefined, items);
+}
+
+function limits(overview: Overview): Markup | false {
+  const items = limitsOf(overview).map(
+    ([name, { title, reason, ids }]) =>
+      html`<li><a href="${ids.length > 0 ? link({ limit: name }) : "#provenance"}"><b>${title}</b> <span>${reason}</span></a></li>`,
+  );
+  return items.length > 0 && html`<section id="limits" class="card"><h2>${WEAKNESSES}</h2><ul>${items}</ul></section>`;
+}
+
+/** The known failures and the notes, which the first screen has only the count of, or no room for. */
+export function acceptedSection({ gate, summary }: Overview): Markup {
   const byId = new Map(summary.results.map((result) => [result.id, result]));
   const known = gate.limitations.map((one) => {
     const accepted = `Accepted by ${one.acceptedBy}${one.expires ? ` until ${one.expires}` : ""}.`;
-    return caseItem(
-      one.case,
-      html`${one.reason} <small>${accepted}</small>`,
-      one.ids.flatMap((id) => byId.get(id) ?? []),
-    );
+    const results = one.ids.flatMap((id) => byId.get(id) ?? []);
+    return caseItem(one.case, results, html`<p class="reason">${one.reason} <small>${accepted}</small></p>`);
   });
-  const groups = [
-    group("failed", "Failures", [
-      ...gate.faults.filter((fault) => !named.has(fault)),
-      ...cases.map((results) => caseItem(results[0].case, clip(results[0].reason ?? "", 240), results)),
-    ]),
-    group(
-      "missing",
-      "Not judged",
-      gate.gaps.map((gap) => clip(gap, 600)),
-    ),
-    group("known-failure", "Known failures", known),
-    group("blocked", "Optional, and left unproven", gate.unproven),
-    group("not-applicable", "Notes and reviews", gate.notes),
-  ].filter(Boolean);
-  return html`${groups.length > 0 && html`<aside aria-label="Failures and limitations" tabindex="0">${groups}</aside>`}`;
+  return html`<div id="accepted">${group("known-failure", "Known failures", gate.counts["known-failure"], known)}
+${group("not-applicable", "Notes and reviews", undefined, gate.notes)}</div>`;
 }
 
-function meaning({ gate, ran, summary }: Overview): string {
-  const hosts = new Set(summary.results.flatMap(({ host }) => host ?? []));
-  const scope = `${count(summary.results.length, "result")} on ${count(hosts.size, "OpenCode version")}`;
-  if (gate.verdict === "not-qualified") return `${scope}, with ${count(gate.faults.length, "finding")} against it.`;
-  if (gate.verdict === "undecided") {
-    const start = ran.verdict === "qualified" ? "What ran qualifies" : "Nothing failed";
-    return `${scope}. ${start}, but not all that is declared could be judged.`;
-  }
-  const caveats = [
-    gate.limitations.length > 0 && count(gate.limitations.length, "known failure"),
-    gate.unproven.length > 0 && "optional parts left unproven",
-  ].filter(Boolean);
-  return `${scope}. Every required case ran and held${caveats.length > 0 ? `, with ${caveats.join(" and ")}` : ""}.`;
-}
+const caseItem = (title: string, results: Result[], cause: Markup) =>
+  html`<p class="marks"><b>${title}</b>${results.toSorted(byCell).map((result) => resultLink(result))}</p>${cause}`;
 
-const caseItem = (title: string, why: Content, results: Result[]) =>
-  html`<b>${title}</b><p class="reason">${why}</p><p class="marks">${results.toSorted(byCell).map((result) => resultLink(result))}</p>`;
-
-function group(status: Status, title: string, items: Content[]): Markup | false {
+function group(status: Status, title: string, number: number | undefined, items: Content[]): Markup | false {
   const entries = (some: Content[]) => html`<ul>${some.map((item) => html`<li>${item}</li>`)}</ul>`;
   // A few of each kind stay in sight, so that a long list of one does not bury the next.
   const [first, rest] = [items.slice(0, 3), items.slice(3)];
   return (
     items.length > 0 &&
-    html`<section class="card ${status}"><h2>${title} <span>${items.length}</span></h2>${entries(first)}
-${rest.length > 0 && html`<details><summary>${rest.length} more</summary>${entries(rest)}</details>`}</section>`
+    html`<section class="card group ${status}"><h2>${title} <span>${number}</span></h2>${entries(first)}
+${rest.length > 0 && html`<details><summary>Show the rest</summary>${entries(rest)}</details>`}</section>`
   );
 }

@@ -1,9 +1,11 @@
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { quote } from "shlex";
 import { packageRoot } from "../package.js";
-import { findings, verdictHeader } from "./html-findings.js";
-import { gridSection, resultsSection } from "./html-tables.js";
+import { portablePath } from "./commands.js";
+import { acceptedSection, findings, verdictHeader } from "./html-findings.js";
+import { filterForm, gridSection, resultsSection } from "./html-tables.js";
 import { html, Markup } from "./markup.js";
 import { type Overview, provenance } from "./overview.js";
 import { packTimelines } from "./packs.js";
@@ -11,8 +13,8 @@ import { packTimelines } from "./packs.js";
 /** One file that opens offline. All but the timelines is plain HTML, which needs no script to be read. */
 export function htmlReport(overview: Overview): string {
   const { packs, packOf } = packTimelines(overview);
-  const style = ["base.css", "overview.css", "timeline.css"].map(asset).join("\n");
-  const scripts = ["theme.js", "filter.js", "timeline.js"].map(asset);
+  const style = ["base.css", "overview.css", "tables.css", "timeline.css", "print.css"].map(asset).join("\n");
+  const scripts = ["theme.js", "filter.js", "timeline.js", "address.js", "print.js"].map(asset);
   const allowed = scripts.map((script) => `'sha256-${hash("sha256", script, "base64")}'`).join(" ");
   return html`<!doctype html>
 <html lang="en">
@@ -26,17 +28,22 @@ export function htmlReport(overview: Overview): string {
 </head>
 <body>
 <nav aria-label="Sections">
-<b>assay</b><a href="#grid">Overview</a><a href="#results">Results</a><a href="#provenance">What ran</a>
+<b>assay</b><a href="#browse">Grid</a><a href="#results">Results</a><a href="#provenance">Inputs</a>
 <button id="theme" type="button">Light or dark</button>
 </nav>
 ${verdictHeader(overview)}
 <main>
-<div class="overview">${findings(overview)}${gridSection(overview)}</div>
+${findings(overview)}
+${acceptedSection(overview)}
+<div id="browse">
+${filterForm(overview)}
+${gridSection(overview)}
 ${resultsSection(overview, packOf)}
-<section id="provenance" class="card"><h2>What ran</h2>
-<dl>${provenance(overview).map(([name, value]) => html`<dt>${name}</dt><dd>${value}</dd>`)}</dl>
+</div>
+<section id="provenance" class="card"><h2>Inputs</h2>
+<dl class="inputs">${provenance(overview).map(([name, value]) => html`<dt>${name}</dt><dd>${value}</dd>`)}</dl>
 <p class="hint">This page is a view of the ledger, and no evidence itself. To check the ledger against it:
-<code>assay verify &lt;ledger&gt; --head ${overview.summary.head}</code></p>
+<code>npx assay verify ${quote(portablePath(overview.ledger.path))} --head ${overview.summary.head}</code></p>
 </section>
 </main>
 <dialog id="case" aria-labelledby="case-title"></dialog>

@@ -1,11 +1,13 @@
 import { XMLBuilder } from "fast-xml-parser";
 import { checkEnding, isFault, optionalMark } from "../gate/outcomes.js";
-import { cellName, groupBy } from "../ledger/cells.js";
+import { placeName } from "../gate/words.js";
+import { groupBy } from "../ledger/cells.js";
 import { type EventRecord, readEvents } from "../ledger/read.js";
 import type { Result } from "../ledger/records.js";
 import type { Overview } from "./overview.js";
-import { failureBlock, needsAttention, unpainted } from "./terminal.js";
+import { failureBlock, needsAttention } from "./terminal.js";
 import { clip, oneLine } from "./text.js";
+import { coverageLines, weaknessText } from "./verdict.js";
 
 interface Ending {
   "@message": string;
@@ -21,6 +23,7 @@ interface TestCase {
   failure?: Ending;
   error?: Ending;
   skipped?: Ending;
+  "system-out"?: string;
 }
 
 export function junitReport(overview: Overview): string {
@@ -31,7 +34,13 @@ export function junitReport(overview: Overview): string {
   );
   const cases = summary.results.map((result) => testCase(overview, result, events.get(result.id) ?? []));
   const all = [...cases, ...verdictCase(overview, cases)];
-  const property = Object.entries({ verdict: gate.verdict, head: summary.head, unproven: gate.unproven.join(" ") });
+  const property = Object.entries({
+    verdict: gate.verdict,
+    head: summary.head,
+    unproven: gate.unproven.join(" "),
+    coverage: coverageLines(gate).join("; "),
+    weaknesses: clip(gate.weaknesses.map(weaknessText).join(" "), 4000),
+  });
   const testsuite = [...groupBy(all, (one) => one["@classname"])].map(([name, testcase]) => ({
     "@name": name,
     ...totals(testcase),
@@ -59,12 +68,17 @@ function testCase({ ledger, summary }: Overview, result: Result, events: EventRe
   const message = {
     "@message": clip(oneLine(`${outcome}: ${why ?? "no reason given"}`.replace(/\s*\n\s*/g, " ")), 1000),
   };
-  const full = () => ({ ...message, "@type": outcome, "#text": failureBlock(ledger, result, events, unpainted) });
+  const full = () => ({ ...message, "@type": outcome, "#text": failureBlock(ledger, result, events, true) });
   const undecided = outcome === "error" || (outcome === "blocked" && !optionalMark(summary.run, result));
+  const remarks = [
+    ...(result.simulated ?? []).map((what) => `simulated: ${what}`),
+    ...(result.reusedFrom ? [`reused from the ledger ${result.reusedFrom}`] : []),
+    ...summary.warnings.filter(({ id }) => id === result.id).map(({ text }) => `warning: ${text}`),
+  ];
   const undotted = (name: string) => oneLine(name).replaceAll(".", "_");
   return {
     "@classname": `${undotted(result.suite)}.${undotted(result.file.replace(/(\.case)?\.\w+$/, ""))}`,
-    "@name": oneLine(`${result.case} [${cellName(result)}]`),
+    "@name": oneLine(`${result.case} [${placeName(result)}]`),
     "@time": (result.durationMs / 1000).toFixed(3),
     "@file": oneLine(result.file),
     ...(isFault(outcome)
@@ -72,6 +86,7 @@ function testCase({ ledger, summary }: Overview, result: Result, events: EventRe
       : undecided
         ? { error: full() }
         : outcome !== "passed" && { skipped: message }),
+    ...(remarks.length > 0 && { "system-out": remarks.map(oneLine).join("\n") }),
   };
 }
 

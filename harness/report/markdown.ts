@@ -1,9 +1,21 @@
-import { count } from "../gate/words.js";
-import { cellName } from "../ledger/cells.js";
+import { faultOf } from "../gate/outcomes.js";
+import { placeName } from "../gate/words.js";
 import { readEvents } from "../ledger/read.js";
-import { caseRows, type GridRow, type Overview, provenance, requirementRows, signs, statuses } from "./overview.js";
-import { failureBlock, needsAttention, unpainted } from "./terminal.js";
+import { hostsText, meaningOf, requirementsLine } from "./headline.js";
+import {
+  caseRows,
+  type GridRow,
+  legendOf,
+  type Overview,
+  provenance,
+  requirementRows,
+  signs,
+  type Tally,
+  tagSigns,
+} from "./overview.js";
+import { failureBlock, needsAttention } from "./terminal.js";
 import { clip, oneLine } from "./text.js";
+import { coverageLines, tallyText, WEAKNESSES, weaknessText } from "./verdict.js";
 
 /** GitHub drops a job summary of over 1 MiB whole. */
 const MOST_BYTES = 1_000_000;
@@ -11,24 +23,28 @@ const MOST_FAILURES = 25;
 const MOST_ITEMS = 100;
 
 export function markdownReport(overview: Overview): string {
-  const { title, gate, ran, summary } = overview;
-  const tally = Object.entries(gate.counts).map(([outcome, number]) => `${number} ${outcome}`);
+  const { title, gate } = overview;
   const known = gate.limitations.map(
     (one) =>
       `"${one.case}" (${one.cells.join("; ")}): ${one.reason} Accepted by ${one.acceptedBy}${one.expires ? ` until ${one.expires}` : ""}.`,
   );
-  const narrowed =
-    ran.verdict === gate.verdict ? "" : ` What ran is ${ran.verdict}; the verdict is on all that is declared.`;
+  const facts = [
+    `**Hosts:** ${text(hostsText(overview))}`,
+    ...[...coverageLines(gate), ...requirementsLine(overview)].map((line) => `**Ran:** ${text(line)}`),
+    `**Results:** ${tallyText(gate)}`,
+  ];
+  const limits = gate.weaknesses.map(weaknessText);
   return withinLimit([
     `# ${text(title)}: ${gate.verdict}`,
-    `${count(summary.results.length, "result")}: ${tally.join(", ") || "none"}.${narrowed}`,
-    ...section("Against it", bullets(gate.faults)),
+    text(meaningOf(overview)),
+    facts.map((fact) => `- ${fact}`).join("\n"),
+    ...section("Failures", bullets(faults(overview))),
     ...section("Not judged", bullets(gate.gaps)),
+    ...section(WEAKNESSES, bullets(limits)),
     ...section("Known failures", bullets(known)),
-    ...section("Optional, and left unproven", bullets(gate.unproven)),
     ...section("Notes", bullets(gate.notes)),
-    ...section("Failures", failures(overview)),
-    ...section("What ran", [
+    ...section("Failures in full", failures(overview)),
+    ...section("Inputs", [
       table(
         ["", ""],
         provenance(overview).map((row) => row.map(text)),
@@ -51,9 +67,22 @@ function text(value: string): string {
 const section = (title: string, blocks: string[]) => (blocks.length > 0 ? [`## ${title}`, ...blocks] : []);
 
 function bullets(items: string[]): string[] {
-  const shown = items.slice(0, MOST_ITEMS).map((item) => `- ${text(clip(item, 2000).trim())}`);
+  const shown = items.slice(0, MOST_ITEMS).map(
+    (item) =>
+      `- ${text(
+        clip(item, 2000)
+          .replace(/\s*\n\s*/g, " ")
+          .trim(),
+      )}`,
+  );
   if (items.length > shown.length) shown.push(`- and ${items.length - shown.length} more`);
   return shown.length > 0 ? [shown.join("\n")] : [];
+}
+
+/** Each fault, with the reason of the result that it names. */
+function faults({ gate, summary }: Overview): string[] {
+  const reasons = new Map(summary.results.map((result) => [faultOf(result), result.reason]));
+  return gate.faults.map((fault) => `${fault} ${reasons.get(fault) ?? ""}`);
 }
 
 function failures({ ledger, summary }: Overview): string[] {
@@ -64,9 +93,9 @@ function failures({ ledger, summary }: Overview): string[] {
     shown.map(({ id }) => id),
   );
   const blocks = shown.map((result) => {
-    const body = failureBlock(ledger, result, events.get(result.id) ?? [], unpainted);
+    const body = failureBlock(ledger, result, events.get(result.id) ?? [], true);
     const fence = "`".repeat((body.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
-    return `### ${text(`${result.case} (${cellName(result)})`)}\n\n${fence}text\n${body}\n${fence}`;
+    return `### ${text(`${result.case} (${placeName(result)})`)}\n\n${fence}text\n${body}\n${fence}`;
   });
   return all.length > shown.length
     ? [...blocks, `\`assay show\` prints the other ${all.length - shown.length}.`]
@@ -75,15 +104,24 @@ function failures({ ledger, summary }: Overview): string[] {
 
 function grid({ hosts }: Overview, name: string, rows: GridRow[]): string[] {
   if (rows.length === 0) return [];
-  const used = new Set(rows.flatMap(({ cells }) => cells.flat().map(([status]) => status)));
-  const label = ({ id, text: sentence, optional, unproven }: GridRow) =>
-    [id && `**${text(id)}**`, text(sentence), optional && "(optional)", unproven && "**No proof.**"]
+  const label = ({ id, text: sentence, optional, unproven, simulatedOnly }: GridRow) =>
+    [
+      id && `**${text(id)}**`,
+      text(sentence),
+      optional && "(optional)",
+      unproven && "**No proof.**",
+      simulatedOnly && "**Proven only by simulation.**",
+    ]
       .filter(Boolean)
       .join(" ");
-  const marks = (cell: GridRow["cells"][number]) =>
-    cell.map(([status, number]) => `${signs[status]}\u00a0${number}`).join(" ");
+  const marks = (cell: Tally[]) =>
+    cell
+      .map(({ status, tags, number }) => `${signs[status]}\u00a0${number}${tags.map((tag) => tagSigns[tag]).join("")}`)
+      .join(" ");
   return [
-    statuses.flatMap((status) => (used.has(status) ? `${signs[status]} ${status}` : [])).join(" · "),
+    legendOf(rows)
+      .map((pair) => pair.join(" "))
+      .join(" · "),
     table(
       [name, ...hosts.map((host) => text(host ?? "no host"))],
       rows.map((row) => [label(row), ...row.cells.map(marks)]),

@@ -101,7 +101,7 @@ function partsOf(event: CaseEvent): Text[] | undefined {
     case "changes":
       return event.changes.map(({ path, change }) => `${change} ${path}`);
     case "assertion":
-      return [`${event.name ?? ""} ${event.matcher} ${event.held ? "held" : "did not hold"}`.trim()];
+      return [`${event.name ?? ""} ${event.matcher} ${event.held ? "passed" : "failed"}`.trim()];
     default:
       return undefined;
   }

@@ -1,8 +1,10 @@
 import { missingCases } from "../gate/coverage.js";
 import type { Evidence } from "../gate/evidence.js";
-import { requirementsOf } from "../gate/requirements.js";
+import { provenOnlyBySimulation, requirementsOf } from "../gate/requirements.js";
 import { type Judgement, judgeRun, judgeWhole } from "../gate/verdict.js";
+import { byVersion } from "../gate/words.js";
 import { type CaseOnCell, groupBy } from "../ledger/cells.js";
+import type { Result } from "../ledger/records.js";
 import type { Summary } from "../ledger/summary.js";
 import type { Outcome } from "../ledger/values.js";
 
@@ -34,28 +36,47 @@ export const signs: Record<Status, string> = {
 };
 export const statuses = Object.keys(signs) as Status[];
 
+/** What stands beside a result's sign, wherever it appears. */
+export const tagSigns = { simulated: "◇", reused: "↻" };
+export type Tag = keyof typeof tagSigns;
+
+export const tagsOf = ({ simulated, reusedFrom }: Pick<Result, "simulated" | "reusedFrom">): Tag[] => [
+  ...(simulated?.length ? (["simulated"] as const) : []),
+  ...(reusedFrom ? (["reused"] as const) : []),
+];
+
+/** Results in one cell of a grid that have the same status and tags. `ids` is empty for missing ones. */
+export interface Tally {
+  status: Status;
+  tags: Tag[];
+  number: number;
+  ids: string[];
+}
+
 export interface GridRow {
   /** A requirement's id. Absent in a row for a case. */
   id?: string;
   text: string;
   optional?: boolean;
   unproven?: boolean;
-  /** For each host, how often each status came, the worst first. */
-  cells: [Status, number][][];
+  simulatedOnly?: boolean;
+  /** One for each host, the worst status first. */
+  cells: Tally[][];
 }
 
-type Entry = CaseOnCell & { outcome: Status; proves: string[] };
+type Entry = CaseOnCell & Partial<Omit<Result, "outcome">> & { outcome: Status; proves: string[] };
 
-export const byVersion = new Intl.Collator("en", { numeric: true }).compare;
+export { byVersion };
 
 export function overviewOf(evidence: Evidence): Overview {
   const { summary, reviews } = evidence;
   const cells = [...summary.run.suites.flatMap((suite) => suite.cells), ...summary.results];
   const hosts = [...new Set(cells.flatMap(({ host }) => host ?? []))].sort(byVersion);
+  const gate = judgeWhole(summary, { reviews });
   return {
     ...evidence,
-    title: [...new Set(summary.subjects.map(({ name, version }) => `${name} ${version}`))].join(", ") || "No subject",
-    gate: judgeWhole(summary, { reviews }),
+    title: gate.subjects.length > 3 ? `${gate.subjects.length} plugins` : gate.subjects.join(", ") || "No subject",
+    gate,
     ran: judgeRun(summary),
     hosts: entriesOf(summary).some(({ host }) => host === null) ? [...hosts, null] : hosts,
   };
@@ -65,14 +86,23 @@ export function overviewOf(evidence: Evidence): Overview {
 export function requirementRows({ summary, hosts }: Overview): GridRow[] {
   const missing = entriesOf(summary).filter(({ outcome }) => outcome === "missing");
   const rows = worstFirst(
-    requirementsOf(summary).map(({ id, text, optional, results, proofs }) => {
+    requirementsOf(summary).map((requirement) => {
+      const { id, text, optional, results, proofs } = requirement;
       const entries = [...results, ...missing.filter(({ proves }) => proves.includes(id))];
-      return { id, text, optional, unproven: proofs.length === 0, cells: tally(entries, hosts) };
+      const simulatedOnly = provenOnlyBySimulation(requirement);
+      return { id, text, optional, unproven: proofs.length === 0, simulatedOnly, cells: tally(entries, hosts) };
     }),
   );
   // A run of chosen files is read for those files, so what it never touched does not bury them.
   const untouched = ({ cells }: GridRow) => Number(cells.flat().length === 0);
   return summary.run.selection.files.length > 0 ? rows.sort((a, b) => untouched(a) - untouched(b)) : rows;
+}
+
+/** The signs that a grid uses, each with its meaning. */
+export function legendOf(rows: GridRow[]): [sign: string, meaning: string][] {
+  const used = new Set(rows.flatMap(({ cells }) => cells.flat().flatMap(({ status, tags }) => [status, ...tags])));
+  const all = Object.entries({ ...signs, ...tagSigns }) as [Status | Tag, string][];
+  return all.filter(([name]) => used.has(name)).map(([name, sign]) => [sign, name]);
 }
 
 /** Cases by host, failures and limitations first. */
@@ -126,17 +156,22 @@ function tally(entries: Entry[], hosts: Overview["hosts"]): GridRow["cells"] {
   return hosts.map((host) => {
     const found = groupBy(
       entries.filter((entry) => entry.host === host),
-      ({ outcome }) => outcome,
+      (entry) => `${entry.outcome} ${tagsOf(entry)}`,
     );
-    return statuses.flatMap((status): [Status, number][] =>
-      found.has(status) ? [[status, found.get(status)?.length ?? 0]] : [],
-    );
+    return [...found.values()]
+      .map((same) => ({
+        status: same[0].outcome,
+        tags: tagsOf(same[0]),
+        number: same.length,
+        ids: same.flatMap(({ id }) => id ?? []),
+      }))
+      .sort((a, b) => statuses.indexOf(a.status) - statuses.indexOf(b.status) || a.tags.length - b.tags.length);
   });
 }
 
 function worstFirst(rows: GridRow[]): GridRow[] {
   const rank = ({ cells, unproven, optional }: GridRow) =>
-    severity([...cells.flat().map(([status]) => status), ...(unproven && !optional ? (["missing"] as const) : [])]);
+    severity([...cells.flat().map(({ status }) => status), ...(unproven && !optional ? (["missing"] as const) : [])]);
   return rows
     .map((row) => ({ row, rank: rank(row) }))
     .sort((a, b) => a.rank - b.rank)

@@ -25,7 +25,9 @@ export interface PackedStep {
   time: string;
   title: string;
   marked: boolean;
-  /** An assertion's line of the case. */
+  /** Names the steps that follow it. */
+  heading: boolean;
+  /** An assertion's lines of the case. */
   code?: string;
   details: { name: string; value: PackedText; patch?: boolean; extra?: boolean }[];
   /** A `data:` address. */

@@ -1,15 +1,16 @@
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import type { Evidence } from "../gate/evidence.js";
-import { cellName } from "../ledger/cells.js";
+import { placeName } from "../gate/words.js";
 import { type EventRecord, type Ledger, readRecords } from "../ledger/read.js";
 import type { Result } from "../ledger/records.js";
 import type { Text } from "../ledger/values.js";
-import { replayCommand } from "./commands.js";
+import { portableCommand, replayCommand } from "./commands.js";
 import { withDetails } from "./details.js";
+import { tagsOf } from "./overview.js";
 import type { Pack, PackedCase, PackedText } from "./pack.js";
 import { sourceLines } from "./source.js";
-import { describeEvent, isMarked, resultFacts } from "./steps.js";
+import { describeEvent, isHeading, isMarked, resultFacts, withoutBuiltInDeclarations } from "./steps.js";
 import { clip, oneLine, seconds, visible } from "./text.js";
 
 /** The page inflates one pack when a case is opened, so its size bounds that wait, and no pack delays the first screen. */
@@ -31,7 +32,7 @@ export function packTimelines(evidence: Evidence): { packs: string[]; packOf: Ma
       packs.push(packer.finish());
       packer = new Packer(ledger, codeOf);
     }
-    packer.add(record, events.get(record.id) ?? []);
+    packer.add(record, withoutBuiltInDeclarations(evidence.summary, events.get(record.id) ?? []));
     packOf.set(record.id, packs.length);
     events.delete(record.id);
   }
@@ -50,20 +51,23 @@ class Packer {
 
   add(result: Result, events: EventRecord[]): void {
     const { ledger } = this;
+    // A check shows steps that were played before it began, so they may end later than its own time.
+    const durationMs = events.reduce((longest, { ms }) => Math.max(longest, ms), result.durationMs);
     const packed: PackedCase = {
       id: visible(result.id),
       title: oneLine(result.case),
       outcome: result.outcome,
-      facts: [result.file, cellName(result), seconds(result.durationMs), ...result.proves].map(oneLine),
+      facts: [result.file, placeName(result), seconds(durationMs), ...tagsOf(result), ...result.proves].map(oneLine),
       rows: resultFacts(result, ledger.text).map(([name, value]) => [name, this.#text(value)]),
-      replay: replayCommand(ledger.path, result),
+      replay: portableCommand(replayCommand, ledger.path, result),
       steps: withDetails(ledger, events).map(({ event, attempt, ms, details }) => ({
         kind: event.kind,
         attempt,
         time: seconds(ms),
-        title: oneLine(describeEvent(event, ledger.text)).replace(/^prompt: /, ""),
+        title: oneLine(describeEvent(event, ledger.text)).replace(/^(prompt:|assertion|warning:) /, ""),
         marked: isMarked(event),
-        code: this.codeOf(event),
+        heading: isHeading(event),
+        code: this.codeOf(event)?.join("\n"),
         details: details.map((detail) => ({ ...detail, value: this.#text(detail.value) })),
         image: event.kind === "screenshot" ? [this.#image(event.image.blob)] : undefined,
       })),

@@ -1,6 +1,8 @@
 import { coverageText } from "../gate/parts.js";
 import type { CaseEvent } from "../ledger/events.js";
+import type { EventRecord } from "../ledger/read.js";
 import type { Result } from "../ledger/records.js";
+import type { Summary } from "../ledger/summary.js";
 import type { Text } from "../ledger/values.js";
 import { patchLines } from "./patch.js";
 import { clip } from "./text.js";
@@ -38,9 +40,9 @@ export function describeEvent(event: CaseEvent, read: (value: Text) => string): 
     case "screenshot":
       return `screenshot: ${event.title}`;
     case "assertion":
-      return `expect ${event.name ? `"${event.name}" ` : ""}${event.matcher}${event.held ? "" : " did not hold"}`;
+      return `assertion ${event.held ? "passed" : "failed"}: ${assertionName(event)}`;
     case "declared":
-      return `declared: ${event.what}`;
+      return `the case declares: ${event.what}`;
     case "settle":
       return `quiet for ${event.quietMs} ms`;
     case "figure": {
@@ -67,13 +69,29 @@ export function endingOf({ status, ending }: Extract<CaseEvent, { kind: "traffic
   }[ending];
 }
 
+// A built-in check is recorded with the matcher "check", which says nothing beside its name.
+const assertionName = ({ name, matcher }: Extract<CaseEvent, { kind: "assertion" }>) =>
+  name === undefined ? matcher : `"${name}"${matcher === "check" ? "" : ` (${matcher})`}`;
+
+/** Whether an event names those that follow it. In format 1 only the title shows that. */
+export const isHeading = (event: CaseEvent): boolean =>
+  event.kind === "action" && (event.heading ?? /^with(out)? the plugin$/.test(event.title));
+
+/** Whether a run's cases are assay's own. */
+export const isBuiltIn = ({ command, builtIn }: Summary["run"]): boolean =>
+  command === "check" || builtIn !== undefined;
+
+/** The user did not write what a built-in case declares, and cannot act on it. */
+export const withoutBuiltInDeclarations = ({ run }: Summary, events: EventRecord[]): EventRecord[] =>
+  isBuiltIn(run) ? events.filter(({ event }) => event.kind !== "declared") : events;
+
 /** Whether an event is something that went wrong. */
 export const isMarked = (event: CaseEvent): boolean =>
   (event.kind === "assertion" && !event.held) || (event.kind === "cleanup" && event.leftovers.length > 0);
 
 /** What a short timeline leaves out. */
 export const isBackground = (event: CaseEvent): boolean =>
-  event.kind === "host-event" || event.kind === "log" || (event.kind === "cleanup" && !isMarked(event));
+  ["host-event", "log", "declared"].includes(event.kind) || (event.kind === "cleanup" && !isMarked(event));
 
 /** Why a case ended as it did, as names and values. */
 export function resultFacts(result: Result, read: (value: Text) => string): [string, Text][] {
@@ -91,7 +109,7 @@ export function resultFacts(result: Result, read: (value: Text) => string): [str
       attempts?.map((attempt) => [attempt.outcome, attempt.reason].filter(Boolean).join(": ")).join("\n") || undefined,
     known: knownFailures?.map((known) => `${known.assertion}: ${known.reason}`).join("\n") || undefined,
     simulated: simulated?.join("\n") || undefined,
-    reused: reusedFrom && `from the ledger ${reusedFrom}`,
+    reused: reusedFrom && `Not run again. It ran in the ledger with the head ${reusedFrom}.`,
   };
   return Object.entries(facts).filter((fact): fact is [string, Text] => fact[1] !== undefined);
 }

@@ -1,13 +1,14 @@
 import colors from "picocolors";
 import { isFault } from "../gate/outcomes.js";
 import type { Judgement } from "../gate/verdict.js";
-import { cellName } from "../ledger/cells.js";
+import { placeName, some } from "../gate/words.js";
 import type { EventRecord, Ledger } from "../ledger/read.js";
 import type { Draft, Result } from "../ledger/records.js";
 import type { Outcome } from "../ledger/values.js";
-import { replayCommand, showCommand } from "./commands.js";
-import { describeEvent, isBackground, isMarked, resultFacts } from "./steps.js";
+import { portableCommand, replayCommand, showCommand } from "./commands.js";
+import { describeEvent, isBackground, isHeading, isMarked, resultFacts } from "./steps.js";
 import { clip, linesOf, oneLine, seconds } from "./text.js";
+import { coverageLines, tallyText, WEAKNESSES, weaknessText } from "./verdict.js";
 
 type Colors = ReturnType<typeof colors.createColors>;
 
@@ -15,7 +16,7 @@ type Colors = ReturnType<typeof colors.createColors>;
 export const paint: Colors = colors.createColors(
   !process.env.NO_COLOR && (process.env.FORCE_COLOR ? process.env.FORCE_COLOR !== "0" : process.stdout.isTTY === true),
 );
-export const unpainted: Colors = colors.createColors(false);
+const unpainted: Colors = colors.createColors(false);
 
 /** Whether a result is printed in full. */
 export const needsAttention = ({ outcome }: Result): boolean => isFault(outcome) || outcome === "error";
@@ -25,7 +26,7 @@ export function resultLine(result: Draft<Result>): string {
   const { outcome, reason, durationMs, reusedFrom, simulated } = result;
   const ran = outcome !== "blocked" && outcome !== "not-applicable";
   const facts = [
-    cellName(result),
+    placeName(result),
     reusedFrom ? "reused" : ran && seconds(durationMs),
     simulated?.length && "simulated",
   ];
@@ -34,52 +35,72 @@ export function resultLine(result: Draft<Result>): string {
   return `${title}  ${paint.dim(`(${oneLine(facts.filter(Boolean).join(", "))})${why}`)}`;
 }
 
-/** What was expected and seen, the last events, where the evidence is, and how to replay it. */
-export function failureBlock(ledger: Ledger, result: Result, events: EventRecord[], pen = paint): string {
+/** Blocked results get no line of their own: the verdict has one for each cause. */
+export const hasOwnLine = ({ outcome }: Draft<Result>): boolean => outcome !== "blocked";
+
+/**
+ * What was expected and seen, the last events, where the evidence is, and how to replay it. A `portable` block is for
+ * a file that is read on another machine.
+ */
+export function failureBlock(ledger: Ledger, result: Result, events: EventRecord[], portable = false): string {
+  const pen = portable ? unpainted : paint;
+  const command = (make: typeof showCommand) =>
+    portable ? portableCommand(make, ledger.path, result) : make(ledger.path, result);
   const shown = events.filter(({ event }) => !isBackground(event));
   const failing = shown.findLastIndex(({ event }) => event.kind === "assertion" && !event.held);
-  const last = shown.slice(0, failing === -1 || result.failure?.guard ? undefined : failing + 1).slice(-8);
+  const before = shown.slice(0, failing === -1 || result.failure?.guard ? undefined : failing + 1);
+  const heading = before.slice(0, -7).findLast(({ event }) => isHeading(event));
+  const last = before.slice(-8);
+  if (heading && !last.slice(0, 2).some(({ event }) => isHeading(event))) last[0] = heading;
   return paragraphs([
     [caseHeading(result, pen), ...resultRows(ledger, result)],
     last.map((record) => eventLine(ledger, record, pen)),
-    [row("evidence", showCommand(ledger.path, result)), row("replay", replayCommand(ledger.path, result))],
+    [row("evidence", command(showCommand)), row("replay", command(replayCommand))],
   ]);
 }
 
 export const caseHeading = (result: Result, pen = paint): string =>
-  `${pen.bold(tint(result.outcome, pen)(result.outcome.toUpperCase()))}  ${oneLine(`${result.case}   (${cellName(result)})`)}`;
+  `${pen.bold(tint(result.outcome, pen)(result.outcome.toUpperCase()))}  ${oneLine(`${result.case}   (${placeName(result)})`)}`;
 
 export const resultRows = ({ text }: Ledger, result: Result): string[] =>
   resultFacts(result, text).map(([name, value]) => block(name, text(value)));
 
 export function eventLine({ text }: Ledger, { event, ms }: EventRecord, pen = paint): string {
+  if (isHeading(event)) return `  ${pen.bold(`${oneLine(describeEvent(event, text))}:`)}`;
   const line = `${seconds(ms).padStart(7)}  ${oneLine(describeEvent(event, text))}`;
   return isMarked(event) ? pen.red(`  >> ${line}`) : `     ${line}`;
 }
 
-/** The limitations, what is unproven, why it does not qualify, the counts and the verdict. */
+const MOST_WEAKNESSES = 15;
+
+/** The verdict, with why it does not qualify, its weaknesses and what it is about. */
 export function verdictBlock(judgement: Judgement, ledger: string, head: string): string {
-  const { verdict, counts, limitations, unproven, notes, faults, gaps } = judgement;
+  const { verdict, subjects, hosts, limitations, weaknesses, notes, faults, gaps } = judgement;
   const color = { qualified: paint.green, "not-qualified": paint.red, undecided: paint.yellow }[verdict];
   const known = limitations.map((one) => `"${one.case}" (${one.cells.join("; ")}): ${one.reason}`);
-  const tally = Object.entries(counts).map(([outcome, number]) => `${number} ${outcome}`);
+  const limits = weaknesses.slice(0, MOST_WEAKNESSES).map(weaknessText);
+  if (weaknesses.length > limits.length)
+    limits.push(`and ${weaknesses.length - limits.length} more, which --json lists`);
+  const facts = [
+    ["subject", some(subjects)],
+    ["hosts", hosts.length > 0 ? `opencode ${hosts.join(", ")}` : ""],
+    ...coverageLines(judgement).map((line) => ["ran", line]),
+    ["results", tallyText(judgement)],
+  ].flatMap(([name = "", value]) => (value ? `${name.padEnd(8)} ${oneLine(value)}` : []));
   return paragraphs([
     list("Known failures", known),
     list("Notes", notes),
-    list("Optional, and left unproven", unproven),
     list("Not judged", gaps),
-    list("Against it", faults),
-    [
-      `results  ${tally.join(", ") || "none"}`,
-      `verdict  ${paint.bold(color(verdict))}`,
-      `ledger   ${oneLine(ledger)}`,
-      `head     ${head}`,
-    ],
+    list("Failures", faults),
+    list(WEAKNESSES, limits),
+    [...facts, `verdict  ${paint.bold(color(verdict))}`, `ledger   ${oneLine(ledger)}`, `head     ${head}`],
   ]);
 }
 
 export const list = (title: string, items: string[]): string[] =>
-  items.length > 0 ? [paint.bold(title), ...items.map((item) => `  - ${clip(oneLine(item), 600)}`)] : [];
+  items.length > 0
+    ? [paint.bold(title), ...items.map((item) => `  - ${clip(oneLine(item.replace(/\s*\n\s*/g, " ")), 2000)}`)]
+    : [];
 
 export const paragraphs = (groups: string[][]): string =>
   groups.flatMap((lines) => (lines.length > 0 ? [lines.join("\n")] : [])).join("\n\n");

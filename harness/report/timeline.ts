@@ -4,6 +4,7 @@ import type { Result } from "../ledger/records.js";
 import { replayCommand } from "./commands.js";
 import { type Detail, withDetails } from "./details.js";
 import { sourceLines } from "./source.js";
+import { withoutBuiltInDeclarations } from "./steps.js";
 import { caseHeading, eventLine, paint, paintPatch, paragraphs, resultRows, row } from "./terminal.js";
 import { clip, linesOf } from "./text.js";
 
@@ -13,10 +14,13 @@ const MOST_LINES = 20;
 export function timelineBlock(evidence: Evidence, result: Result, events: EventRecord[], full: boolean): string {
   const { ledger } = evidence;
   const codeOf = sourceLines(evidence);
-  const shown = withDetails(ledger, events).filter(({ event }) => full || event.kind !== "host-event");
+  const shown = withDetails(ledger, withoutBuiltInDeclarations(evidence.summary, events)).filter(
+    ({ event }) => full || event.kind !== "host-event",
+  );
   const lines = shown.flatMap((record, index) => [
     ...(result.attempts && record.attempt !== shown[index - 1]?.attempt ? [`  attempt ${record.attempt}`] : []),
-    `${eventLine(ledger, record)}  ${codeOf(record.event) ?? ""}`.trimEnd(),
+    eventLine(ledger, record),
+    ...(codeOf(record.event) ?? []).map((line) => `${INDENT}│ ${line}`),
     ...(record.event.kind === "screenshot" ? [`${INDENT}${ledger.path}/blobs/${record.event.image.blob}`] : []),
     ...record.details.filter(({ extra }) => full || !extra).flatMap((detail) => detailLines(ledger, detail, full)),
   ]);

@@ -150,3 +150,43 @@ export function hostileRun() {
     edit: (drafts) => drafts.map((draft) => (draft.type === "subject" ? { ...draft, name: HOSTILE } : draft)),
   });
 }
+
+/** A run that qualifies, with one of most kinds of weakness. */
+export function weakRun() {
+  const parts = [
+    { kind: "tool", name: "ticket", runs: 4 },
+    { kind: "hook", name: "event", runs: 9 },
+    { kind: "hook", name: "shell.env", runs: 0, hint: "Pass a variable with --env." },
+  ];
+  const live = { suite: "live", file: "cases/live.case.ts", ...cell("2.2.5") };
+  const asks = { case: "asks a model", proves: [] };
+  const special = {
+    "opens on 2.2.5": { reusedFrom: "3".repeat(64) },
+    "sorts on 1.19.5": { outcome: "known-failure", knownFailures: [{ ...known, case: "sorts" }] },
+  };
+  return writeRun({
+    cases: ["opens", "closes", "sorts"].map((title, at) => ({ case: title, proves: [`R-${at + 1}`] })),
+    run: { isolation: "process" },
+    result: (one) =>
+      one.case === "closes" ? { simulated: ["a bd that hangs"] } : (special[`${one.case} on ${one.host}`] ?? {}),
+    events: (one) =>
+      one.case === "opens"
+        ? [
+            { kind: "coverage", parts },
+            { kind: "warning", text: "AGENTS.md is sent twice." },
+          ]
+        : [],
+    edit: ([run, ...rest]) => [
+      {
+        ...run,
+        suites: [
+          ...run.suites,
+          { name: "live", files: [live.file], cells: [cell("2.2.5")], optional: true, live: true },
+        ],
+      },
+      { type: "plan", ...live, cases: [{ ...asks, needsHost: true }] },
+      { type: "result", id: "live", ...live, ...asks, outcome: "blocked", reason: "Pass --live.", durationMs: 0 },
+      ...rest,
+    ],
+  });
+}

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync, realpathSync } from "node:fs";
+import { basename, join } from "node:path";
 import fc from "fast-check";
 import { XMLParser, XMLValidator } from "fast-xml-parser";
 import { describe, expect, test } from "vitest";
@@ -21,6 +21,7 @@ import {
   oneResult,
   request,
   scratch,
+  weakRun,
   writeRun,
 } from "../ledger/fixture.js";
 
@@ -78,14 +79,16 @@ describe("show", () => {
             0.00 s  request 1 to model scripted
             0.00 s  shell {"command":"lint"}: completed, exit 1
             0.00 s  request 2 to model scripted
-        >>  0.01 s  expect toContain did not hold
+        >>  0.01 s  assertion failed: toContain
 
         evidence  assay show run-0001 opens --host 2.2.5
         replay    assay replay run-0001 opens --host 2.2.5
 
-      Against it
+      Failures
         - "opens" (opencode 2.2.5): failed.
 
+      subject  demo 1.0.0
+      hosts    opencode 1.19.5, 2.2.5
       results  3 passed, 1 failed
       verdict  not-qualified
       ledger   run-0001
@@ -113,7 +116,7 @@ describe("show", () => {
                       │  line 299 of a long text
                       │  user: lint it
                       │ +tool: [trimmed]
-        >>  0.01 s  expect toContain did not hold
+        >>  0.01 s  assertion failed: toContain
 
         replay    assay replay run-0001 opens --host 2.2.5"
     `);
@@ -241,10 +244,18 @@ test("Markdown puts a known failure first and apart from the passes", async () =
       ? { outcome: "known-failure", knownFailures: [{ ...known, case: "closes" }] }
       : {};
   const markdown = await render(markdownReport, writeRun({ result }));
-  expect(markdown.replace(/## What ran[^#]*|## Cases.*/gs, "").replaceAll("\u00a0", " ")).toMatchInlineSnapshot(`
+  expect(markdown.replace(/## Inputs[^#]*|## Cases.*/gs, "").replaceAll("\u00a0", " ")).toMatchInlineSnapshot(`
     "# demo 1.0.0: qualified
 
-    4 results: 3 passed, 1 known-failure.
+    Every required case ran, and none failed unexpectedly. The verdict has 1 limit.
+
+    - **Hosts:** opencode 1.19.5, 2.2.5; scripted model
+    - **Ran:** 2 of 2 requirements proven
+    - **Results:** 3 passed, 1 known-failure
+
+    ## Limits of this verdict
+
+    - 1 known failure. 1 case fails, and that was accepted in advance.
 
     ## Known failures
 
@@ -263,6 +274,38 @@ test("Markdown puts a known failure first and apart from the passes", async () =
   `);
 });
 
+test("simulated and reused results are marked in every list and grid, and blocked ones fold into their cause", async () => {
+  const folder = weakRun();
+  const [markdown, { xml }, { stdout }] = await Promise.all([
+    render(markdownReport, folder),
+    junit(folder),
+    assay(["show", folder]),
+  ]);
+
+  expect(markdown.replaceAll("\u00a0", " ")).toContain(
+    "| **R-1** Says R-1. | ✓ 1 | ✓ 1↻ |\n| **R-2** Says R-2. **Proven only by simulation.** | ✓ 1◇ | ✓ 1◇ |",
+  );
+  expect(markdown).toContain("◇ simulated · ↻ reused");
+  expect(xml).toMatch(/simulated: a bd that hangs.*reused from the ledger 3{64}/s);
+  expect(stdout).toMatch(/closes {2}\(opencode 1.19.5, 0.25 s, simulated\).*opens {2}\(opencode 2.2.5, reused\)/s);
+  expect(stdout).not.toMatch(/^blocked/m);
+  expect(stdout).toContain('The suite "live": 1 result blocked. No real model was used.');
+});
+
+test.each([
+  ["..", (project) => `${basename(project)}/cases/a.case.ts`],
+  [".", () => "cases/a.case.ts"],
+])("an annotation's path starts at the checkout, which is %s from the project", async (up, expected) => {
+  const cwd = realpathSync(scratch());
+
+  const { stdout } = await assay(["report", failing(), "--format", "github"], {
+    cwd,
+    env: { GITHUB_WORKSPACE: join(cwd, up) },
+  });
+
+  expect(stdout).toContain(`::error file=${expected(cwd)},line=10,`);
+});
+
 test("Markdown stays within GitHub's limit on a job summary", async () => {
   const long = `${"雪".repeat(600)}\n`.repeat(30);
   const result = () => ({ outcome: "failed", failure: { message: long, expected: long, observed: long } });
@@ -278,7 +321,9 @@ test("the command writes a report whatever the verdict, annotates a failure's li
   const [folder, out] = [failing(), scratch()];
   const [xml, github, harmful] = await Promise.all([
     assay(["report", folder, "--out", join(out, "new/results.xml")]),
-    assay(["report", folder, "--format", "github"], { env: { GITHUB_STEP_SUMMARY: join(out, "summary") } }),
+    assay(["report", folder, "--format", "github"], {
+      env: { GITHUB_STEP_SUMMARY: join(out, "summary"), GITHUB_WORKSPACE: undefined },
+    }),
     assay(["report", folder, "--format", "html", "--out", join(folder, "ledger.jsonl")]),
   ]);
   expect([xml, github, harmful].map(({ exitCode }) => exitCode)).toEqual([0, 0, 2]);

@@ -8,15 +8,29 @@ import { htmlReport } from "../../harness/report/html.js";
 import { overviewOf } from "../../harness/report/overview.js";
 import { oneLine } from "../../harness/report/text.js";
 import { launchBrowser } from "../../scripts/browser.mjs";
-import { cell, HOSTILE, hostileRun, known, lines, request, scratch, writeRun } from "../ledger/fixture.js";
+import {
+  cell,
+  HOSTILE,
+  hostileRun,
+  known,
+  lines,
+  oneResult,
+  request,
+  scratch,
+  weakRun,
+  writeRun,
+} from "../ledger/fixture.js";
 
 const PIXEL = Buffer.from(
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNkYPhfDwAChwGA60e6kgAAAABJRU5ErkJggg==",
   "base64",
 );
 const hosts = ["1.18.27", "1.19.5", "2.1.2", "2.2.5"];
+const LONG_TEXT = `${"The plugin keeps its word. ".repeat(20)}Even at midnight.`;
+const PHONE = { viewport: { width: 390, height: 664 } };
 let browser: Browser;
 let large: string;
+let weak: string;
 const complaints = [];
 
 async function write(folder) {
@@ -26,7 +40,7 @@ async function write(folder) {
 }
 
 async function open(address, options = {}) {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, offline: true, ...options });
+  const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, offline: true, ...options });
   page.on("pageerror", (error) => complaints.push(error.message));
   page.on("console", (message) => complaints.push(message.text()));
   page.on("request", (asked) => /^(file|data):/.test(asked.url()) || complaints.push(asked.url()));
@@ -43,12 +57,15 @@ beforeAll(async () => {
   const folder = writeRun({
     cells: hosts.map((host) => cell(host)),
     cases: Array.from({ length: 500 }, (_, at) => ({ case: `case ${at}`, proves: [`R-${at % 100}`] })),
-    edit: (drafts, writer) => [
+    edit: ([run, ...drafts], writer) => [
+      { ...run, requirements: run.requirements.with(1, { id: "R-1", text: LONG_TEXT, optional: false }) },
       ...drafts,
       {
         type: "source",
         path: "cases/a.case.ts",
-        content: writer.putBytes(Buffer.from("\r\n  expect(sent).toContain(1);\r\n")),
+        content: writer.putBytes(
+          Buffer.from("\r\n  expect(sent, ')').toEqual([\r\n    1 as number,\r\n  ]);\r\nafter();\r\n"),
+        ),
         usedBy: [],
       },
     ],
@@ -59,13 +76,15 @@ beforeAll(async () => {
         ? []
         : [
             { kind: "host-event", name: "session.idle", data: "{}" },
+            { kind: "action", title: "with the plugin", heading: true },
+            { kind: "log", source: "host", text: lines(200, "logged") },
             request(2, `${lines(30)}user: ${one.case}\ntool: [trimmed]\n`),
             { kind: "screenshot", title: "the prompt", image: writer.putBytes(PIXEL) },
             { kind: "assertion", matcher: "toContain", held: false, at: "cases/a.case.ts:2" },
           ]),
     ],
   });
-  [browser, large] = await Promise.all([launchBrowser(), write(folder)]);
+  [browser, large, weak] = await Promise.all([launchBrowser(), write(folder), write(weakRun())]);
 });
 afterEach(async () => {
   await Promise.all(browser.contexts().map((context) => context.close()));
@@ -75,10 +94,26 @@ afterAll(() => browser?.close());
 
 const visibleResults = (page) => page.locator("#cases a:not([hidden])").count();
 
-test("of 2,000 results, the first screen has the verdict, the subject, and failures and limitations first, with no script", async () => {
+const inSight = (locator) =>
+  locator.evaluateAll((nodes) =>
+    nodes.map((node) => {
+      const { left, right, top, bottom } = node.getBoundingClientRect();
+      const isOnTop = node.contains(document.elementFromPoint((left + right) / 2, (top + bottom) / 2));
+      return isOnTop && left >= 0 && top >= 0 && right <= innerWidth && bottom <= innerHeight;
+    }),
+  );
+const place = (page) => page.evaluate(() => ({ hash: location.hash, y: scrollY, q: document.forms[0].q.value }));
+const closed = (page) =>
+  page.waitForFunction(() => !document.querySelector("dialog[open]") && !/case=/.test(location.hash));
+
+test("of 2,000 results, the first screen has the verdict, the whole cause and the limits, with no script", async () => {
   const page = await open(large, { javaScriptEnabled: false });
   expect(await page.locator("h1").innerText()).toBe("Not qualified demo 1.0.0");
-  expect(await page.locator("aside li b").allInnerTexts()).toEqual(["case 499", "case 298"]);
+  expect(await page.locator("#causes").innerText()).toMatch(
+    /^Failures 1\s+case 499.*The output differs.*E42.*\[trimmed\]/s,
+  );
+  expect(await page.locator("#limits b").allInnerTexts()).toEqual(["1 known failure"]);
+  expect(await inSight(page.locator("#causes, #limits"))).toEqual([true, true]);
   expect(await page.locator("thead th").allInnerTexts()).toEqual(["Requirement, by OpenCode version", ...hosts]);
   expect((await page.locator("tbody code").allInnerTexts()).slice(0, 3)).toEqual(["R-99", "R-98", "R-0"]);
   const limited = page.locator("tbody tr").nth(1).locator("td").nth(2).locator("a");
@@ -86,9 +121,63 @@ test("of 2,000 results, the first screen has the verdict, the subject, and failu
     "1 known-failure",
     "4 passed",
   ]);
-  for (const part of [limited.first(), page.locator("aside li").last()])
-    expect((await part.boundingBox()).y).toBeLessThan(700);
   expect(await visibleResults(page)).toBe(2000);
+});
+
+test.each([
+  ["a laptop", {}],
+  ["a phone", PHONE],
+])("on %s the first screen has the hosts, how much ran and every limit", async (_name, options) => {
+  const page = await open(weak, options);
+
+  expect(await page.locator("header").innerText()).toMatch(/1\.19\.5.*2\.2\.5.*tools 1\/1 · hooks 1\/2/s);
+  expect(await inSight(page.locator("h1, .facts, #limits li"))).toEqual(Array(10).fill(true));
+});
+
+test("each limit leads to its results, which are marked and can be searched for", async () => {
+  const page = await open(weak);
+  const shown = () => page.locator("#cases a:visible").evaluateAll((links) => links.map((link) => link.ariaLabel));
+  const simulated = ["passed, simulated: opencode 1.19.5", "passed, simulated: opencode 2.2.5"];
+
+  await page.getByRole("link", { name: "1 result reused" }).click();
+  expect(await shown()).toEqual(["passed, reused: opencode 2.2.5"]);
+  expect(await inSight(page.locator("#cases a:visible"))).toEqual([true]);
+  await page.getByRole("link", { name: "proven only by simulation" }).click();
+  expect(await page.locator("tbody tr:visible").innerText()).toMatch(/^R-2 simulated only.*◇.*◇/s);
+  await page.getByRole("button", { name: "Clear" }).click();
+  await page.getByLabel("Search").fill("simulated");
+  expect(await shown()).toEqual(simulated);
+});
+
+test.each([
+  ["undecided", "Undecided", "Not judged", { outcome: "blocked" }],
+  ["error", "Undecided", "Not judged", { outcome: "error" }],
+  ["flaky", "Not qualified", "Failures", { outcome: "flaky" }],
+])("the %s page leads with its whole cause", async (_name, verdict, heading, result) => {
+  const reason = `${"The host said a great deal. ".repeat(30)}\nAt last: Missing key "name".`;
+  const page = await open(await write(writeRun({ result: oneResult({ ...result, reason }) })));
+
+  expect(await page.locator("h1 strong").innerText()).toBe(verdict);
+  expect(await page.locator("#causes h2").innerText()).toContain(heading);
+  expect(await page.locator("#causes").innerText()).toContain(reason);
+  expect(await inSight(page.locator("#causes"))).toEqual([true]);
+  expect(await page.locator("header a[href='#host=2.2.5']").getAttribute("title")).not.toBe("no failure");
+  await page.locator("#causes a").click();
+  expect(await page.locator("dialog h2").innerText()).toBe(`${result.outcome} opens`);
+});
+
+test("a failed check has one count and one duration", async () => {
+  const late = (draft) => (draft.type === "event" ? { ...draft, ms: 17_900 } : draft);
+  const result = (one) => (one.case === "opens" ? { outcome: "failed", reason: "It breaks.", durationMs: 10 } : {});
+  const page = await open(await write(writeRun({ result, edit: (drafts) => drafts.map(late) })));
+
+  expect(await page.locator(".verdict p, header .facts dd:last-child .failed, #causes h2").allInnerTexts()).toEqual([
+    expect.stringMatching(/^2 of 4 results/),
+    expect.stringMatching(/2 failed$/),
+    "Failures 2",
+  ]);
+  await page.locator("#causes a").first().click();
+  expect(await page.locator("dialog small").innerText()).toContain("17.9 s");
 });
 
 test("one click leads to a timeline: diff, screenshot, failing assertion and replay command", async () => {
@@ -97,8 +186,11 @@ test("one click leads to a timeline: diff, screenshot, failing assertion and rep
   const dialog = page.getByRole("dialog");
   expect(await dialog.locator("h2").innerText()).toBe("failed case 499");
   expect(await dialog.locator("ins").allInnerTexts()).toEqual(["+tool: [trimmed]"]);
-  expect(await dialog.locator(".marked").innerText()).toMatch(/toContain did not hold\s*2: expect\(sent\)/);
-  expect(await dialog.locator(".replay code").innerText()).toMatch(/^assay replay .* 'case 499' --host 2\.2\.5$/);
+  expect(await dialog.locator(".marked").innerText()).toMatch(
+    /failed: toContain\s*2: expect\(sent.*\n3: {3}1 as number,\n4: \]\);$/,
+  );
+  expect(await dialog.getByRole("heading", { name: "with the plugin" }).count()).toBe(1);
+  expect(await dialog.locator(".replay code").innerText()).toBe("npx assay replay run-0001 'case 499' --host 2.2.5");
   expect(
     await dialog.getByAltText("the prompt").evaluate((image) => image.decode().then(() => image.naturalWidth)),
   ).toBe(1);
@@ -125,27 +217,120 @@ test("filters narrow the list, and are kept in the address", async () => {
   expect(await visibleResults(page)).toBe(2000);
 });
 
-test("the keyboard alone searches, opens a result, moves on and comes back", async () => {
+test.each([
+  ["Back", (page) => page.goBack()],
+  ["Close", (page) => page.getByRole("button", { name: "Close" }).click()],
+  ["Escape", (page) => page.keyboard.press("Escape")],
+])("after a case, %s leads to the same filter, address and place", async (_name, leave) => {
+  const page = await open(large);
+  for (const [filter, nth] of [
+    ["#q=case+4&host=2.1.2", 60],
+    ["#host=2.2.5&outcome=failed", 0],
+  ]) {
+    await page.goto(large + filter);
+    const link = page.locator("#cases a:not([hidden])").nth(nth);
+    await link.scrollIntoViewIfNeeded();
+    const before = await place(page);
+
+    await link.click();
+    await page.locator("dialog h2").waitFor();
+    expect(page.url()).toContain(`${filter}&case=`);
+    await leave(page);
+
+    await closed(page);
+    await expect.poll(() => place(page)).toEqual(before);
+    expect([before.hash, before.y > 0]).toEqual([filter, true]);
+  }
+});
+
+test("a link to a case that is not there says so", async () => {
+  const page = await open(`${weak}#case=gone`);
+
+  expect(await page.getByRole("alert").innerText()).toContain('no result "gone"');
+});
+
+test("a requirement's whole text is shown and searched, its id is matched whole, and the first match is in sight", async () => {
+  const page = await open(large);
+  const rows = page.locator("tbody tr:not([hidden])");
+
+  for (const query of ["at midnight", "r-1"]) {
+    await page.getByRole("button", { name: "Clear" }).click();
+    await page.evaluate(() => scrollTo(0, 9000));
+    await page.getByLabel("Search").fill(query);
+
+    expect(await rows.locator("th").allInnerTexts()).toEqual([`R-1 ${LONG_TEXT}`]);
+    expect(await rows.locator("th").evaluate((cell) => cell.scrollHeight - cell.clientHeight)).toBe(0);
+    expect(await inSight(rows.locator("th"))).toEqual([true]);
+    expect(await visibleResults(page)).toBe(20);
+  }
+  await page.getByLabel("Search").fill("case");
+  await page.evaluate(() => scrollTo(0, 9000));
+  await page.getByLabel("Search").fill("case 4");
+  expect(await inSight(page.locator("#cases > li:not([hidden])").first())).toEqual([true]);
+});
+
+test.each([
+  ["a laptop", {}, 24],
+  ["a phone", PHONE, 36],
+])("on %s a row of the grid shows its name and every column", async (_name, options, least) => {
+  const page = await open(large, options);
+  const row = page.locator("tbody tr").nth(40);
+  await row.evaluate((node) => node.scrollIntoView({ block: "center" }));
+
+  expect(await inSight(row.locator("th, a.mark"))).toEqual(Array(5).fill(true));
+  expect(await inSight(page.locator("thead th:not(:first-child)"))).toEqual(Array(4).fill(true));
+  const { width, height } = await row.locator("a.mark").last().boundingBox();
+  expect(Math.min(width, height)).toBeGreaterThanOrEqual(least);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth - innerWidth)).toBeLessThanOrEqual(0);
+});
+
+test("the keyboard alone searches, opens a result and moves on, and the focus follows", async () => {
   const page = await open(large);
   await page.keyboard.type("/case 499");
   expect(await page.locator("#shown").innerText()).toBe("4 of 2000");
-  for (let stop = 0; stop < 5; stop++) await page.keyboard.press("Tab");
+  for (let stop = 0; stop < 6; stop++) await page.keyboard.press("Tab");
   await page.keyboard.press("Enter");
   await page.locator("dialog small", { hasText: "1.18.27" }).waitFor();
   await page.keyboard.press("j");
   await page.locator("dialog small", { hasText: "1.19.5" }).waitFor();
   await page.keyboard.press("Escape");
-  await page.waitForURL((url) => !url.hash.includes("case="));
-  expect(await page.evaluate(() => document.activeElement.ariaLabel)).toBe("passed: opencode 1.18.27");
+  await closed(page);
+  await expect.poll(() => page.evaluate(() => document.activeElement.ariaLabel)).toBe("passed: opencode 1.19.5");
 });
 
-test("it follows the system's light or dark, has a switch, and fits a phone", async () => {
-  const page = await open(await write(writeRun()), { colorScheme: "dark", viewport: { width: 390, height: 800 } });
+test("a selection that ends outside a case leaves it open, and a click outside closes it", async () => {
+  const page = await open(`${weak}#case=c0`);
+  await page.locator("dialog h2").hover();
+
+  await page.mouse.down();
+  await page.mouse.move(20, 30, { steps: 3 });
+  await page.mouse.up();
+
+  expect(await page.getByRole("dialog").isVisible()).toBe(true);
+  await page.mouse.click(20, 30);
+  await closed(page);
+});
+
+test("it follows the system's light or dark, and keeps the reader's choice over a reload", async () => {
+  const page = await open(weak, { colorScheme: "dark" });
   const brightness = () => page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)));
   expect(await brightness()).toBeLessThan(50);
   await page.getByRole("button", { name: "Light or dark" }).click();
+  await page.getByRole("link", { name: "1 result reused" }).click();
+  await page.reload();
   expect(await brightness()).toBeGreaterThan(200);
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+});
+
+test("an open case is printed whole, with its folded steps", async () => {
+  const page = await open(`${large}#case=c1999`);
+  await page.locator("dialog h2").waitFor();
+
+  const pages = (await page.pdf()).toString("latin1").match(/\/Type \/Page\b/g).length;
+
+  // Its log alone has 200 lines, and the page behind it would fill dozens of sheets.
+  expect(pages).toBeGreaterThanOrEqual(4);
+  expect(pages).toBeLessThan(10);
+  expect(await page.locator("dialog .is-log details").getAttribute("open")).toBe(null);
 });
 
 test("hostile text stays text, even without the page's content policy", async () => {
@@ -153,7 +338,7 @@ test("hostile text stays text, even without the page's content policy", async ()
   expect(await page.locator("#cases b").textContent()).toContain(
     "<img src=x onerror=\"document.title='ran'\"></script> ]]> a|b",
   );
-  await page.locator("aside a.failed").click();
+  await page.locator("#causes a.failed").click();
   await page.locator("dialog .is-call summary").click();
   expect(await page.locator("dialog h2").textContent()).toBe(`failed ${oneLine(HOSTILE)}`);
   expect(await page.locator("dialog .is-call pre").last().textContent()).toMatch(

@@ -6,7 +6,7 @@ import { loadConfig, parseConfig } from "../../config/load.js";
 import type { Config } from "../../config/schema.js";
 import { dialect } from "../../ledger/values.js";
 import { resolveHostSpecs } from "../../provision/index.js";
-import { resultLine } from "../../report/terminal.js";
+import { hasOwnLine, resultLine } from "../../report/terminal.js";
 import type { ResultDraft } from "../../runner/results.js";
 import { runCases } from "../../runner/run.js";
 import { conclude } from "../conclude.js";
@@ -73,6 +73,7 @@ async function run(files: string[], options: Options): ReturnType<typeof conclud
   const step = keep || verbose ? undefined : progress.step("Running cases");
   let finished = 0;
   const onResult = (result: ResultDraft): void => {
+    if (!hasOwnLine(result)) return;
     if (json || (process.stdout.isTTY && process.stderr.isTTY)) progress.note(resultLine(result));
     else console.log(resultLine(result));
     step?.update(`${++finished} finished`);

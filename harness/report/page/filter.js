@@ -1,68 +1,79 @@
-// Filters the list of results. The filter lives in the address, so a filtered view can be linked to.
+// Shows the rows of the grid and the results that match the filter in the address.
 const form = /** @type {HTMLFormElement} */ (document.getElementById("filter"));
 const fields = [...form.querySelectorAll("input"), ...form.querySelectorAll("select")];
-const rows = [...document.querySelectorAll("#cases > li")].map((row) => ({
+/** @param {Element | null} node */
+const wordsIn = (node) => node?.textContent?.toLowerCase() ?? "";
+
+const gridRows = [...document.querySelectorAll("#grid tr[data-results]")].map((row) => ({
   row,
-  proves: JSON.parse(row.getAttribute("data-proves") ?? "[]"),
-  results: [...row.querySelectorAll("a")].map((link) => ({
-    link,
-    words: `${row.firstElementChild?.textContent} ${link.ariaLabel} ${link.dataset.reason ?? ""}`.toLowerCase(),
-  })),
+  id: row.getAttribute("data-requirement") ?? "",
+  results: /** @type {string[]} */ (JSON.parse(row.getAttribute("data-results") ?? "[]")),
+  text: wordsIn(row.querySelector("th > span")),
+  words: [wordsIn(row.firstElementChild), ...[...row.querySelectorAll("td a")].map((mark) => mark.ariaLabel)].join(" "),
 }));
-const total = rows.reduce((sum, { results }) => sum + results.length, 0);
+const requirementTexts = new Map(gridRows.flatMap(({ id, text }) => (id ? [[id.toLowerCase(), text]] : [])));
 
-form.addEventListener("input", writeAddress);
-form.addEventListener("submit", (event) => event.preventDefault());
-form.addEventListener("reset", (event) => {
-  event.preventDefault();
-  for (const field of fields) field.value = "";
-  writeAddress();
+const cases = [...document.querySelectorAll("#cases > li")].map((row) => {
+  const proves = /** @type {string[]} */ (JSON.parse(row.getAttribute("data-proves") ?? "[]"));
+  const texts = proves.map((id) => requirementTexts.get(id.toLowerCase()));
+  const shared = [wordsIn(row.querySelector("b")), wordsIn(row.querySelector("small")), ...texts].join(" ");
+  const results = [...row.querySelectorAll("a")].map((link) => ({
+    link,
+    words: `${shared} ${link.ariaLabel} ${link.dataset.reason}`.toLowerCase(),
+  }));
+  return { row, proves, results };
 });
-addEventListener("hashchange", readAddress);
-addEventListener("keydown", (event) => {
-  if (event.key !== "/" || event.target instanceof HTMLInputElement || document.querySelector("dialog[open]")) return;
-  event.preventDefault();
-  fields[0]?.focus();
-});
-readAddress();
+const total = cases.reduce((sum, { results }) => sum + results.length, 0);
 
-function readAddress() {
-  const state = new URLSearchParams(location.hash.slice(1));
-  if (!fields.some(({ name }) => state.has(name))) return;
-  for (const field of fields) field.value = state.get(field.name) ?? "";
-  const shown = applyFilter();
-  // A cell of the grid that stands for one result leads straight to it.
-  if (shown.length === 1 && state.has("host") && state.has("outcome")) location.replace(shown[0]?.hash ?? "");
-  else {
-    document.getElementById("results")?.scrollIntoView();
-    shown[0]?.focus({ preventScroll: true });
+addEventListener("address", (event) => {
+  const state = /** @type {CustomEvent<URLSearchParams>} */ (event).detail;
+  for (const field of fields) {
+    const value = state.get(field.name) ?? "";
+    if (field.value !== value) field.value = value;
   }
-}
+  applyFilter(Object.fromEntries(fields.map(({ name, value }) => [name, value])));
+});
 
-function writeAddress() {
-  applyFilter();
-  const state = new URLSearchParams(fields.filter(({ value }) => value).map(({ name, value }) => [name, value]));
-  history.replaceState(null, "", `#${state}`);
-}
-
-function applyFilter() {
-  const { q = "", outcome, host, proves } = Object.fromEntries(fields.map(({ name, value }) => [name, value]));
+/** @param {Record<string, string>} filter */
+function applyFilter({ q = "", outcome, host, proves, limit }) {
   const terms = q.toLowerCase().split(/\s+/);
-  const shown = rows.flatMap((one) => {
-    const matching = one.results.filter(({ link, words }) => {
-      const matches =
+  /** A requirement's id is matched whole, so that R-1 does not find R-10. @param {string} words @param {string[]} ids */
+  const isFound = (words, ids) =>
+    terms.every((term) =>
+      requirementTexts.has(term) ? ids.some((id) => id.toLowerCase() === term) : words.includes(term),
+    );
+  const chosen = new Set();
+  let shown = 0;
+  for (const one of cases) {
+    for (const { link, words } of one.results) {
+      const isChosen =
         (!outcome || link.dataset.outcome === outcome) &&
         (!host || link.dataset.host === host) &&
-        (!proves || one.proves.includes(proves)) &&
-        terms.every((term) => words.includes(term));
-      return !link.toggleAttribute("hidden", !matches);
-    });
-    one.row.toggleAttribute("hidden", matching.length === 0);
-    return matching.map(({ link }) => link);
+        (!limit || link.dataset.limits?.split(" ").includes(limit)) &&
+        (!proves || one.proves.includes(proves));
+      if (isChosen) chosen.add(link.dataset.id);
+      link.hidden = !(isChosen && isFound(words, one.proves));
+      shown += Number(!link.hidden);
+    }
+    one.row.toggleAttribute(
+      "hidden",
+      one.results.every(({ link }) => link.hidden),
+    );
+  }
+  // These two limits are about requirements, and their results may prove other requirements as well.
+  const remark = { "simulated-only": "simulated only", unproven: "no proof" }[limit ?? ""] ?? "";
+  const rows = gridRows.filter(({ row, id, results, words }) => {
+    const isChosen = proves ? id === proves : !(outcome || host || limit) || results.some((one) => chosen.has(one));
+    const hasRemark = wordsIn(row.querySelector("em")).includes(remark);
+    return !row.toggleAttribute("hidden", !(isChosen && hasRemark && isFound(words, [id])));
   });
-  document
-    .getElementById("shown")
-    ?.replaceChildren(shown.length === total ? `${total}` : `${shown.length} of ${total}`);
-  document.getElementById("nothing")?.toggleAttribute("hidden", shown.length > 0);
-  return shown;
+  showCount("shown", shown, total);
+  showCount("rows-shown", rows.length, gridRows.length);
+  document.getElementById("grid")?.toggleAttribute("hidden", rows.length === 0 && gridRows.length > 0);
+  document.getElementById("nothing")?.toggleAttribute("hidden", shown > 0);
+}
+
+/** @param {string} id @param {number} shown @param {number} all */
+function showCount(id, shown, all) {
+  document.getElementById(id)?.replaceChildren(shown === all ? `${all}` : `${shown} of ${all}`);
 }

@@ -1,4 +1,4 @@
-// Opens the result that the address names. What a ledger holds goes into the page as text nodes, never as HTML.
+// Shows one result in the dialog. What a ledger holds goes into the page as text nodes, never as HTML.
 /** @import { Pack, PackedCase, PackedStep, PackedText } from "../pack.js" */
 /** @typedef {(text: PackedText) => string} Read */
 
@@ -6,40 +6,37 @@ const dialog = /** @type {HTMLDialogElement} */ (document.getElementById("case")
 const links = /** @type {HTMLAnchorElement[]} */ ([...document.querySelectorAll("#cases a")]);
 /** @type {Map<string, Promise<Pack>>} */
 const packs = new Map();
-const wantedId = () => new URLSearchParams(location.hash.slice(1)).get("case");
+/** @type {string | null} */
+let wanted = null;
 
-addEventListener("hashchange", followAddress);
-dialog.addEventListener("close", () => {
-  if (!dialog.open && wantedId() === dialog.dataset.id) history.replaceState(null, "", "#");
-});
-dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
-dialog.addEventListener("keydown", (event) => {
-  const step = event.ctrlKey || event.metaKey || event.altKey ? 0 : { j: 1, k: -1 }[event.key];
-  const shown = links.filter((link) => !link.hidden);
-  const next = step && shown[shown.findIndex((link) => link.dataset.id === wantedId()) + step];
-  if (next) location.replace(next.hash);
-});
-await followAddress();
+addEventListener("address", (event) => show(/** @type {CustomEvent<URLSearchParams>} */ (event).detail.get("case")));
 
-async function followAddress() {
-  const id = wantedId();
+/** @param {string | null} id */
+async function show(id) {
+  wanted = id;
+  if (id === null) return dialog.close();
   const link = links.find((one) => one.dataset.id === id);
-  if (!link) return dialog.close();
-  const { pieces, cases } = await inflate(`pack-${link.dataset.pack}`);
-  const result = cases.find((one) => one.id === id);
-  if (!result || id !== wantedId()) return;
-  /** @type {Read} */
-  const read = (text) => text.map((index) => pieces[index]).join("");
-  const body = element(
-    "div",
-    { className: "body", tabIndex: 0 },
-    ...summaryOf(result, read),
-    ...timelineOf(result, read),
-  );
-  dialog.replaceChildren(headingOf(result, link), body);
-  dialog.dataset.id = result.id;
+  const pack = link && (await inflate(`pack-${link.dataset.pack}`));
+  if (id !== wanted) return;
+  const result = pack?.cases.find((one) => one.id === id);
+  const body = element("div", { className: "body", tabIndex: 0 });
+  if (link && pack && result) {
+    /** @type {Read} */
+    const read = (text) => text.map((index) => pack.pieces[index]).join("");
+    body.append(...summaryOf(result, read), ...timelineOf(result, read));
+    dialog.replaceChildren(headingOf(result, link), body);
+  } else {
+    const title = element("h2", { id: "case-title" }, "No such result");
+    body.append(element("p", { role: "alert" }, `This report has no result "${id}". The link may be for another run.`));
+    dialog.replaceChildren(element("div", { className: "heading" }, title, closeButton()), body);
+  }
   if (!dialog.open) dialog.showModal();
   body.focus();
+}
+
+function closeButton() {
+  const title = "Esc closes; j and k go to the next and the previous result";
+  return element("button", { type: "button", title, onclick: () => dialog.close() }, "Close");
 }
 
 /** @param {string} id */
@@ -62,15 +59,7 @@ function headingOf({ title, outcome, facts }, link) {
     "div",
     { className: `heading ${outcome}` },
     element("h2", { id: "case-title" }, element("strong", {}, outcome), " ", title),
-    element(
-      "button",
-      {
-        type: "button",
-        title: "Esc closes; j and k go to the next and the previous result",
-        onclick: () => dialog.close(),
-      },
-      "Close",
-    ),
+    closeButton(),
     element("small", {}, facts.join(" · ")),
     element("p", { className: "marks" }, ...cells),
   );
@@ -101,7 +90,7 @@ function timelineOf({ steps }, read) {
   const repeated = steps[0]?.attempt !== steps.at(-1)?.attempt;
   const items = steps.flatMap((step, index) => [
     ...(repeated && step.attempt !== steps[index - 1]?.attempt
-      ? [element("li", { className: "attempt" }, `Attempt ${step.attempt}`)]
+      ? [element("li", { className: "part" }, element("h4", {}, `Attempt ${step.attempt}`))]
       : []),
     stepOf(step, read),
   ]);
@@ -122,7 +111,8 @@ function timelineOf({ steps }, read) {
 }
 
 /** @param {PackedStep} step @param {Read} read */
-function stepOf({ kind, time, title, marked, code, details, image }, read) {
+function stepOf({ kind, time, title, marked, heading, code, details, image }, read) {
+  if (heading) return element("li", { className: "part" }, element("h4", {}, title));
   const line = [
     element("time", {}, time),
     element("span", { className: "kind" }, kind),
