@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { Command } from "commander";
 import { expect, test } from "vitest";
 import { assay, assayJson, folderWith, repository } from "../support/assay.js";
 
@@ -21,7 +22,7 @@ test.each([
   ],
   ["no case file", {}, [], /No case file matches/],
   ["a path that matches no file", cases, ["b.case.ts"], /matches "b.case.ts"/],
-  ["a title that matches no case", cases, ["-t", "two", "--host", "2.2.5"], /No case matches "two"/],
+  ["a title that matches no case", config("{ suites: { s: { hosts: [] } } }"), ["-t", "two"], /No case matches "two"/],
   ["a bad shard", cases, ["--shard", "3/2"], /i from 1 to n/],
   ["an unknown option", cases, ["--hots", "2.2.5"], /Did you mean --host/],
 ])("%s is a usage error", async (_, files, args, message) => {
@@ -52,7 +53,7 @@ test.each([
 
 test("files with a byte-order mark and CRLF run as clean ones do", async () => {
   const saved = (text) => `\uFEFF// saved on Windows\r\n${text.replaceAll("\n", "\r\n")}`;
-  const cwd = folderWith({
+  const _cwd = folderWith({
     "assay.config.ts": saved(
       'import { defineConfig } from "opencode-assay";\nexport default defineConfig({ suites: { s: { hosts: [] } } });\n',
     ),
@@ -67,9 +68,11 @@ test("files with a byte-order mark and CRLF run as clean ones do", async () => {
 });
 
 test.each(readdirSync(join(repository, "harness/cli/commands")))("the help of %s has an example", async (file) => {
-  expect((await assay(repository, [file.replace(".ts", ""), "--help"])).stdout).toMatch(
-    /Examples?:\n +(\S+=\S+ )*assay /,
-  );
+  let help = "";
+  const program = new Command().configureOutput({ writeOut: (text) => (help += text) });
+  (await import(join(repository, "dist/harness/cli/commands", file.replace(".ts", ".js")))).register(program, () => {});
+  program.commands[0].outputHelp();
+  expect(help).toMatch(/Examples?:\n +(\S+=\S+ )*assay /);
 });
 
 test("doctor names what is lacking, and how to get it", async () => {
