@@ -53,7 +53,7 @@ test.each([
 
 test("files with a byte-order mark and CRLF run as clean ones do", async () => {
   const saved = (text) => `\uFEFF// saved on Windows\r\n${text.replaceAll("\n", "\r\n")}`;
-  const _cwd = folderWith({
+  const cwd = folderWith({
     "assay.config.ts": saved(
       'import { defineConfig } from "opencode-assay";\nexport default defineConfig({ suites: { s: { hosts: [] } } });\n',
     ),
