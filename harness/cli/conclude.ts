@@ -6,6 +6,9 @@ import { type Ledger, readEvents, withLedger } from "../ledger/read.js";
 import { type Summary, summarize } from "../ledger/summary.js";
 import { verdictDocument } from "../report/json.js";
 import { failureBlock, hasOwnLine, needsAttention, paragraphs, resultLine, verdictBlock } from "../report/terminal.js";
+import { adviseUpgrades } from "../report/plugins/advice.js";
+import { hasPluginRows, pluginTable } from "../report/plugins/table.js";
+import { pluginsReport } from "../report/plugins/text.js";
 import { oneLine } from "../report/text.js";
 import type { SuiteRun } from "../suites/repository/run.js";
 
@@ -28,8 +31,14 @@ export function conclude(path: string, options: ConcludeOptions): Promise<ExitCo
 }
 
 export function printJudgement(ledger: Ledger, summary: Summary, judgement: Judgement, options: ConcludeOptions): void {
+  const table = hasPluginRows(summary) ? pluginTable({ ledger, summary }) : undefined;
   if (options.json) {
-    printJson({ ...verdictDocument(ledger, summary, judgement), ...options.extra });
+    const advice = table?.setup && adviseUpgrades(table);
+    printJson({ ...verdictDocument(ledger, summary, judgement), advice, ...options.extra });
+    return;
+  }
+  if (table) {
+    console.log(pluginsReport(table, { ledger, summary }, judgement));
     return;
   }
   const failures = summary.results.filter(needsAttention);

@@ -17,3 +17,9 @@ export function jsonObject(value: string): Record<string, never> {
   } catch {}
   throw new InvalidArgumentError(`Give a JSON object, such as '{"verbose":true}'.`);
 }
+
+export function shard(value: string): string {
+  const [index = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(value)?.slice(1).map(Number) ?? [];
+  if (index >= 1 && index <= count) return `${index}/${count}`;
+  throw new InvalidArgumentError("Give i/n with i from 1 to n, such as 1/4.");
+}

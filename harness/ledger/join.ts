@@ -9,7 +9,7 @@ import type { LedgerWriter } from "./writer.js";
 /** A verified ledger, and the suites and hosts whose results are wanted of it. */
 export interface Piece {
   folder: string;
-  summary: Pick<Summary, "head" | "results" | "binaries" | "subjects">;
+  summary: Summary;
   wants(suite: string, host: string | null): boolean;
   /** From an earlier command: its results are marked so, and how that run ended does not matter here. */
   reused?: boolean;

@@ -1,6 +1,8 @@
+import { createReadStream, existsSync, statSync } from "node:fs";
 import { mkdtemp, realpath, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { delimiter, join, resolve } from "node:path";
+import { text } from "node:stream/consumers";
 import { usageError } from "../errors.js";
 import { hashFile } from "./digest.js";
 import type { Binary } from "./types.js";
@@ -26,6 +28,21 @@ export async function localBinary(name: Name, version: string, named: string, pi
   const sha256 = await hashFile(path);
   await requireIdentity(name, version, path, resolve(named));
   return { name, version, path, sha256, origin: "local", pinned: sha256 === pinned, integrity: null };
+}
+
+/**
+ * The OpenCode that the user's shell would start, as a host's spec. npm installs a script that starts the binary, and
+ * the script would not work in a sandbox, so that release is fetched instead.
+ */
+export async function findHostOnPath(): Promise<string | undefined> {
+  const candidates = (process.env.PATH ?? "").split(delimiter).map((folder) => resolve(folder, "opencode"));
+  const path = candidates.find((each) => existsSync(each) && statSync(each).isFile() && statSync(each).mode & 0o111);
+  if (!path) return undefined;
+  const { stdout } = await askApart(path, programs.opencode.args);
+  const version = programs.opencode.reply.exec(stdout.trim())?.[1];
+  if (!version) throw usageError(`${path} does not print a version of OpenCode.`, "Name the hosts with --host.");
+  const isScript = (await text(createReadStream(path, { end: 1 }))) === "#!";
+  return isScript ? version : `${version}=${path}`;
 }
 
 /** Throws unless the executable says that it is this program, in this version. `label` names it to the user. */

@@ -25,7 +25,7 @@ export function differencesBlock({ inputs, outcomes, requests }: Differences): s
       "Outcomes",
       outcomes.map(
         (one) =>
-          `${arrow(one.before, one.after)}  ${one.case}  (${one.cell})${one.reason ? `: ${clip(one.reason, 160)}` : ""}`,
+          `${arrow(one.before, one.after)}  ${one.subject ? `${one.subject}: ` : ""}${one.case}  (${one.cell})${one.reason ? `: ${clip(one.reason, 160)}` : ""}`,
       ),
     ),
     changes.length > 0 ? [paint.bold("What the model was sent"), ...changes] : [],

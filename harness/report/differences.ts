@@ -1,4 +1,5 @@
 import type { Evidence } from "../gate/evidence.js";
+import { isFault } from "../gate/outcomes.js";
 import { caseKey, cellName, groupBy } from "../ledger/cells.js";
 import { readRecords } from "../ledger/read.js";
 import type { Result } from "../ledger/records.js";
@@ -9,6 +10,8 @@ import { type Observation, observationsOf, partings, partingTitle } from "./obse
 export interface Differences {
   inputs: ChangedInput[];
   outcomes: {
+    /** In a ledger of many plugins. */
+    subject?: string;
     file: string;
     case: string;
     cell: string;
@@ -68,9 +71,20 @@ export function pairResults(before: Result[], after: Result[]): Pair[] {
 }
 
 export function compareOutcomes(pairs: Pair[]): Differences["outcomes"] {
-  return pairs
-    .filter(({ before, after }) => before?.outcome !== after?.outcome)
+  const changed = pairs.filter(({ before, after }) => before?.outcome !== after?.outcome);
+  // Where one of many plugins stops or starts loading, the checks that this blocks say nothing more.
+  const placeOf = (pair: Pair) => `${either(pair).suite} ${either(pair).host}`;
+  const reloaded = new Set(
+    changed.filter((pair) => either(pair).case === "loads" && either(pair).subject).map(placeOf),
+  );
+  const follows = (pair: Pair) =>
+    reloaded.has(placeOf(pair)) &&
+    either(pair).case !== "loads" &&
+    [pair.before, pair.after].every((one) => !one || !isFault(one.outcome));
+  return changed
+    .filter((pair) => !follows(pair))
     .map((pair) => ({
+      subject: either(pair).subject ?? either(pair).subjects?.join(" + "),
       file: either(pair).file,
       case: either(pair).case,
       cell: cellsOf(pair),

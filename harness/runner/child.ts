@@ -80,6 +80,7 @@ function viteSettings(): Omit<TestProjectInlineConfiguration, "test"> {
     { find: /^vitest$/, replacement: join(packageRoot, "dist/harness/api/vitest.js") },
     { find: /^opencode-assay$/, replacement: join(packageRoot, "dist/harness/index.js") },
     { find: /^opencode-assay\/checks$/, replacement: join(packageRoot, "dist/harness/suites/plugin/cases.js") },
+    { find: /^opencode-assay\/set-checks$/, replacement: join(packageRoot, "dist/harness/suites/plugin-set/cases.js") },
   ];
   return {
     root: job.root,

@@ -40,13 +40,8 @@ export function withAssay({ version }, count, { watch = false } = {}) {
   const files = Array.from({ length: count / CASES_PER_FILE }, (_, index) => [`${index}.case.ts`, text]);
   return inFolder(Object.fromEntries(files), async (assay) => {
     const args = ["run", "--host", version, "--workers", "2"];
-    const samples = [0];
-    const fresh = await timed(() => {
-      const run = assay([...args, "--fresh"]);
-      const sampler = watch && setInterval(() => samples.push(memoryOf(run.pid)), 500);
-      return run.finally(() => clearInterval(sampler));
-    });
-    return { fresh, peakMB: Math.max(...samples), unchanged: await timed(() => assay(args)) };
+    const { seconds: fresh, peakMB } = await measured(() => assay([...args, "--fresh"]), watch);
+    return { fresh, peakMB, unchanged: await timed(() => assay(args)) };
   });
 }
 
@@ -60,10 +55,21 @@ export function check({ version }) {
   });
 }
 
-async function inFolder(files, work) {
+/** The time of a process that `start` starts and, with `watch`, the peak memory of assay's own processes. */
+export async function measured(start, watch = true) {
+  const samples = [0];
+  const seconds = await timed(() => {
+    const run = start();
+    const sampler = watch && setInterval(() => samples.push(memoryOf(run.pid)), 500);
+    return run.finally(() => clearInterval(sampler));
+  });
+  return { seconds, peakMB: Math.max(...samples) };
+}
+
+export async function inFolder(files, work) {
   const cwd = mkdtempSync(join(tmpdir(), "assay-bench-"));
   writeFiles(cwd, files);
-  return work((args) => execa(process.execPath, [executable, ...args], { cwd })).finally(() =>
+  return work((args) => execa(process.execPath, [executable, ...args], { cwd }), cwd).finally(() =>
     rmSync(cwd, { recursive: true }),
   );
 }

@@ -6,6 +6,7 @@ import { engineVariables } from "../../dist/harness/hosts/engine.js";
 import { loadLock, newestOfEachLine, provideHost } from "../../dist/harness/provision/index.js";
 import { check, floor, oneOnFreshHost, script, timed, withAssay } from "./cases.mjs";
 import { benchComponents } from "./components.mjs";
+import { checkPlugins } from "./plugins.mjs";
 import { benchVerify, shapes } from "./verify.mjs";
 
 const CASES = 40;
@@ -19,7 +20,7 @@ const lock = await loadLock(process.cwd());
 const hosts = [];
 for (const version of newestOfEachLine(lock).reverse()) hosts.push(await provideHost(version, lock, createProgress()));
 
-const parts = { speed, scale, check: checks, verify, components };
+const parts = { speed, scale, check: checks, plugins, verify, components };
 const wanted = positionals.length > 0 ? positionals : Object.keys(parts);
 if (!(ROUNDS >= 1) || !wanted.every((name) => name in parts)) {
   console.error(`The parts are ${Object.keys(parts).join(", ")}, and --rounds takes a number.`);
@@ -60,6 +61,14 @@ async function checks() {
     }));
     row(`a check against one case of the script, ${host.version}`, whole, one, { atMost: 8 });
   }
+}
+
+async function plugins() {
+  const [host] = hosts;
+  const one = await medians(() => checkPlugins(host, 1));
+  const [ten, twenty] = [await checkPlugins(host, 10), await checkPlugins(host, 20)];
+  row(`20 small plugins against one, ${host.version}`, twenty.seconds, one.seconds, { atMost: 10 });
+  row("the peak memory of 20 against 10, hosts aside", twenty.peakMB, ten.peakMB, { atMost: 1.1 }, "MB");
 }
 
 async function verify() {

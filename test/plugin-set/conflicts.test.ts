@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { effectOf, undoneIn } from "../../harness/suites/plugin-set/effects.js";
+import { claimsOf, effectOf, undoneIn } from "../../harness/suites/plugin-set/effects.js";
 import { fewestThatFail } from "../../harness/suites/plugin-set/reduce.js";
 
 test("a set is reduced to exactly the plugins that the failure needs, in order, with no set tried twice", async () => {
@@ -21,18 +21,23 @@ test("where several sets pass a limit, the smallest is named", async () => {
   expect(await fewestThatFail(Object.keys(tools), isOver)).toHaveLength(2);
 });
 
-const seen = (text, names = {}, settings = {}) => ({ text: `You are a coding agent.\n${text}`, names, settings });
-const baseline = seen("", { 'tool "read"': "" }, { temperature: "1" });
+const seen = (text, names = [], settings = {}) => ({
+  text: `You are a coding agent.\n${text}`,
+  names,
+  settings,
+  ownTools: [],
+});
+const baseline = seen("", ["read", "write"], { temperature: "1" });
+
+test("a plugin claims the names that it adds, and the tools of the host that it replaces", () => {
+  expect(claimsOf({ ...seen("", ["read", "write", "x"]), ownTools: ["write"] }, baseline)).toEqual(["write", "x"]);
+});
 
 test("a plugin's effect is what it changes both times", () => {
   const run = (word) =>
-    seen(
-      `Always run the tests.\nToday's word: ${word}`,
-      { 'tool "read"': "", 'tool "x"': "" },
-      { temperature: "0", seed: word },
-    );
+    seen(`Always run the tests.\nToday's word: ${word}`, ["read", "x"], { temperature: "0", seed: word });
   expect(effectOf([run("apple"), run("pear")], baseline)).toEqual({
-    names: ['tool "x"'],
+    names: ["x"],
     settings: { temperature: "0" },
     lines: ["Always run the tests."],
   });
@@ -40,9 +45,7 @@ test("a plugin's effect is what it changes both times", () => {
 
 test("an effect is undone when its names, settings or text are lost, and not when its text is extended", () => {
   const effect = { names: ['agent "x"'], settings: { temperature: "0" }, lines: ["Always run the tests."] };
-  expect(undoneIn(seen("Always run the tests. And lint.", { 'agent "x"': "" }, { temperature: "0" }), effect)).toEqual(
-    [],
-  );
+  expect(undoneIn(seen("Always run the tests. And lint.", ['agent "x"'], { temperature: "0" }), effect)).toEqual([]);
   expect(undoneIn(baseline, effect)).toEqual([
     'the agent "x" is gone',
     "temperature is 1, not 0",

@@ -1,32 +1,32 @@
+import { existsSync } from "node:fs";
+import { basename, dirname } from "node:path";
 import { type ExitCode, usageError } from "../../errors.js";
 import { resultLine } from "../../report/terminal.js";
 import { checkPlugin } from "../../suites/plugin/check.js";
 import { describeCheck, summarizeCheck } from "../../suites/plugin/summary.js";
 import { isRepository } from "../../suites/repository/recognize.js";
+import type { ManyOptions } from "../check-many.js";
 import { conclude, concludeSuite, resultPrinter } from "../conclude.js";
-import { jsonObject, repeated } from "../options.js";
+import { jsonObject, repeated, shard, wholeNumber } from "../options.js";
 import { createProgress } from "../progress.js";
 import type { Register } from "../register.js";
 
-interface Options {
-  host?: string[];
-  options?: Record<string, unknown>;
-  project?: string;
-  env?: string[];
-  bin?: string[];
-  allow?: string[];
-  riskFilesAndNetwork?: boolean;
+interface Options extends ManyOptions {
   commit?: string;
   live?: boolean;
-  verbose?: boolean;
-  json?: boolean;
 }
 
 export const register: Register = (program, exit) => {
   program
     .command("check")
     .description("find what a plugin or a repository's agent files break, with no config and no case written")
-    .argument("[subject]", "a plugin's folder, its single file, a .tgz, an npm spec, or a repository", ".")
+    .argument("[subjects...]", "a plugin's folder, its single file, a .tgz, an npm spec, or a repository (default: .)")
+    .option("--setup [folder]", "the plugins of your own OpenCode config there, on your release and the newest")
+    .option("--from <file>", "a list of plugins, one on each line")
+    .option("--together", "also check the plugins as a set")
+    .option("--shard <i/n>", "only this share of the plugins", shard)
+    .option("--fresh", "reuse no result of an earlier check of many plugins")
+    .option("--workers <n>", "how many plugins and hosts are checked at once", wholeNumber(1))
     .option(
       "--host <version>",
       "a host on which it must work (default: the newest pin of each line); repeats",
@@ -45,10 +45,23 @@ export const register: Register = (program, exit) => {
     .option("--live", "let a real model take a repository's turns")
     .option("--verbose", "stream host and plugin logs")
     .option("--json", "print one JSON document")
-    .addHelpText("after", '\nExample:\n  assay check . --bin "$(command -v bd)" --allow "keeps the cache"')
-    .action(async (subject: string, options: Options) => {
-      const meansRepository = options.commit !== undefined || options.live || isRepository(subject);
-      exit(await (meansRepository ? checkFolder : check)(subject, options));
+    .addHelpText(
+      "after",
+      '\nExample:\n  assay check . --bin "$(command -v bd)" --allow "keeps the cache"\n  assay check --setup',
+    )
+    .action(async (subjects: string[], options: Options) => {
+      const { from, setup, together, shard, commit, live } = options;
+      const [subject = "."] = subjects;
+      const isSeveral = subjects.length > 1 || [from, setup, together, shard].some((given) => given !== undefined);
+      const meansRepository = commit !== undefined || live;
+      if (isSeveral && meansRepository) {
+        throw usageError("--commit and --live are for one repository, not for several plugins.", "Leave them out.");
+      }
+      if (isSeveral) return exit(await (await import("../check-many.js")).checkSeveral(subjects, options));
+      if (existsSync(subject) && /^opencode\.jsonc?$/.test(basename(subject))) {
+        return exit(await (await import("../check-many.js")).checkSeveral([], { ...options, setup: dirname(subject) }));
+      }
+      exit(await (meansRepository || isRepository(subject) ? checkFolder : check)(subject, options));
     });
 };
 

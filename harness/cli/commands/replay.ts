@@ -3,6 +3,7 @@ import { type Evidence, requireHead, requireSeal, withEvidence } from "../../gat
 import { resolveHostSpecs } from "../../provision/index.js";
 import { comparisonsBlock, replay } from "../../replay/replay.js";
 import { chooseTargets } from "../../replay/targets.js";
+import { ofSuite } from "../../report/commands.js";
 import { conclude, resultPrinter } from "../conclude.js";
 import { repeated } from "../options.js";
 import { createProgress } from "../progress.js";
@@ -11,6 +12,7 @@ import type { Register } from "../register.js";
 interface Options {
   host?: string[];
   bd?: string[];
+  suite?: string;
   subject?: string;
   head?: string;
   keep?: boolean;
@@ -26,6 +28,7 @@ export const register: Register = (program, exit) => {
     .argument("<case>", "a case's title, or a part of it")
     .option("--host <version>", "only this recorded host, or another in its place; repeats", repeated)
     .option("--bd <version>", "only this recorded bd, or another in its place; repeats", repeated)
+    .option("--suite <name>", "only this suite, which in a check of many is one plugin")
     .option("--subject <spec>", "a plugin in place of the recorded one")
     .option("--head <sha256>", "run nothing unless the ledger has this head")
     .option("--keep", "stop at a failure with its sandbox alive")
@@ -43,11 +46,15 @@ async function run(evidence: Evidence, name: string, options: Options): Promise<
   requireSeal(summary);
   requireHead(summary, options.head);
   const host = options.host && (await resolveHostSpecs(options.host));
-  const { folder, notes, comparisons } = await replay(evidence, chooseTargets(summary.results, name, { host, bd }), {
-    progress: createProgress(),
-    onResult: resultPrinter(json),
-    ...{ subject, keep, verbose },
-  });
+  const { folder, notes, comparisons } = await replay(
+    evidence,
+    chooseTargets(ofSuite(summary.results, options.suite), name, { host, bd }),
+    {
+      progress: createProgress(),
+      onResult: resultPrinter(json),
+      ...{ subject, keep, verbose },
+    },
+  );
   const reproduced = comparisons.every(({ same }) => same);
   const extra = { replay: { of: summary.head, reproduced, notes, comparisons } };
   const exitCode = await conclude(folder, { json, extra });

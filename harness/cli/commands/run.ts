@@ -10,7 +10,7 @@ import { hasOwnLine, resultLine } from "../../report/terminal.js";
 import type { ResultDraft } from "../../runner/results.js";
 import { runCases } from "../../runner/run.js";
 import { conclude } from "../conclude.js";
-import { jsonObject, repeated, wholeNumber } from "../options.js";
+import { jsonObject, repeated, shard, wholeNumber } from "../options.js";
 import { createProgress } from "../progress.js";
 import type { Register } from "../register.js";
 
@@ -108,10 +108,4 @@ function dialects(value: string, earlier: Dialect[] = []): Dialect[] {
   const parsed = dialect.safeParse(value);
   if (parsed.success) return [...earlier, parsed.data];
   throw new InvalidArgumentError(`The dialects are ${dialect.options.join(", ")}.`);
-}
-
-function shard(value: string): string {
-  const [index = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(value)?.slice(1).map(Number) ?? [];
-  if (index >= 1 && index <= count) return `${index}/${count}`;
-  throw new InvalidArgumentError("Give i/n with i from 1 to n, such as 1/4.");
 }

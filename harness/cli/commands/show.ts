@@ -7,7 +7,7 @@ import { caseEvent } from "../../ledger/events.js";
 import { mapFields } from "../../ledger/fields.js";
 import { readEvents } from "../../ledger/read.js";
 import type { Result } from "../../ledger/records.js";
-import { findCase } from "../../report/commands.js";
+import { findCase, ofSuite } from "../../report/commands.js";
 import { verdictDocument } from "../../report/json.js";
 import { oneLine } from "../../report/text.js";
 import { timelineBlock } from "../../report/timeline.js";
@@ -17,6 +17,7 @@ import type { Register } from "../register.js";
 interface Options {
   host?: string;
   bd?: string;
+  suite?: string;
   full?: boolean;
   json?: boolean;
 }
@@ -29,6 +30,7 @@ export const register: Register = (program) => {
     .argument("[case]", "a case's title, or a part of it")
     .option("--host <version>", "only the results on this host")
     .option("--bd <version>", "only the results with this bd")
+    .option("--suite <name>", "only the results of this suite, which in a check of many is one plugin")
     .option("--full", "leave nothing out of a timeline: whole outputs, raw bodies and host events")
     .option("--json", "print one JSON document")
     .addHelpText("after", "\nExample:\n  assay show ledgers/run-0001 'a denied command never runs' --host 2.2.5")
@@ -36,14 +38,15 @@ export const register: Register = (program) => {
       withEvidence(path, (evidence) => {
         const { ledger, summary } = evidence;
         if (name !== undefined) return showCase(evidence, select(summary.results, name, options), options);
-        const results = options.host || options.bd ? select(summary.results, "", options) : summary.results;
+        const results =
+          options.host || options.bd || options.suite ? select(summary.results, "", options) : summary.results;
         printJudgement(ledger, { ...summary, results }, judgeRun(summary), { json: !!options.json, listResults: true });
       }),
     );
 };
 
-function select(results: Result[], name: string, { host, bd }: Options): Result[] {
-  const named = findCase(results, name);
+function select(results: Result[], name: string, { host, bd, suite }: Options): Result[] {
+  const named = findCase(ofSuite(results, suite), name);
   if (named.length === 0) {
     throw usageError(`The ledger has no case "${oneLine(name)}".`, "Run `assay show` without a case to list them.");
   }

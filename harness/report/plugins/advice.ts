@@ -113,8 +113,10 @@ function problems(row: Row, cell: Cell, faults: Result[]) {
       : `${who} ${isUnloaded ? `${cell.isSilent ? "silently " : ""}does not load` : `fails ${checks}`}`;
     const newer = newerRelease(row, cell.host, same);
     const weight = Number(isUnloaded) * (1 + Number(row.isGuard) + 2 * Number(cell.isSilent));
-    const check = same[0].subjects ? ` (${checks})` : "";
-    return { summary, newer, weight, detail: `${summary}${check}: ${shorten(cell.causeOf(same[0]))}${newer}` };
+    const causes = same[0].subjects ? same.map((fault) => `"${fault.case}": ${shorten(cell.causeOf(fault))}`) : [];
+    const detail =
+      causes.length > 0 ? `${summary}. ${causes.join(" ")}` : `${summary}: ${shorten(cell.causeOf(same[0]))}${newer}`;
+    return { summary, newer, weight, detail };
   });
 }
 

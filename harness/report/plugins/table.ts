@@ -83,8 +83,25 @@ export function pluginTable({ ledger, summary }: Pick<Evidence, "ledger" | "summ
       newer: newer.has(suite.name) ? rowOf(newer.get(suite.name) ?? []) : undefined,
     }),
   );
-  return { hosts, setup: run.setup, rows: ofKind("set").length > 0 ? [...rows, rowOf(ofKind("set"))] : rows };
+  return {
+    hosts,
+    setup: run.setup,
+    rows: ofKind("set").length > 0 || (run.setup && rows.length > 1) ? [...rows, rowOf(ofKind("set"))] : rows,
+  };
 }
+
+export const headingsOf = ({ hosts, setup }: PluginTable): string[] => [
+  "",
+  ...hosts.map((host) => (host === setup?.yours ? `${host} (yours)` : host)),
+  ...["start-up", "per request", "what ran"],
+];
+
+/** A row's texts, under those headings. */
+export const wordsOf = ({ name, version, cells, startUp, perRequest, ran }: Row): string[] => [
+  version && !name.endsWith(`@${version}`) ? `${name}@${version}` : name,
+  ...cells.map(({ text }) => text),
+  ...[startUp, perRequest, ran],
+];
 
 interface Context {
   summary: Summary;
@@ -96,7 +113,7 @@ interface Context {
 function describeRow([suite]: Suite[], results: Result[], context: Context): Row {
   const { summary, hosts, figures } = context;
   const { name = "", row } = suite ?? {};
-  const isSet = row?.kind === "set";
+  const isSet = !row || row.kind === "set";
   const on = (host: string) => results.filter((result) => result.host === host);
   const loaded =
     hosts.map(on).find((own) => own.some((result) => result.case === "loads" && holds(result.outcome))) ?? [];
@@ -108,7 +125,7 @@ function describeRow([suite]: Suite[], results: Result[], context: Context): Row
     name: isSet ? "together" : (results[0]?.subject ?? name),
     version: version === "0.0.0" ? undefined : version,
     cells: hosts.map((host) => describeCell(host, on(host), context)),
-    startUp: added(measured, /^start-up$/, ["ms", "s"]),
+    startUp: added(measured, /^start-up: in the plugin$/, ["ms", "s"]),
     perRequest: added(measured, /^request: /, ["B", "KB"]),
     ran: coverageOf(summary, loaded).length > 0 ? coverageText(partsOf(loaded)) : "",
     isGuard: partsOf(results).some((part) => part.kind === "hook" && GUARD_HOOK.test(part.name)),

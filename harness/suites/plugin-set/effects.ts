@@ -1,10 +1,12 @@
 // What a plugin does to a project, as facts that can be looked for again once other plugins are there.
 
-/** What was seen in one project, with nothing in it that differs between projects. */
+/** What was seen in one project. */
 export interface Seen {
-  /** Such as `tool "search"`, with what the name stands for. */
-  names: Record<string, string>;
-  /** Such as `the temperature of a request`, with its value. */
+  /** Such as `tool "search"`. */
+  names: string[];
+  /** The tools that plugins registered, which may replace the host's own. */
+  ownTools: string[];
+  /** Such as `the request's temperature`, with its value. */
   settings: Record<string, string>;
   /** All the text of the first request. */
   text: string;
@@ -18,6 +20,10 @@ export interface Effect {
 
 const SHORTEST_LINE = 8;
 
+/** The names that a plugin brings, or takes over from the host. */
+export const claimsOf = ({ names, ownTools }: Seen, baseline: Seen): string[] =>
+  names.filter((name) => ownTools.includes(name) || !baseline.names.includes(name));
+
 /** What the plugin changed in both of two projects. What it did in only one, or differently, cannot be expected again. */
 export function effectOf([first, second]: [Seen, Seen], baseline: Seen): Effect {
   const lines = first.text.split("\n").map((line) => line.trim());
@@ -25,7 +31,7 @@ export function effectOf([first, second]: [Seen, Seen], baseline: Seen): Effect 
     ([key, value]) => second.settings[key] === value && baseline.settings[key] !== value,
   );
   return {
-    names: Object.keys(first.names).filter((name) => name in second.names && !(name in baseline.names)),
+    names: first.names.filter((name) => second.names.includes(name) && !baseline.names.includes(name)),
     settings: Object.fromEntries(settings),
     lines: [...new Set(lines)].filter(
       (line) => line.length >= SHORTEST_LINE && second.text.includes(line) && !baseline.text.includes(line),
@@ -37,7 +43,7 @@ export function effectOf([first, second]: [Seen, Seen], baseline: Seen): Effect 
 export function undoneIn(seen: Seen, { names, settings, lines }: Effect): string[] {
   const lost = lines.filter((line) => !seen.text.includes(line));
   return [
-    ...names.filter((name) => !(name in seen.names)).map((name) => `the ${name} is gone`),
+    ...names.filter((name) => !seen.names.includes(name)).map((name) => `the ${name} is gone`),
     ...Object.entries(settings)
       .filter(([key, value]) => seen.settings[key] !== value)
       .map(([key, value]) => `${key} is ${seen.settings[key] ?? "not set"}, not ${value}`),

@@ -21,8 +21,8 @@ const TURN_CHECK = "keeps the turn";
 let latest: { key: string; comparison: Promise<Comparison> } | undefined;
 
 /** Declares the built-in checks as cases. */
-export function declareChecks(): void {
-  for (const check of CHECKS) test(check.name, { timeout: TIMEOUT_MS }, (fixtures) => runCheck(check, fixtures));
+export function declareChecks(checks = CHECKS): void {
+  for (const check of checks) test(check.name, { timeout: TIMEOUT_MS }, (fixtures) => runCheck(check, fixtures));
 }
 
 async function runCheck(check: Check, fixtures: Fixtures): Promise<void> {

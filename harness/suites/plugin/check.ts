@@ -13,7 +13,7 @@ import { checkNamed } from "./registry.js";
 const CASE_FILE = "checks.case.js";
 const CASE_SOURCE = 'import { declareChecks } from "opencode-assay/checks";\n\ndeclareChecks();\n';
 
-export interface CheckRequest extends Pick<RunRequest, "progress" | "onResult" | "verbose"> {
+export interface CheckRequest extends Pick<RunRequest, "progress" | "onResult" | "verbose" | "workers"> {
   /** A folder, a single file, a `.tgz` or an npm spec, or one of those already prepared by `preparePlugin`. */
   subject: string | Subject;
   /** Where paths start from, and where `ledgers/` goes. */
@@ -54,7 +54,7 @@ export async function withStage<Result>(
   request: Omit<CheckRequest, "subject">,
   use: (stage: Stage) => Promise<Result>,
 ): Promise<Result> {
-  const { cwd, options, progress, onResult, verbose } = request;
+  const { cwd, options, progress, onResult, verbose, workers } = request;
   const knownFailures = [...new Set(request.allow?.map(checkNamed))].map(allowance);
   const { env, secrets } = readVariables(request.env ?? []);
   return withScratchFolder("check", async (root) => {
@@ -64,7 +64,7 @@ export async function withStage<Result>(
     const hosts = request.hosts && (await resolveHostSpecs(request.hosts));
     const params = { env, bin, hostsNamed: hosts !== undefined, acceptsRisk: request.riskFilesAndNetwork ?? false };
     return use({
-      run: { command: "check", root, cwd, node: true, secrets, progress, onResult, verbose },
+      run: { command: "check", root, cwd, node: true, secrets, progress, onResult, verbose, workers },
       suite: { files: CASE_FILE, options, params, hosts },
       knownFailures,
     });

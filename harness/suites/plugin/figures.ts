@@ -10,6 +10,11 @@ export const FIGURES = { effect: "effect", tools: "tools", codeModeTools: "code-
 /** Records what the plugin costs and what it registers, beside the baseline. */
 export function recordFigures({ plugin, baseline }: Comparison, { figure }: Fixtures): void {
   figure("start-up", plugin.host().startMs, { baseline: baseline.host().startMs, unit: "ms" });
+  // Unlike the host's whole start, this does not depend on how busy the machine was when the baseline was played.
+  const awaited = ["import", "set-up", "config"].map(
+    (name) => plugin.host().trace.calls.find((call) => call.name === name && call.kind !== "tool")?.ms ?? 0,
+  );
+  figure("start-up: in the plugin", Math.round(awaited.reduce((sum, ms) => sum + ms)), { baseline: 0, unit: "ms" });
   const sizes = [
     ["request", plugin.ifPlayed(conversation)?.first, baseline.ifPlayed(conversation)?.first],
     ["subagent's request", plugin.ifPlayed(delegation), baseline.ifPlayed(delegation)],

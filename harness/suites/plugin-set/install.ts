@@ -1,0 +1,60 @@
+import { statSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import pMap from "p-map";
+import { AssayError } from "../../errors.js";
+import { groupBy } from "../../ledger/cells.js";
+import type { SuitePlugin } from "../../ledger/values.js";
+import { type Progress, prepareSubject, type Subject, SubjectError } from "../../provision/index.js";
+import { preparePlugin } from "../plugin/check.js";
+import type { Entry } from "./entries.js";
+import { archiveLocal } from "./local.js";
+
+/** An entry with its installed package, or with the error that kept it from being installed. */
+export interface Plugin extends Entry {
+  /** What results call it: the package's or the file's name, or the label where two have one name. */
+  name: string;
+  installed?: Subject;
+  error?: AssayError;
+}
+
+const INSTALLS_AT_ONCE = 4;
+
+export async function installAll(entries: Entry[], scratch: string, progress: Progress): Promise<Plugin[]> {
+  const plugins = await pMap(entries, (entry) => install(entry, scratch, progress), { concurrency: INSTALLS_AT_ONCE });
+  const sharing = groupBy(plugins, ({ name }) => name);
+  return plugins.map((plugin) => (sharing.get(plugin.name)?.length === 1 ? plugin : { ...plugin, name: plugin.label }));
+}
+
+async function install(entry: Entry, cwd: string, progress: Progress): Promise<Plugin> {
+  const { spec, label, configured } = entry;
+  const isLocal = isAbsolute(spec);
+  try {
+    // What a set-up names is loaded as it is, so a host gets to refuse it.
+    const installed = configured
+      ? await prepareSubject(isLocal ? await archiveLocal(spec, cwd) : spec, { cwd, progress })
+      : await preparePlugin(spec, { cwd, progress });
+    const isSingleFile = isLocal && statSync(spec).isFile() && !/\.(tgz|tar\.gz)$/.test(spec);
+    return { ...entry, name: isSingleFile ? label : installed.name, installed };
+  } catch (error) {
+    if (!(error instanceof AssayError)) throw error;
+    return { ...entry, name: isLocal ? label : label.replace(/(?<=.)@.*/, ""), error };
+  }
+}
+
+/** Whether the hosts' own installer would refuse it too. A dependency that this registry lacks says nothing of others. */
+export const isRefusedByHosts = ({ spec, configured, error }: Plugin): boolean =>
+  error instanceof SubjectError &&
+  ["conflict", "unsupported"].includes(error.reason) &&
+  !(configured && isAbsolute(spec));
+
+export function pluginOn(
+  host: string,
+  { label, name, configured }: Plugin,
+  options?: Record<string, unknown>,
+): SuitePlugin {
+  const { place: _, ...onHost } = configured?.hosts.get(host) ?? {
+    place: 0,
+    options: options as SuitePlugin["options"],
+  };
+  return { host, subject: label, name, ...onHost };
+}

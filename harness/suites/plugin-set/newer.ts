@@ -1,0 +1,39 @@
+import { isAbsolute } from "node:path";
+import gt from "semver/functions/gt.js";
+import { isFault } from "../../gate/outcomes.js";
+import type { Progress } from "../../provision/index.js";
+import { isDesktopOnly } from "../../report/plugins/table.js";
+import { installAll, type Plugin } from "./install.js";
+import type { Rounds } from "./rounds.js";
+
+/** The latest release of each plugin from npm that fails somewhere and is older, with the hosts on which it fails. */
+export async function findNewer(
+  plugins: Plugin[],
+  hosts: string[],
+  rounds: Rounds,
+  scratch: string,
+  progress: Progress,
+) {
+  const failing = plugins.flatMap((older) => {
+    const failsOn = hosts.filter((host) =>
+      rounds.results(older.label, host).some((result) => isFault(result.outcome) && !isDesktopOnly(result)),
+    );
+    return older.installed && !isAbsolute(older.spec) && failsOn.length > 0
+      ? { older, ...older.installed, hosts: failsOn }
+      : [];
+  });
+  const latest = await installAll(
+    failing.map(({ older, name }) => ({ ...older, spec: `${name}@latest` })),
+    scratch,
+    progress,
+  );
+  const labels = new Set(plugins.map(({ label }) => label));
+  return failing.flatMap(({ older, version, hosts }, index) => {
+    const { installed, error } = latest[index] as Plugin;
+    if (error) progress.note(`The latest release of ${older.name} could not be installed: ${error.message}`);
+    const label = `${installed?.name}@${installed?.version}`;
+    if (!installed || !gt(installed.version, version) || labels.has(label)) return [];
+    labels.add(label);
+    return { plugin: { ...older, label, name: label, installed }, newerThan: older.label, hosts };
+  });
+}
