@@ -5,10 +5,10 @@ import { type Judgement, judgeRun } from "../gate/verdict.js";
 import { type Ledger, readEvents, withLedger } from "../ledger/read.js";
 import { type Summary, summarize } from "../ledger/summary.js";
 import { verdictDocument } from "../report/json.js";
-import { failureBlock, hasOwnLine, needsAttention, paragraphs, resultLine, verdictBlock } from "../report/terminal.js";
 import { adviseUpgrades } from "../report/plugins/advice.js";
 import { hasPluginRows, pluginTable } from "../report/plugins/table.js";
 import { pluginsReport } from "../report/plugins/text.js";
+import { failureBlock, hasOwnLine, needsAttention, paragraphs, resultLine, verdictBlock } from "../report/terminal.js";
 import { oneLine } from "../report/text.js";
 import type { SuiteRun } from "../suites/repository/run.js";
 
@@ -18,6 +18,8 @@ export interface ConcludeOptions {
   extra?: object;
   /** Also print a line for each result, where they were not printed as they came. */
   listResults?: boolean;
+  /** The summary holds only some of the results, so a table of all plugins would mislead. */
+  isFiltered?: boolean;
 }
 
 /** The common ending of the commands that run cases: judges what ran, and prints it. */
@@ -31,7 +33,10 @@ export function conclude(path: string, options: ConcludeOptions): Promise<ExitCo
 }
 
 export function printJudgement(ledger: Ledger, summary: Summary, judgement: Judgement, options: ConcludeOptions): void {
-  const table = hasPluginRows(summary) ? pluginTable({ ledger, summary }) : undefined;
+  const table =
+    hasPluginRows(summary) && judgement.scope === "run" && !options.isFiltered
+      ? pluginTable({ ledger, summary })
+      : undefined;
   if (options.json) {
     const advice = table?.setup && adviseUpgrades(table);
     printJson({ ...verdictDocument(ledger, summary, judgement), advice, ...options.extra });

@@ -1,8 +1,8 @@
 import { basename, dirname, relative, resolve, sep } from "node:path";
 import { quote } from "shlex";
-import { LEDGER_FILE } from "../ledger/layout.js";
 import { usageError } from "../errors.js";
 import { some } from "../gate/words.js";
+import { LEDGER_FILE } from "../ledger/layout.js";
 import type { Result } from "../ledger/records.js";
 import { oneLine } from "./text.js";
 

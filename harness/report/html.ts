@@ -9,11 +9,15 @@ import { filterForm, gridSection, resultsSection } from "./html-tables.js";
 import { html, Markup } from "./markup.js";
 import { type Overview, provenance } from "./overview.js";
 import { packTimelines } from "./packs.js";
+import { pluginsSection } from "./plugins/html.js";
+import { hasPluginRows, pluginTable } from "./plugins/table.js";
 
 /** One file that opens offline. All but the timelines is plain HTML, which needs no script to be read. */
 export function htmlReport(overview: Overview): string {
   const { packs, packOf } = packTimelines(overview);
-  const style = ["base.css", "overview.css", "tables.css", "timeline.css", "print.css"].map(asset).join("\n");
+  const style = ["base.css", "overview.css", "tables.css", "plugins.css", "timeline.css", "print.css"]
+    .map(asset)
+    .join("\n");
   const scripts = ["theme.js", "filter.js", "timeline.js", "address.js", "print.js"].map(asset);
   const allowed = scripts.map((script) => `'sha256-${hash("sha256", script, "base64")}'`).join(" ");
   return html`<!doctype html>
@@ -33,6 +37,7 @@ export function htmlReport(overview: Overview): string {
 </nav>
 ${verdictHeader(overview)}
 <main>
+${hasPluginRows(overview.summary) && pluginsSection(pluginTable(overview))}
 ${findings(overview)}
 ${acceptedSection(overview)}
 <div id="browse">

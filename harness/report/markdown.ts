@@ -13,6 +13,8 @@ import {
   type Tally,
   tagSigns,
 } from "./overview.js";
+import { adviseUpgrades, explain, NOT_JUDGED } from "./plugins/advice.js";
+import { hasPluginRows, headingsOf, pluginTable, wordsOf } from "./plugins/table.js";
 import { failureBlock, needsAttention } from "./terminal.js";
 import { clip, oneLine } from "./text.js";
 import { coverageLines, tallyText, WEAKNESSES, weaknessText } from "./verdict.js";
@@ -38,7 +40,7 @@ export function markdownReport(overview: Overview): string {
     `# ${text(title)}: ${gate.verdict}`,
     text(meaningOf(overview)),
     facts.map((fact) => `- ${fact}`).join("\n"),
-    ...section("Failures", bullets(faults(overview))),
+    ...(hasPluginRows(overview.summary) ? plugins(overview) : section("Failures", bullets(faults(overview)))),
     ...section("Not judged", bullets(gate.gaps)),
     ...section(WEAKNESSES, bullets(limits)),
     ...section("Known failures", bullets(known)),
@@ -77,6 +79,19 @@ function bullets(items: string[]): string[] {
   );
   if (items.length > shown.length) shown.push(`- and ${items.length - shown.length} more`);
   return shown.length > 0 ? [shown.join("\n")] : [];
+}
+
+/** The table of a check of many plugins, and its failures by host. */
+function plugins(overview: Overview): string[] {
+  const found = pluginTable(overview);
+  return [
+    ...adviseUpgrades(found).map(({ sentence }) => `**${text(sentence)}**`),
+    table(
+      headingsOf(found).map(text),
+      found.rows.map((row) => wordsOf(row).map(text)),
+    ),
+    ...explain(found).flatMap(({ title, items }) => (title === NOT_JUDGED ? [] : section(text(title), bullets(items)))),
+  ];
 }
 
 /** Each fault, with the reason of the result that it names. */

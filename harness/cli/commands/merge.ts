@@ -5,6 +5,8 @@ import { judgeWhole } from "../../gate/verdict.js";
 import { count } from "../../gate/words.js";
 import { mergeShards } from "../../ledger/merge.js";
 import { verdictDocument } from "../../report/json.js";
+import { hasPluginRows, pluginTable } from "../../report/plugins/table.js";
+import { pluginsReport } from "../../report/plugins/text.js";
 import { verdictBlock } from "../../report/terminal.js";
 import { checkBeforeSharing, printJson } from "../conclude.js";
 import type { Register } from "../register.js";
@@ -29,6 +31,8 @@ export const register: Register = (program) => {
       await withEvidence(out, ({ ledger, summary }) => {
         const judgement = judgeWhole(summary);
         if (json) printJson(verdictDocument(ledger, summary, judgement));
+        else if (hasPluginRows(summary))
+          console.log(pluginsReport(pluginTable({ ledger, summary }), { ledger, summary }, judgement));
         else console.log(`Merged ${count(paths.length, "shard")}.\n\n${verdictBlock(judgement, out, summary.head)}`);
       });
     });

@@ -40,7 +40,11 @@ export const register: Register = (program) => {
         if (name !== undefined) return showCase(evidence, select(summary.results, name, options), options);
         const results =
           options.host || options.bd || options.suite ? select(summary.results, "", options) : summary.results;
-        printJudgement(ledger, { ...summary, results }, judgeRun(summary), { json: !!options.json, listResults: true });
+        printJudgement(ledger, { ...summary, results }, judgeRun(summary), {
+          json: !!options.json,
+          listResults: true,
+          isFiltered: results !== summary.results,
+        });
       }),
     );
 };

@@ -18,6 +18,7 @@ export interface Advice {
   news: string[];
 }
 
+export const NOT_JUDGED = "Not judged";
 const LONGEST_CAUSE = 200;
 
 /** For a set-up: one answer for each host that is newer than the user's. */
@@ -41,7 +42,16 @@ export function explain(table: PluginTable): Section[] {
     );
   const advice = adviseUpgrades(table);
   const older = hosts.filter((host) => !advice.some(({ to }) => to === host));
-  const desktop = rows.filter(({ cells }) => setup && cells.some(({ faults }) => faults.some(isDesktopOnly)));
+  const desktop = rows.flatMap(({ name, cells }) =>
+    cells
+      .flatMap(({ faults, causeOf }) =>
+        faults.filter(isDesktopOnly).map((fault) => `${name}: ${shorten(causeOf(fault))}`),
+      )
+      .slice(0, 1),
+  );
+  const unread = hosts.flatMap((host) =>
+    each(host, (row, { state, evidence }) => (state === "not applicable" ? [`${row.name}: ${evidence?.reason}`] : [])),
+  );
   const open = hosts.flatMap((host) =>
     each(host, (row, { state, gap = "" }) => (state === "undecided" ? [`${row.name}: ${shorten(gap)}`] : [])),
   );
@@ -51,11 +61,9 @@ export function explain(table: PluginTable): Section[] {
       title: `${advice.length > 0 ? "Already broken" : "Failures"} on ${host}`,
       items: broken(host),
     })),
-    {
-      title: "On OpenCode Desktop only",
-      items: desktop.map(({ name }) => `${name} needs Bun, and Desktop runs plugins under Node.`),
-    },
-    { title: "Not judged", items: [...new Set(open)] },
+    { title: "On OpenCode Desktop only", items: setup ? desktop : [] },
+    { title: "Left out by a host", items: setup ? unread : [] },
+    { title: NOT_JUDGED, items: [...new Set(open)] },
     {
       title: "Checked with stand-ins for options that may hold a key",
       items: rows.flatMap(({ name, withheld }) => (withheld.length > 0 ? `${name}: ${withheld.join(", ")}` : [])),
