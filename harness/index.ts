@@ -14,6 +14,7 @@ export { attach, type Recording, record } from "./api/recording.js";
 export type { Session, TurnOptions } from "./api/session.js";
 export type { SignedIn, SignInOptions } from "./api/sign-in.js";
 export { type CaseOptions, type Test, test, test as it } from "./api/test.js";
+export type { Tui, TuiOptions } from "./api/tui.js";
 export type { Answer, Prompt, RunningTurn, Turn } from "./api/turn.js";
 export type { WebPage } from "./api/web.js";
 export type { BdCall, BdMatch, BdReply } from "./beads/calls.js";

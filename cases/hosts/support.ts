@@ -2,6 +2,7 @@ import { call, execute, type ModelRequest, type Rule, type Turn } from "opencode
 
 export const TYPED = "fixtures/probes/typed";
 export const TICKET = "fixtures/probes/ticket";
+export const SCREEN = "fixtures/probes/screen";
 export const COMMAND = "fixtures/probes/command";
 export const LIFECYCLE = "fixtures/probes/lifecycle";
 export const context = (text: string) => ({ path: "fixtures/probes/context", options: { text } });

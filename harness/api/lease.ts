@@ -1,7 +1,7 @@
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import type { BdWatch } from "../beads/watch.js";
-import { LOST_EVENTS } from "../hosts/connection.js";
+import { type Connection, LOST_EVENTS } from "../hosts/connection.js";
 import { HarnessError } from "../hosts/errors.js";
 import { Host, type HostSetup } from "../hosts/host.js";
 import { Pool } from "../hosts/pool.js";
@@ -100,6 +100,11 @@ export class Lease {
     this.caseRun.journal.write({ type: "host-started" });
     await this.host.start();
     this.host.connection.events.on("event", this.#onEvent);
+  }
+
+  /** Takes the events of a further server, which a TUI has started, as those of the host. */
+  follow(connection: Connection): void {
+    connection.events.on("event", this.#onEvent);
   }
 
   onEvent(listener: (event: HostEvent) => void): void {

@@ -4,15 +4,19 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Provider } from "../../providers/index.js";
 import { messageOf } from "../errors.js";
+import type { Connection } from "../hosts/connection.js";
+import { partsOf } from "../hosts/entry.js";
 import { HostError } from "../hosts/errors.js";
 import { lineOf } from "../hosts/features.js";
 import { findProjectPlugins, lacksPackage, type ProjectPlugins } from "../hosts/project-plugins.js";
 import { asConfigured } from "../hosts/staging.js";
+import type { TuiPlugin } from "../hosts/tui/types.js";
 import type {
   PermissionRequest,
   PluginState,
   ProjectConfig,
   QuestionRequest,
+  StagedPlugin,
   Toast,
   Workspace,
 } from "../hosts/types.js";
@@ -38,6 +42,8 @@ export class ProjectState {
   readonly prompts = new EventEmitter<{ asked: [PermissionRequest]; question: [QuestionRequest] }>().setMaxListeners(0);
   readonly toasts: Toast[] = [];
   mcp?: ServedMcp;
+  /** The server of a TUI that runs alone. While it does, it serves the project in the host's place. */
+  tuiServer?: Connection;
   /** The sessions that the case holds. */
   readonly sessions = new Set<string>();
   /** What the last boot found. */
@@ -46,6 +52,8 @@ export class ProjectState {
   readonly #workspace: Workspace;
   #settings: Settings;
   #booted = false;
+  /** The names of the plugins that have only a TUI part, until a TUI has tried to load them. */
+  #awaitingTui: string[] = [];
   #deadlineMs?: number;
 
   constructor(
@@ -58,7 +66,10 @@ export class ProjectState {
     /** Whether assay's config is in the host's environment, and not in the project. */
     readonly isInline: boolean,
   ) {
-    this.#workspace = lease.host.driver.workspace(lease.host, directory);
+    const server = new Proxy(lease.host, {
+      get: (host, key) => (key === "connection" && this.tuiServer) || Reflect.get(host, key),
+    });
+    this.#workspace = lease.host.driver.workspace(server, directory);
     this.journal = caseRun.journal;
     this.expects = options.expects ?? {};
     this.#settings = options;
@@ -96,6 +107,7 @@ export class ProjectState {
     this.#deadlineMs = typeof deadlineMs === "function" ? deadlineMs(performance.now() - began) : deadlineMs;
     await storeCredentials(this.caseRun, this.workspace.providers, this.options.credentials ?? {});
     await this.boot();
+    this.#awaitingTui = this.#staged().flatMap((plugin) => (this.#partsOf(plugin).server ? [] : plugin.name));
     await checkProviders(this.caseRun, this.workspace.providers, this.options);
     this.journal.action("open a project", written);
   }
@@ -107,6 +119,7 @@ export class ProjectState {
   }
 
   async reconfigure(settings: Settings): Promise<void> {
+    if (this.tuiServer) throw new Error("The config cannot change while a TUI runs alone. Quit the TUI first.");
     if (this.isInline) throw new Error("This project has its own opencode.json. Rewrite that file instead.");
     const before = this.#config().written;
     this.#settings = { ...this.#settings, ...settings };
@@ -124,6 +137,35 @@ export class ProjectState {
     await this.#workspace.release(this.#deadlineMs);
   }
 
+  /** The plugins that have a TUI part. */
+  tuiPlugins(): TuiPlugin[] {
+    return this.#staged().flatMap((plugin) => {
+      const { tui } = this.#partsOf(plugin);
+      return tui ? { ...plugin, entry: join(plugin.directory, tui) } : [];
+    });
+  }
+
+  verifyTuiPlugins(states: PluginState[]): void {
+    this.#awaitingTui = [];
+    const unloaded = states.find(({ status }) => status !== "active");
+    if (!unloaded || this.expects.loadFailure) return;
+    const observed = unloaded.error ?? 'the TUI skipped it. Check exports["./tui"] and its default export.';
+    const message = `The plugin ${unloaded.name} did not load in the TUI: ${observed}`;
+    throw this.caseRun.trip("load", message, { expected: "active", observed });
+  }
+
+  async useTuiServer(connection: Connection): Promise<void> {
+    this.tuiServer = connection;
+    this.lease.follow(connection);
+    if (this.mcp) await this.#workspace.tools.awaitMcp(this.mcp.tools);
+  }
+
+  /** The TUI's server unloads the project when it ends. */
+  leaveTuiServer(): void {
+    this.tuiServer = undefined;
+    this.#booted = false;
+  }
+
   addToast(toast: Toast): void {
     this.toasts.push(toast);
     this.journal.record({
@@ -137,19 +179,32 @@ export class ProjectState {
     return this.sessions.has(id) || this.provider.requests.some(({ session }) => session === id);
   }
 
-  #config(): { config: ProjectConfig; written: Record<string, unknown> } {
-    const { lease, caseRun } = this;
+  #partsOf({ directory }: StagedPlugin): ReturnType<typeof partsOf> {
+    return partsOf(directory, lineOf(this.lease.host.binary.version));
+  }
+
+  /** The subjects that the project has, and then the case's other plugins. */
+  #staged(): StagedPlugin[] {
+    const { lease } = this;
     const settings = this.#settings;
     const { subject: wanted = true } = settings;
     const subjects = (wanted ? lease.subjects : [])
       .filter(({ name }) => wanted === true || (wanted as string[]).includes(name))
       .map((staged) => ({
-        // Only a package is loaded through the wrapper that traces it.
-        ...(this.options.trace ? staged : asConfigured(staged)),
+        ...staged,
         options: (staged.options || settings.options) && { ...staged.options, ...settings.options },
       }));
-    const plugins = [...subjects, ...(settings.plugins ?? []).map((each) => lease.stage(each))];
+    return [...subjects, ...(settings.plugins ?? []).map((each) => lease.stage(each))];
+  }
+
+  #config(): { config: ProjectConfig; written: Record<string, unknown> } {
+    const { lease, caseRun } = this;
+    const settings = this.#settings;
+    const onServer = this.#staged().filter((plugin) => this.#partsOf(plugin).server);
+    const subjects = onServer.filter(({ spec }) => lease.subjects.some((subject) => subject.spec === spec));
     if (this.options.trace) for (const subject of subjects) traceIn(lease, subject);
+    // Only a package is loaded through the wrapper that traces it.
+    const plugins = this.options.trace ? onServer : onServer.map(asConfigured);
     const config = toConfig(settings, this.provider.url, caseRun.context.cell.dialect, plugins);
     config.hasOwnPlugins = this.#ownPlugins().tried.length > 0;
     config.builtInProviders = lease.host.hasBuiltInProviders;
@@ -217,6 +272,9 @@ export class ProjectState {
     } finally {
       this.world.close();
       await provider.close();
+      for (const name of this.expects.loadFailure ? [] : this.#awaitingTui) {
+        caseRun.trip("load", `The plugin ${name} never ran: it has only a TUI part. Open the TUI with session.tui().`);
+      }
       for (const what of provider.declarations()) this.journal.record({ kind: "declared", what });
       for (const { guard, message } of provider.problems()) {
         if (!(guard === "unused-step" && this.expects.unusedSteps)) caseRun.trip(guard, message);

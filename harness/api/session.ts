@@ -8,6 +8,7 @@ import { Unjudged } from "./case-run.js";
 import { qualifyModel } from "./options.js";
 import type { ProjectState } from "./project-state.js";
 import type { Replies } from "./questions.js";
+import type { Tui, TuiOptions } from "./tui.js";
 import { type Act, type Answer, RunningTurn, type Turn } from "./turn.js";
 import { openWebPage, type WebPage } from "./web.js";
 
@@ -60,6 +61,13 @@ export class Session {
   /** Opens the session in the host's web UI. Without a browser the case is `blocked`. */
   web(): Promise<WebPage> {
     return openWebPage(this.#state, this.id, (input, steps, send) => this.#send(input, steps, {}, send));
+  }
+
+  /** Opens the session in the host's TUI. Without a pseudo-terminal the case is `blocked`. */
+  async tui(options: TuiOptions = {}): Promise<Tui> {
+    // Most cases need no terminal emulator.
+    const { openTui } = await import("./tui.js");
+    return openTui(this.#state, this.id, (input, steps, send) => this.#send(input, steps, {}, send), options);
   }
 
   compact(steps: Step[] = [summary()]): Promise<Turn> {

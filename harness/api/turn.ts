@@ -1,12 +1,14 @@
-import type { ModelRequest } from "../../providers/types.js";
+import type { ModelRequest, Step } from "../../providers/index.js";
 import type {
   Call,
   Decision,
+  Input,
   PermissionRequest,
   Question,
   QuestionRequest,
   StoredMessage,
   TurnEnd,
+  WebUi,
 } from "../hosts/types.js";
 import { recordCall } from "./evidence.js";
 import type { ProjectState } from "./project-state.js";
@@ -38,6 +40,9 @@ export interface Prompt extends PermissionRequest {
 
 /** Gives the host an input, and returns when its turn has ended. */
 export type Act = (onAccepted: () => void) => Promise<TurnEnd>;
+
+/** Starts a turn whose input a UI's `send` delivers. */
+export type TurnStarter = (input: Input, steps: Step[], send: WebUi["send"]) => RunningTurn;
 
 interface Plan {
   /** The session's messages from before the turn. */

@@ -2,15 +2,12 @@ import type { Page } from "playwright-core";
 import type { Step } from "../../providers/index.js";
 import { NoBrowser, openBrowser } from "../hosts/browser.js";
 import { whyLacking } from "../hosts/features.js";
-import type { Decision, Input, WebUi } from "../hosts/types.js";
+import type { Decision, WebUi } from "../hosts/types.js";
 import { Unjudged } from "./case-run.js";
 import type { ProjectState } from "./project-state.js";
-import type { RunningTurn } from "./turn.js";
+import type { RunningTurn, TurnStarter } from "./turn.js";
 
-/** Starts a turn whose input `send` delivers. */
-type Starter = (input: Input, steps: Step[], send: WebUi["send"]) => RunningTurn;
-
-export async function openWebPage(state: ProjectState, session: string, starter: Starter): Promise<WebPage> {
+export async function openWebPage(state: ProjectState, session: string, starter: TurnStarter): Promise<WebPage> {
   const { caseRun, workspace, lease, journal } = state;
   if (!workspace.web) throw new Unjudged("not-applicable", String(whyLacking(lease.host.binary.version, "web")));
   const { page, close } = await openBrowser(caseRun.context.sandboxing).catch((error) => {
@@ -32,7 +29,7 @@ export async function openWebPage(state: ProjectState, session: string, starter:
 export class WebPage {
   readonly #state: ProjectState;
   readonly #ui: WebUi;
-  readonly #of: { session: string; starter: Starter };
+  readonly #of: { session: string; starter: TurnStarter };
 
   /** @internal */
   constructor(
@@ -40,7 +37,7 @@ export class WebPage {
     readonly page: Page,
     state: ProjectState,
     ui: WebUi,
-    of: { session: string; starter: Starter },
+    of: { session: string; starter: TurnStarter },
   ) {
     this.#state = state;
     this.#ui = ui;

@@ -3,6 +3,7 @@ import type { Output } from "../sandbox/output.js";
 import type { Sandbox } from "../sandbox/sandbox.js";
 import type { Files } from "../sandbox/tree.js";
 import type { Connection } from "./connection.js";
+import type { TuiDriver } from "./tui/types.js";
 import type { HostEvent, Input, ProjectConfig, Workspace } from "./types.js";
 
 /** The part of `Host` that a driver uses. */
@@ -45,6 +46,7 @@ export interface Driver {
   forgetCredentials(host: DrivenHost): Promise<void>;
   /** Deletes what plugins have stored through the host. Gives whether that succeeded. */
   clearStorage(sandbox: Sandbox, executable: string): Promise<boolean>;
+  tui: TuiDriver;
   /** Asks the host to end as it does when its user quits. */
   quit(host: DrivenHost): Promise<void>;
 }

@@ -1,5 +1,5 @@
-import { statSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync, statSync } from "node:fs";
+import { join, normalize } from "node:path";
 import { exports as resolveExports } from "resolve.exports";
 import type { Line } from "./features.js";
 
@@ -27,12 +27,30 @@ export function findEntry(folder: string, manifest: Manifest, line: Line, runtim
   return (declared.length > 0 ? declared : implied).map((entry) => fileOf(folder, entry)).find(Boolean);
 }
 
+/** The file of a package that a line's TUI imports. Only 2.x finds one that `exports` does not name. */
+export function findTuiEntry(folder: string, manifest: Manifest, line: Line): string | undefined {
+  const [declared] = exported(manifest, "./tui");
+  // One that is named and missing still counts, so that it fails to load.
+  if (declared) return normalize(declared);
+  return line === 2 && manifest.exports === undefined ? fileOf(folder, "tui") : undefined;
+}
+
+/** Where a package's code runs on a line: in the server, in the TUI, or in both. */
+export function partsOf(folder: string, line: Line): { server: boolean; tui?: string } {
+  const path = join(folder, "package.json");
+  const manifest: Manifest = isFile(path) ? JSON.parse(readFileSync(path, "utf8").replace(/^\uFEFF/, "")) : {};
+  const tui = findTuiEntry(folder, manifest, line);
+  const declared = declaredEntries(manifest, 2);
+  const others = declared.length > 0 ? declared : [findEntry(folder, manifest, 2)];
+  return { tui, server: !tui || others.some((entry) => entry && normalize(entry) !== tui) };
+}
+
 /** The file that an entry stands for, whose ending may be left out. */
 export const fileOf = (folder: string, entry: string): string | undefined =>
   ENDINGS.map((ending) => entry + ending).find((path) => isFile(join(folder, path)));
 
 /** What `exports` gives a runtime for a subpath. */
-export function exported(manifest: Manifest, subpath: "." | "./server", runtime: Runtime = "bun"): string[] {
+export function exported(manifest: Manifest, subpath: "." | "./server" | "./tui", runtime: Runtime = "bun"): string[] {
   try {
     return resolveExports({ name: "plugin", ...manifest }, subpath, { conditions: [runtime] }) || [];
   } catch {

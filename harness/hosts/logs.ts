@@ -32,7 +32,8 @@ export function logsIn(stream: Stream, printed: string): LogEntry[] {
   });
 }
 
-function fieldOf(line: string, name: string): string | undefined {
+/** A value in a line of the host's log. */
+export function fieldOf(line: string, name: string): string | undefined {
   const fields = [...line.matchAll(/([^\s=]+)=("(?:[^"\\]|\\.)*"|\S*)/g)];
   const value = fields.find(([, key]) => key === name)?.[2];
   return value?.startsWith('"') ? JSON.parse(value) : value;

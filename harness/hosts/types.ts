@@ -277,6 +277,8 @@ export interface Sessions {
   create(options: SessionOptions): Promise<string>;
   /** Returns when the turn has ended. `onAccepted` is called once the host holds the input. */
   send(id: string, input: Input, onAccepted: () => void): Promise<TurnEnd>;
+  /** The same for an input that `act` has a UI send. */
+  follow(id: string, act: () => Promise<unknown>, onAccepted: () => void): Promise<TurnEnd>;
   compact(id: string): Promise<TurnEnd>;
   stop(id: string): Promise<void>;
   messages(id: string): Promise<StoredMessage[]>;
@@ -295,6 +297,8 @@ export interface Permissions {
   pending(): Promise<PermissionRequest[]>;
   /** Returns whether the host still knew the request. */
   answer(request: PermissionRequest, decision: Decision, feedback?: string): Promise<boolean>;
+  /** Takes note that the user declined a request in a UI, which not every stored call shows. */
+  noteDeclined(request: PermissionRequest): void;
   grants(): Promise<Grant[]>;
   revoke(grant: Grant): Promise<void>;
 }

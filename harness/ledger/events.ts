@@ -63,6 +63,10 @@ export const caseEvent = z.discriminatedUnion("kind", [
   }),
   kind("log", { source: z.string(), text }),
   kind("screenshot", { title: z.string(), image: blobRef }),
+  /** The TUI's screen. `rows` is JSON: the same text in spans, with their colours. */
+  kind("screen", { title: z.string(), text, rows: text }),
+  /** All that the TUI wrote to its terminal, in asciinema's format. */
+  kind("asciicast", { text }),
   /** `at` is `file:line`. */
   kind("assertion", { matcher: z.string(), name: z.string().optional(), held: z.boolean(), at: z.string().optional() }),
   /** The case expects something that a guard would otherwise fail it for. */

@@ -70,12 +70,15 @@ function detailsOf(event: CaseEvent): Detail[] {
       return all({ files: event.changes.map(({ path, change }) => `${change} ${path}`).join("\n") }, true);
     case "log":
       return all({ text: event.text });
+    case "asciicast":
+      return all({ asciicast: event.text }, true);
     case "cleanup":
       return all({ processes: event.leftovers.join("\n") });
     case "coverage":
       return all({ parts: event.parts.map(({ kind, name, runs }) => `${kind} ${name}: ${runs}`).join("\n") }, true);
     case "warning":
     case "screenshot":
+    case "screen":
     case "assertion":
     case "declared":
     case "settle":

@@ -39,6 +39,10 @@ export function describeEvent(event: CaseEvent, read: (value: Text) => string): 
       return `log of ${event.source}`;
     case "screenshot":
       return `screenshot: ${event.title}`;
+    case "screen":
+      return `screen: ${event.title}`;
+    case "asciicast":
+      return "recording of the terminal";
     case "assertion":
       return `assertion ${event.held ? "passed" : "failed"}: ${assertionName(event)}`;
     case "declared":

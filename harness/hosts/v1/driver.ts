@@ -8,6 +8,7 @@ import { formatConfig, SCHEMA } from "./config.js";
 import { WITNESS, WITNESS_FILE } from "./plugins.js";
 import { forgetCredentials } from "./providers.js";
 import { purposeOf } from "./purpose.js";
+import { tui } from "./tui.js";
 import { openWorkspace } from "./workspace.js";
 
 const frame = z.object({
@@ -75,6 +76,7 @@ export const v1: Driver = {
   packageFolder: (spec) => `.cache/opencode/packages/${spec}/node_modules`,
   formatConfig,
   workspace: openWorkspace,
+  tui,
   forgetCredentials,
   clearStorage: async () => true,
   // A signal alone skips every `dispose` hook.

@@ -36,6 +36,7 @@ export function permissionsOf(api: Api, declined: Set<string>): Permissions {
       if (reply === "reject" && call) declined.add(call);
       return api(`POST /permission/${id}/reply`, z.boolean(), { body: { reply, message } }).catch(onStatus(404, false));
     },
+    noteDeclined: ({ call }) => void (call && declined.add(call)),
     grants: noGrants,
     revoke: noGrants,
   };

@@ -1,3 +1,4 @@
+import { on } from "node:events";
 import { basename, extname } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
@@ -77,7 +78,32 @@ export function sessionsOf(host: DrivenHost, api: Api, directory: string, declin
     }
   }
 
+  // A UI keeps that answer to itself. A failed turn is `idle` before its last message holds the error.
+  async function follow(id: string, act: () => Promise<unknown>, onAccepted: () => void): Promise<TurnEnd> {
+    const { connection } = host;
+    let isBusy = false;
+    let error: string | undefined;
+    const matches = ({ type, data }: HostEvent): boolean => {
+      if (data.sessionID !== id) return false;
+      if (type === "session.error") error = sessionError.safeParse(data).data?.error.data.message ?? error;
+      isBusy ||= type === "session.status" && JSON.stringify(data.status).includes('"busy"');
+      if (isBusy) onAccepted();
+      return type === (isBusy ? "session.idle" : "session.error");
+    };
+    await connection.until("end the turn", { matches, deadlineMs: TURN_DEADLINE_MS }, act);
+    return connection.within("store the end of the turn", undefined, async (signal) => {
+      const later = on(connection.events, "event", { signal });
+      for (;;) {
+        const last = (await api(`GET /session/${id}/message`, z.array(message))).at(-1);
+        if (!isBusy || last?.info.role !== "assistant") return { outcome: error ? "failed" : "stopped", error };
+        if (last.info.time?.completed) return endOf(last, declined);
+        await later.next();
+      }
+    });
+  }
+
   return {
+    follow,
     async create({ agent, model, title, permissions }) {
       const permission = permissions?.map((rule) => ({
         permission: toV1Name(rule.tool),

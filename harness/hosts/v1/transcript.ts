@@ -27,6 +27,7 @@ export const message = z.object({
     providerID: z.string().optional(),
     modelID: z.string().optional(),
     summary: z.unknown().optional(),
+    time: z.looseObject({ completed: z.number().optional() }).optional(),
     error: z
       .object({ name: z.string(), data: z.looseObject({ message: z.string().optional() }).optional() })
       .optional(),

@@ -8,6 +8,7 @@ import { forgetCredentials } from "./providers.js";
 import { purposeOf } from "./purpose.js";
 import { clearStorage } from "./storage.js";
 import { TOOL_LISTER, TOOL_LISTER_FILE } from "./tools.js";
+import { tui } from "./tui.js";
 import { openWorkspace } from "./workspace.js";
 
 const frame = z.object({
@@ -63,6 +64,7 @@ export const v2: Driver = {
   packageFolder: (spec) => `.cache/opencode/npm/${spec}/1/node_modules`,
   formatConfig,
   workspace: openWorkspace,
+  tui,
   forgetCredentials,
   clearStorage,
   quit: async (host) => host.closeInput(),

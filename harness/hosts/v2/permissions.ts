@@ -35,6 +35,7 @@ export function permissionsOf(api: Api, declined: Set<string>, projectId: () => 
       const route = `POST /api/session/${session}/permission/${id}/reply`;
       return api.send(route, { body: { decision, message } }).then(() => true, onStatus(404, false));
     },
+    noteDeclined: ({ call }) => void (call && declined.add(call)),
     async grants() {
       const saved = await api.get(`GET /api/permission/saved?projectID=${projectId()}`, z.array(grant));
       return saved.map(({ id, action, resource }) => ({ id, tool: action, pattern: resource }));

@@ -124,6 +124,14 @@ export function sessionsOf(api: Api, declined: Set<string>): V2Sessions {
       const body = { text: input.text, files, delivery };
       return execute(id, () => api.send(`POST /api/session/${id}/prompt`, { body }).then(onAccepted));
     },
+    follow(id, act, onAccepted) {
+      const { events } = api.host.connection;
+      const watch = ({ type, data }: HostEvent): void => {
+        if (data.sessionID === id && /^session\.(inbox\.enqueued|execution\.started)$/.test(type)) onAccepted();
+      };
+      events.on("event", watch);
+      return execute(id, act).finally(() => events.off("event", watch));
+    },
     // The execution succeeds after a failed compaction too.
     async compact(id) {
       const end = await execute(id, () => api.send(`POST /api/session/${id}/compact`, { body: {} }));
