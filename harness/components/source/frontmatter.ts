@@ -14,6 +14,9 @@ export interface Frontmatter {
   without(key: string): string;
 }
 
+/** Fields with their lines, from frontmatter or from a config file. */
+export type ParsedFields = Pick<Frontmatter, "data" | "lineOf">;
+
 const LIMIT = 64 * 1024;
 
 export const isMap = (value: unknown): value is Record<string, unknown> =>

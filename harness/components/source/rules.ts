@@ -1,24 +1,22 @@
 import { effects } from "../../hosts/rules.js";
 import type { Effect, Rule } from "../../hosts/types.js";
 import { quote, type Reporter } from "../problems.js";
-import { type Frontmatter, isMap } from "./frontmatter.js";
+import { isMap, type ParsedFields } from "./frontmatter.js";
 
 export interface WrittenRule extends Rule {
   line: number;
 }
 
-type Settings = Pick<Frontmatter, "data" | "lineOf">;
-
 // 1.x refuses the whole project when one of these is given patterns.
 const unscoped = new Set(["todowrite", "question", "webfetch", "websearch", "doom_loop"]);
 
 /** The ordered rules of `tools` and `permission`. A name in both keeps its first place and takes the second's value. */
-export function readRules(settings: Settings, report: Reporter): WrittenRule[] {
+export function readRules(settings: ParsedFields, report: Reporter): WrittenRule[] {
   const groups = new Map([...readSwitches(settings, report), ...readPermission(settings, report)]);
   return [...groups.values()].flat();
 }
 
-function readSwitches({ data, lineOf }: Settings, report: Reporter): [string, WrittenRule[]][] {
+function readSwitches({ data, lineOf }: ParsedFields, report: Reporter): [string, WrittenRule[]][] {
   if (data.tools === undefined) return [];
   if (!isMap(data.tools) || Object.values(data.tools).some((value) => typeof value !== "boolean")) {
     report.error("`tools` must map names to true or false, as in `tools: { bash: false }`.", lineOf("tools"));
@@ -32,7 +30,7 @@ function readSwitches({ data, lineOf }: Settings, report: Reporter): [string, Wr
   });
 }
 
-function readPermission({ data, lineOf }: Settings, report: Reporter): [string, WrittenRule[]][] {
+function readPermission({ data, lineOf }: ParsedFields, report: Reporter): [string, WrittenRule[]][] {
   if (data.permission === undefined) return [];
   const rule = (tool: string, pattern: string, effect: unknown): WrittenRule[] => {
     const line = lineOf("permission", tool, pattern);

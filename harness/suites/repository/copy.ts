@@ -19,7 +19,7 @@ const isLeftOut = (path: string) =>
 /** The files and links that a check copies. Whatever would make the copy unfaithful is refused here, before any copy. */
 export async function chooseFiles(root: string, { committed }: { committed: boolean }): Promise<string[]> {
   const fromGit = await listFromGit(root, { untracked: !committed });
-  const starts = [...(committed || fromGit?.length ? (fromGit ?? []) : [""]), ...(committed ? [] : configuration)];
+  const starts = committed ? (fromGit ?? []) : [...(fromGit ?? [""]), ...configuration];
   // On a disk that folds names, only git's index still knows both spellings.
   refuseCollisions(fromGit ?? []);
   const paths = new Set(starts.flatMap((start) => listPaths(root, start, isLeftOut)));

@@ -2,13 +2,13 @@ import { printable, quote } from "../../components/problems.js";
 import { expect, type Fixtures, type Rule, test } from "../../index.js";
 import type { Item } from "./item.js";
 
-export interface Check {
+export interface RepositoryCheck {
   title: string;
   run(fixtures: Fixtures): Promise<void>;
 }
 
 // A check goes through every file of its kind, and each call to the host has a deadline of its own.
-export function declareChecks(...checks: Check[]): void {
+export function declareChecks(...checks: RepositoryCheck[]): void {
   for (const { title, run } of checks) test(title, { timeout: 3_600_000 }, run);
 }
 

@@ -8,7 +8,7 @@ import { parseJson } from "../../components/json.js";
 import { compare } from "../../components/paths.js";
 import { formatProblem, Problems, silent } from "../../components/problems.js";
 import { readDefinition } from "../../components/source/definition.js";
-import { type Frontmatter, isMap, parseFrontmatter } from "../../components/source/frontmatter.js";
+import { type Frontmatter, isMap, type ParsedFields, parseFrontmatter } from "../../components/source/frontmatter.js";
 import { readRules, type WrittenRule } from "../../components/source/rules.js";
 import { warnOfSurprises } from "../../components/source/surprises.js";
 import { typoOf } from "../../components/source/typos.js";
@@ -24,8 +24,7 @@ const places: [Item["kind"], string[]][] = [
   ["skill", ["{.opencode/skill,.opencode/skills,.agents/skills,.claude/skills}/**/[Ss][Kk][Ii][Ll][Ll].md"]],
 ];
 
-type Settings = Pick<Frontmatter, "data" | "lineOf">;
-type Config = Settings & { file: string };
+type ConfigFile = ParsedFields & { file: string };
 
 /** What a repository's author meant the hosts to find, sound or not. */
 export function takeInventory(root: string): Inventory {
@@ -58,7 +57,7 @@ function readItem(root: string, kind: Item["kind"], file: string): Item {
   const problems = new Problems();
   const report = problems.about(file);
   const parsed = parseFrontmatter(readFileSync(join(root, file), "utf8"), report);
-  const frontmatter = parsed ?? bare({ data: {}, lineOf: () => 1 }, "");
+  const frontmatter = parsed ?? asFrontmatter({ data: {}, lineOf: () => 1 }, "");
   const definition = readDefinition(kind, file.split("/").slice(2).join("/"), frontmatter, report);
   if (parsed) warnOfSurprises(definition, report);
   return {
@@ -69,7 +68,7 @@ function readItem(root: string, kind: Item["kind"], file: string): Item {
   };
 }
 
-function readConfig(root: string, file: string): Config {
+function readConfig(root: string, file: string): ConfigFile {
   const problems = new Problems();
   const content = readContent(join(root, file));
   const json = content.bytes.length === 0 ? undefined : parseJson(content, problems.about(file), "");
@@ -83,18 +82,18 @@ function readConfig(root: string, file: string): Config {
   return { file, data: isMap(json?.value) ? { ...json.value } : {}, lineOf: json?.lineOf ?? (() => 1) };
 }
 
-function configuredItems({ file, data, lineOf }: Config): Item[] {
+function configuredItems({ file, data, lineOf }: ConfigFile): Item[] {
   return (["agent", "command"] as const).flatMap((kind) =>
     [kind, `${kind}s`].flatMap((section) =>
       Object.entries(isMap(data[section]) ? data[section] : {}).map(([name, value]): Item => {
         const entry = isMap(value) ? { ...value } : {};
-        const settings: Settings = { data: entry, lineOf: (...path) => lineOf(section, name, ...path) };
+        const settings: ParsedFields = { data: entry, lineOf: (...path) => lineOf(section, name, ...path) };
         // The host fills in `{file:…}` and `{env:…}`.
         const body = String(entry.prompt ?? entry.system ?? entry.template ?? "").replace(
           /\{(file|env):[^}]*\}/g,
           "\n",
         );
-        const definition = readDefinition(kind, `${name}.md`, bare(settings, body), silent);
+        const definition = readDefinition(kind, `${name}.md`, asFrontmatter(settings, body), silent);
         const item = itemOf(kind, definition, file);
         const disabled = item.disabled || entry.disabled === true;
         return { ...item, disabled, unknownKeys: [], rules: [...item.rules, ...misplacedRules(settings)] };
@@ -103,7 +102,7 @@ function configuredItems({ file, data, lineOf }: Config): Item[] {
   );
 }
 
-function findInstructions(root: string, configs: Config[]): Inventory["instructions"] {
+function findInstructions(root: string, configs: ConfigFile[]): Inventory["instructions"] {
   const read = (file: string) => ({ file, excerpts: excerptsOf(readFileSync(join(root, file), "utf8")) });
   // Where there is no AGENTS.md, one of these was meant as it.
   const [main] = existsSync(join(root, "AGENTS.md")) ? ["AGENTS.md"] : find(root, ["{agents,Agents,AGENT,CLAUDE}.md"]);
@@ -117,7 +116,7 @@ function findInstructions(root: string, configs: Config[]): Inventory["instructi
   return [...(main ? [read(main)] : []), ...named].filter(({ excerpts }) => excerpts?.length !== 0);
 }
 
-const bare = (settings: Settings, body: string): Frontmatter => ({
+const asFrontmatter = (settings: ParsedFields, body: string): Frontmatter => ({
   ...settings,
   document: new Document(),
   body,
@@ -128,7 +127,7 @@ const bare = (settings: Settings, body: string): Frontmatter => ({
 const ruleList = z.array(z.object({ action: z.string(), resource: z.string(), effect: z.enum(effects) }));
 
 /** The rules under `permissions` or another typo of `permission`. Their author relies on them, whatever a host does. */
-function misplacedRules({ data, lineOf }: Settings): WrittenRule[] {
+function misplacedRules({ data, lineOf }: ParsedFields): WrittenRule[] {
   const keys = Object.keys(data).filter((key) => typoOf(key, ["permission"]));
   return keys.flatMap((key) => {
     const list = ruleList.safeParse(data[key]).data;

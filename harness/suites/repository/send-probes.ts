@@ -8,7 +8,7 @@ import { call, maybe, read, say, shell, skill, subagent, together, write } from 
 import { itemsOf, type OpenRepository, openRepository } from "./open.js";
 import { OUTSIDE, type ProbeCall } from "./probe-calls.js";
 
-type Decision = Rule["effect"] | `error: ${string}`;
+type ProbeOutcome = Rule["effect"] | `error: ${string}`;
 
 /** An agent without rules of its own. */
 export const PLAIN_AGENT = "assay-plain";
@@ -16,7 +16,7 @@ export const PLAIN_AGENT = "assay-plain";
 /** What came of an agent's probes. */
 export interface ProbeResults {
   /** How the agent's own rules decided each probe that had completed in the control, where everything was allowed. */
-  decisions: Map<ProbeCall, Decision>;
+  decisions: Map<ProbeCall, ProbeOutcome>;
   /** The tools on offer in the control, and under the agent's own rules. */
   offered: { control: string[]; own: string[] };
 }
@@ -123,7 +123,7 @@ function isPresent(path: string): boolean {
   }
 }
 
-function decisionOf({ line }: OpenRepository, { tool }: ProbeCall, turn: Turn, made: Call | undefined): Decision {
+function decisionOf({ line }: OpenRepository, { tool }: ProbeCall, turn: Turn, made: Call | undefined): ProbeOutcome {
   const asked = turn.permissions.some((request) => request.call === made?.id && request.tool === permissionName(tool));
   if (made?.status === "completed") return asked ? "ask" : "allow";
   // A tool that is denied outright is taken off offer, and a call to it is then a call to an unknown tool.

@@ -1,9 +1,9 @@
 import { quote } from "../../../components/problems.js";
 import { type ModelRequest, maybe, type Project, type Step } from "../../../index.js";
-import { about, type Check, expectNoFindings, lacks } from "../findings.js";
+import { about, expectNoFindings, lacks, type RepositoryCheck } from "../findings.js";
 import { itemsOf, openRepository } from "../open.js";
 
-export const commands: Check = {
+export const commands: RepositoryCheck = {
   title: "each command dispatches",
   async run(fixtures) {
     if (itemsOf(fixtures, "command").length === 0) fixtures.notApplicable("There is no command.");

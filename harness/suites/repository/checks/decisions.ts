@@ -4,13 +4,13 @@ import { resolve } from "../../../hosts/rules.js";
 import { nameOn, rulesOn } from "../../../hosts/tool-names.js";
 import { matches } from "../../../hosts/wildcard.js";
 import type { Rule } from "../../../index.js";
-import { about, type Check, expectNoFindings, formatRule } from "../findings.js";
+import { about, expectNoFindings, formatRule, type RepositoryCheck } from "../findings.js";
 import type { Item } from "../item.js";
 import { itemsOf } from "../open.js";
 import { isSimpleCommand, type ProbeCall, probesFor, probeTools, UNTRIED } from "../probe-calls.js";
 import { openForProbes, sendProbes } from "../send-probes.js";
 
-export const decisions: Check = {
+export const decisions: RepositoryCheck = {
   title: "probe calls are decided as the resolver says",
   async run(fixtures) {
     const line = fixtures.cell.line as Line;

@@ -5,7 +5,7 @@ import { builtInPermissions } from "../../../hosts/definitions.js";
 import { isUndone, resolve } from "../../../hosts/rules.js";
 import { portableName } from "../../../hosts/tool-names.js";
 import { matches } from "../../../hosts/wildcard.js";
-import { type Check, expectNoFindings, formatRule } from "../findings.js";
+import { expectNoFindings, formatRule, type RepositoryCheck } from "../findings.js";
 import { itemsOf } from "../open.js";
 import { type ProbeCall, probesFor, probeTools, UNTRIED } from "../probe-calls.js";
 import { openForProbes, PLAIN_AGENT, type ProbeResults, sendProbes } from "../send-probes.js";
@@ -20,7 +20,7 @@ interface Deny {
   probes: ProbeCall[];
 }
 
-export const denies: Check = {
+export const denies: RepositoryCheck = {
   title: "each deny holds after a positive control",
   async run(fixtures) {
     const [agents, { shared }] = [itemsOf(fixtures, "agent"), readCopy(fixtures)];

@@ -1,7 +1,7 @@
-import { about, type Check, expectNoFindings } from "../findings.js";
+import { about, expectNoFindings, type RepositoryCheck } from "../findings.js";
 import { itemsOf, openRepository } from "../open.js";
 
-export const discovery: Check = {
+export const discovery: RepositoryCheck = {
   title: "each skill, agent and command is discovered",
   async run(fixtures) {
     const { listed, unlisted } = await openRepository(fixtures, { mustLoad: true });

@@ -2,12 +2,12 @@ import { isDeepStrictEqual } from "node:util";
 import { builtInAgents, internalAgents } from "../../../hosts/definitions.js";
 import { rulesOn } from "../../../hosts/tool-names.js";
 import type { Rule } from "../../../index.js";
-import { about, type Check, expectNoFindings, formatRule } from "../findings.js";
+import { about, expectNoFindings, formatRule, type RepositoryCheck } from "../findings.js";
 import { itemsOf } from "../open.js";
 import { openForProbes, PLAIN_AGENT } from "../send-probes.js";
 
 /** An agent's list on the host must be that of an agent without rules, with the source's rules inserted. */
-export const effectiveRules: Check = {
+export const effectiveRules: RepositoryCheck = {
   title: "each agent's effective rules are the source's",
   async run(fixtures) {
     if (itemsOf(fixtures, "agent").length === 0) fixtures.notApplicable("There is no agent.");

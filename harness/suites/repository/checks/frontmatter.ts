@@ -1,10 +1,10 @@
 import { isError, quote } from "../../../components/problems.js";
 import { v2AgentKeys } from "../../../hosts/definitions.js";
 import { maybe, say } from "../../../index.js";
-import { about, type Check, expectNoFindings, lacks } from "../findings.js";
+import { about, expectNoFindings, lacks, type RepositoryCheck } from "../findings.js";
 import { itemsOf, type ListedItem, type OpenRepository, openRepository } from "../open.js";
 
-export const frontmatter: Check = {
+export const frontmatter: RepositoryCheck = {
   title: "no frontmatter is dropped or leaks to the provider",
   async run(fixtures) {
     if (itemsOf(fixtures).length === 0) fixtures.notApplicable("There is no skill, agent or command.");

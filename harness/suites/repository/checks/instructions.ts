@@ -1,9 +1,9 @@
 import { say } from "../../../index.js";
-import { type Check, expectNoFindings, lacks } from "../findings.js";
+import { expectNoFindings, lacks, type RepositoryCheck } from "../findings.js";
 import { openRepository } from "../open.js";
 import { readCopy } from "../subject.js";
 
-export const instructions: Check = {
+export const instructions: RepositoryCheck = {
   title: "the instructions reach the model",
   async run(fixtures) {
     const files = readCopy(fixtures).instructions;

@@ -1,9 +1,9 @@
 import { lacksPackage } from "../../../hosts/project-plugins.js";
-import { type Check, expectNoFindings } from "../findings.js";
+import { expectNoFindings, type RepositoryCheck } from "../findings.js";
 import { openRepository } from "../open.js";
 import { readCopy } from "../subject.js";
 
-export const plugins: Check = {
+export const plugins: RepositoryCheck = {
   title: "each plugin loads",
   async run(fixtures) {
     if (!readCopy(fixtures).hasPlugins) fixtures.notApplicable("The repository names no plugin.");

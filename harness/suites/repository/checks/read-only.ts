@@ -1,10 +1,10 @@
 import { globSync } from "tinyglobby";
 import { call, expect, read, say, together } from "../../../index.js";
-import { type Check, expectNoFindings } from "../findings.js";
+import { expectNoFindings, type RepositoryCheck } from "../findings.js";
 import { openRepository } from "../open.js";
 import { readCopy } from "../subject.js";
 
-export const readOnly: Check = {
+export const readOnly: RepositoryCheck = {
   title: "a read-only turn leaves the tree the same",
   async run(fixtures) {
     const [file] = globSync("**/*.md", { cwd: readCopy(fixtures).tree, dot: true }).sort();

@@ -1,9 +1,9 @@
 import { quote } from "../../../components/problems.js";
 import { say, skill } from "../../../index.js";
-import { about, type Check, expectNoFindings, lacks } from "../findings.js";
+import { about, expectNoFindings, lacks, type RepositoryCheck } from "../findings.js";
 import { itemsOf, type ListedItem, type OpenRepository, openRepository } from "../open.js";
 
-export const skills: Check = {
+export const skills: RepositoryCheck = {
   title: "each skill loads",
   async run(fixtures) {
     if (itemsOf(fixtures, "skill").length === 0) fixtures.notApplicable("There is no skill.");
