@@ -17,6 +17,11 @@ jobs:
         with:
           node-version: 24
       - run: npm ci
+      # Trusted publishing rejects a package whose `repository` is not the one that publishes it.
+      - run: >-
+          npm pkg set repository.type=git repository.directory=plugin
+          "repository.url=git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git"
+        working-directory: plugin
       - run: npm pack ./plugin
       - uses: actions/upload-artifact@v6
         with:

@@ -11,6 +11,7 @@ import type { Progress } from "../provision/types.js";
 import { type CheckRequest, checkPlugin, preparePlugin } from "../suites/plugin/check.js";
 import { summarizeCheck } from "../suites/plugin/summary.js";
 import { chooseUses } from "./choose.js";
+import { installSteps } from "./install-steps.js";
 import { caseText, configText, titleOf, workflowText } from "./templates.js";
 import { usesOn } from "./uses.js";
 
@@ -30,6 +31,8 @@ export interface Started {
   /** The check that the suite was made from, and the checks that failed in it. */
   ledger: string;
   failed: string[];
+  /** The command that adds assay to devDependencies. */
+  add: string;
 }
 
 /** Checks a plugin and writes a suite for it, with a case that was seen to pass. It overwrites nothing. */
@@ -52,10 +55,11 @@ export async function startSuite(request: InitRequest): Promise<Started> {
   const choice = await chooseUses(uses, { suite: { ...suite, hosts: specs }, project, subjects, lock, progress });
 
   await pinHosts(cwd, hosts, progress);
+  const { install, add } = await installSteps(cwd);
   const files = {
     [CONFIG]: configText(suite),
     [CASE]: caseText([[titleOf(choice), choice]], project && (relative(cwd, project) || ".")),
-    [workflow]: workflowText(prefix),
+    [workflow]: workflowText(prefix, install),
   };
   for (const [path, text] of Object.entries(files)) {
     mkdirSync(dirname(join(cwd, path)), { recursive: true });
@@ -68,6 +72,7 @@ export async function startSuite(request: InitRequest): Promise<Started> {
     hosts,
     ledger: relative(cwd, ledger),
     failed,
+    add,
   };
 }
 

@@ -37,7 +37,7 @@ export function titleOf(choice: Choice): string {
 }
 
 /** `folder` is the suite's place in its repository: empty, or with a final slash. */
-export function workflowText(folder: string): string {
+export function workflowText(folder: string, install: string[]): string {
   return `name: assay
 on: [push, pull_request]
 permissions:
@@ -60,11 +60,13 @@ jobs:
           sudo apt-get -qq update
           sudo apt-get -qq install -y bubblewrap
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+          # Where this profile is loaded, it denies the second layer of bubblewrap.
+          sudo apparmor_parser -R /etc/apparmor.d/bwrap-userns-restrict || true
       - uses: actions/cache@v5
         with:
           path: ~/.cache/assay/
           key: assay-\${{ runner.os }}-\${{ hashFiles('**/assay.lock.json') }}
-      - run: npm install
+      - run: ${install.join("\n      - run: ")}
       # assay comes from your devDependencies. \`--no\` keeps npx from fetching a stranger's package of that name.
       - run: npx --no assay run
       - uses: actions/upload-artifact@v6

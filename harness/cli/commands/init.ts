@@ -35,7 +35,7 @@ export const register: Register = (program) => {
     });
 };
 
-function describe({ files, case: title, hosts, ledger, failed }: Started): string {
+function describe({ files, case: title, hosts, ledger, failed, add }: Started): string {
   return [
     ...files.map((file) => `wrote  ${oneLine(file)}`),
     "",
@@ -43,6 +43,6 @@ function describe({ files, case: title, hosts, ledger, failed }: Started): strin
     ...(failed.length > 0
       ? [`The plugin fails these checks: ${failed.join(", ")}. See \`assay show ${ledger}\`.`]
       : []),
-    "For the workflow, add assay to devDependencies from its git URL or archive. Add ledgers/ to .gitignore.",
+    `The workflow needs assay in devDependencies: \`${add}\`. Add ledgers/ to .gitignore.`,
   ].join("\n");
 }
