@@ -7,7 +7,7 @@ import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { packageRoot } from "../package.js";
 import { subjectFolders } from "../provision/types.js";
-import { isShownToSandboxes } from "../sandbox/namespaces.js";
+import { hasOuterLayer, isShownToSandboxes } from "../sandbox/namespaces.js";
 import { isCalledByAssay, isCalledByUser } from "./callers.js";
 import type { CellContext } from "./context.js";
 
@@ -53,7 +53,8 @@ export function noteRead(depth: Depth, path: string): void {
 /** A program in a sandbox can read what is shown to it. Without a namespace that hides the project, it can read anything. */
 export function noteSandbox(readable: string[] = []): void {
   const { sandboxing, root } = context();
-  if (sandboxing.isolation !== "namespace" || isShownToSandboxes(root)) reads.add("unknown:sandbox");
+  if (sandboxing.isolation !== "namespace" || isShownToSandboxes(fs.realpathSync.native(root)))
+    reads.add("unknown:sandbox");
   for (const path of readable) noteRead("tree", resolve(path));
 }
 
@@ -109,7 +110,7 @@ function watchOtherCode(): void {
     const { isolation, root } = context().sandboxing;
     const [options] = [target].flat() as (string | { path?: string | null } | undefined)[];
     const socket = typeof options === "object" ? options.path : options;
-    if (typeof socket === "string" ? !socket.startsWith(`${root}/`) : isolation === "process") unknown("server")();
+    if (typeof socket === "string" ? !socket.startsWith(`${root}/`) : !hasOuterLayer(isolation)) unknown("server")();
   });
 }
 

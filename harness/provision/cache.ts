@@ -31,7 +31,14 @@ export async function exclusively<Result>(
     await sweep(name);
     const scratch = await mkdtemp(`${name}.${process.pid}.`);
     const remove = () => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
-    const forget = onExit(remove, { alwaysLast: true });
+    // proper-lockfile's own hook, from an older signal-exit, does not always get its turn after a signal.
+    const forget = onExit(
+      () => {
+        remove();
+        rmSync(`${name}.lock`, { recursive: true, force: true });
+      },
+      { alwaysLast: true },
+    );
     return await work(scratch).finally(() => {
       forget();
       remove();

@@ -9,10 +9,12 @@ import { awaitGone, endAll, findOwned, type Process } from "../sandbox/processes
 import { escapeRegExp } from "../text.js";
 import type { Job, Report } from "./job.js";
 import { CaseReporter } from "./reporter.js";
+import { isLinkForVite, pathForVite } from "./vite-path.js";
 
 const CASE_TIMEOUT_MS = 180_000;
 
 const job: Job = JSON.parse(readFileSync(process.argv[2] ?? "", "utf8"));
+const assayRoot = pathForVite(packageRoot);
 const send = (report: Report): Promise<unknown> => new Promise((resolve) => process.send?.(report, resolve));
 
 try {
@@ -58,7 +60,7 @@ function projectFor({ files, context }: Job["cells"][number], index: number): Te
       include: files.map((file) => file.replace(/[()[\]{}*?!+@|\\]/g, "\\$&")),
       exclude: [],
       provide: { assay: context },
-      runner: join(packageRoot, "dist/harness/api/runner.js"),
+      runner: join(assayRoot, "dist/harness/api/runner.js"),
       pool: "forks",
       isolate: false,
       maxWorkers: job.workers,
@@ -69,7 +71,7 @@ function projectFor({ files, context }: Job["cells"][number], index: number): Te
       disableConsoleIntercept: true,
       chaiConfig: { truncateThreshold: 200 },
       sequence: { shuffle: job.shuffle !== undefined, seed: job.shuffle },
-      server: { deps: { external: [new RegExp(`^${escapeRegExp(join(packageRoot, "dist/"))}`)] } },
+      server: { deps: { external: [new RegExp(`^${escapeRegExp(join(assayRoot, "dist/"))}`)] } },
     },
   };
 }
@@ -77,17 +79,17 @@ function projectFor({ files, context }: Job["cells"][number], index: number): Te
 // Cases get the case API of the assay that runs them, and nothing of the project's own Vite set-up.
 function viteSettings(): Omit<TestProjectInlineConfiguration, "test"> {
   const alias = [
-    { find: /^vitest$/, replacement: join(packageRoot, "dist/harness/api/vitest.js") },
-    { find: /^opencode-assay$/, replacement: join(packageRoot, "dist/harness/index.js") },
-    { find: /^opencode-assay\/checks$/, replacement: join(packageRoot, "dist/harness/suites/plugin/cases.js") },
-    { find: /^opencode-assay\/set-checks$/, replacement: join(packageRoot, "dist/harness/suites/plugin-set/cases.js") },
+    { find: /^vitest$/, replacement: join(assayRoot, "dist/harness/api/vitest.js") },
+    { find: /^opencode-assay$/, replacement: join(assayRoot, "dist/harness/index.js") },
+    { find: /^opencode-assay\/checks$/, replacement: join(assayRoot, "dist/harness/suites/plugin/cases.js") },
+    { find: /^opencode-assay\/set-checks$/, replacement: join(assayRoot, "dist/harness/suites/plugin-set/cases.js") },
   ];
   return {
     root: job.root,
     cacheDir: join(job.scratch, "vite"),
     envDir: false,
     css: { postcss: {} },
-    resolve: { alias },
+    resolve: { alias, preserveSymlinks: [job.root, assayRoot].some(isLinkForVite) },
     logLevel: "silent",
     plugins: [
       // Which files exist decides what a glob matches and whether an import fails, and no worker sees Vite look.

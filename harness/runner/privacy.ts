@@ -1,12 +1,14 @@
 import { homedir } from "node:os";
+import { pathToFileURL } from "node:url";
 import { STAGING_MARK } from "../hosts/staging.js";
 import type { Placeholder } from "../ledger/scrub.js";
 import { packageRoot } from "../package.js";
 import { cacheFolder } from "../provision/index.js";
 import { subjectFolders } from "../provision/types.js";
-import type { Mounts } from "../sandbox/namespaces.js";
+import { type Mounts, nodeFiles } from "../sandbox/namespaces.js";
 import { escapeRegExp } from "../text.js";
 import type { Job } from "./job.js";
+import { pathForVite } from "./vite-path.js";
 
 const CONFINED_VARIABLES = ["PATH", "LANG", "NO_COLOR", "ASSAY_HOST_DEADLINE", "ASSAY_CHROMIUM"];
 
@@ -18,6 +20,7 @@ export function placeholdersFor(scratch: string, root: string, cwd: string): Pla
     [packageRoot]: "<assay>",
     [cwd]: "<root>",
     [root]: "<root>",
+    [pathForVite(root)]: "<root>",
     [scratch]: "<run>",
   };
   const longestFirst = Object.entries(paths).sort(([one], [other]) => other.length - one.length);
@@ -25,7 +28,7 @@ export function placeholdersFor(scratch: string, root: string, cwd: string): Pla
     ...longestFirst.flatMap(([path, name]): Placeholder[] =>
       path === "/"
         ? []
-        : [...new Set([path, encodeURI(path)])].map((form) => [
+        : [...new Set([path, encodeURI(path), pathToFileURL(path).pathname])].map((form) => [
             new RegExp(`${escapeRegExp(form)}(?![\\w-])`, "g"),
             name,
           ]),
@@ -60,6 +63,6 @@ export function mountsFor({ root, scratch, cells }: Job): Mounts {
     subject?.archive,
     ...plugins.flatMap(({ installed }) => subjectFolders(installed)),
   ]);
-  const readable = [process.execPath, ...assay, root, ...resources].filter((path) => path !== undefined);
+  const readable = [...nodeFiles(), ...assay, root, ...resources].filter((path) => path !== undefined);
   return { readable: [...new Set(readable)], writable: [scratch] };
 }

@@ -23,6 +23,7 @@ import { Recorder } from "./recorder.js";
 import type { RunRequest } from "./request.js";
 import { gatherResources } from "./resources.js";
 import { describeRun, recordResources } from "./run-record.js";
+import { pathForVite } from "./vite-path.js";
 
 export type { RunRequest };
 
@@ -45,7 +46,8 @@ export async function runCases(request: RunRequest): Promise<string> {
       gatherResources(plans, { root, lock, progress, subjects: request.subjects, node: request.node }),
       describeRun(request, plans, sandboxing.isolation, lock.digest),
     ]);
-    const job = jobOf(request, sandboxing, createCells(plans, resources, { request, sandboxing, notLive }));
+    const linked = { ...request, root: pathForVite(root) };
+    const job = jobOf(linked, sandboxing, createCells(plans, resources, { request: linked, sandboxing, notLive }));
     const folder = createRunFolder(join(cwd, "ledgers"));
     const secrets = [...secretsInEnvironment([endpoint?.keyVariable]), ...(request.secrets ?? [])];
     const ledger = new LedgerWriter(folder, { placeholders: placeholdersFor(sandboxing.root, root, cwd), secrets });

@@ -1,5 +1,5 @@
-import { readFileSync, statSync } from "node:fs";
-import { relative } from "node:path";
+import { readFileSync, realpathSync, statSync } from "node:fs";
+import { join, relative } from "node:path";
 import type { Input } from "../api/reads.js";
 import type { LedgerWriter } from "../ledger/writer.js";
 import { filesAt } from "./cache/inputs.js";
@@ -32,8 +32,11 @@ export class Sources {
 
   /** Of what a case read by itself, the files that a replay needs. Hidden ones, such as `.env`, stay out of the ledger. */
   worthKeeping(reads: Input[]): string[] {
+    const realRoot = `${realpathSync(this.root)}/`;
     return reads.flatMap((input) => {
-      const [, depth, path = ""] = /^(content|tree):(.*)$/s.exec(input) ?? [];
+      const [, depth, read = ""] = /^(content|tree):(.*)$/s.exec(input) ?? [];
+      // The root may be named through a link, while a read from the working directory has the real path.
+      const path = read.startsWith(realRoot) ? join(this.root, read.slice(realRoot.length)) : read;
       const isVisible =
         depth && path !== this.root && !/(^|\/)(\.|node_modules(\/|$))|^ledgers(\/|$)/.test(relative(this.root, path));
       return isVisible && (depth === "tree" || statSync(path, { throwIfNoEntry: false })?.isFile()) ? path : [];

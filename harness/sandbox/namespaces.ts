@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
+import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname } from "node:path";
 
@@ -46,6 +46,13 @@ const isBelow = (path: string, folder: string): boolean => `${path}/`.startsWith
 /** Whether a path lies in one of the system's folders, which every sandbox sees. */
 export const isShownToSandboxes = (path: string): boolean =>
   SYSTEM.some((folder) => isBelow(path, folder)) && !isBelow(path, homedir());
+
+/** The running Node, and the folders of its shared libraries where those are not the system's, as with conda's. */
+export function nodeFiles(): string[] {
+  const maps = process.platform === "linux" ? readFileSync("/proc/self/maps", "utf8") : "";
+  const folders = new Set([...maps.matchAll(/ (\/.*)\/[^/\n]+\.so[.\d]*$/gm)].map(([, folder = ""]) => folder));
+  return [process.execPath, ...[...folders].filter((folder) => !isShownToSandboxes(folder) && folder !== homedir())];
+}
 
 function confinedFiles({ readable, writable, resolvConf }: Mounts): string[] {
   const present = SYSTEM.filter((path) => existsSync(path));

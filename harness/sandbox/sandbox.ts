@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import type { Duplex, Readable, Writable } from "node:stream";
 import { rgPath } from "@vscode/ripgrep";
 import { packageRoot } from "../package.js";
-import { hasInnerLayer, type Isolation, innerLayer, RESOLV_CONF } from "./namespaces.js";
+import { hasInnerLayer, type Isolation, innerLayer, nodeFiles, RESOLV_CONF } from "./namespaces.js";
 import { Output, STREAMS } from "./output.js";
 import { endAll, findOwned, findProgram, OWNER_VARIABLE, type Process } from "./processes.js";
 
@@ -95,7 +95,7 @@ export class Sandbox {
 
   launch(argv: string[], { cwd = this.root, env, readable = [] }: LaunchOptions = {}): Launched {
     const owner = `${basename(this.sandboxing.root)}/hosts/${basename(this.root)}/${++this.#launches}`;
-    const tools = [rgPath, process.execPath, join(packageRoot, "dist/harness"), join(packageRoot, "package.json")];
+    const tools = [rgPath, ...nodeFiles(), join(packageRoot, "dist/harness"), join(packageRoot, "package.json")];
     const mounts = {
       readable: [...tools, ...this.readable, ...this.#provided, ...readable],
       writable: [this.root],
