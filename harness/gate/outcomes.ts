@@ -2,6 +2,7 @@ import { type CaseOnCell, caseKey, cellName, groupBy } from "../ledger/cells.js"
 import type { RecordOf, Result } from "../ledger/records.js";
 import type { Summary } from "../ledger/summary.js";
 import type { KnownFailure, Outcome } from "../ledger/values.js";
+import { WEAK_ISOLATION } from "./isolation.js";
 import { caseName, count, some } from "./words.js";
 
 /** What a verdict rests on, as sentences. A fault is the subject's; a gap is something that could not be judged. */
@@ -91,7 +92,7 @@ export function checkEnding({ run, sealed, problems, cleanup }: Summary): Findin
       ...(survivors.length > 0 ? [`Processes outlived the run: ${some(survivors)}.`] : []),
     ],
     notes: stragglers.length > 0 ? [`Ended by force after the run: ${some(stragglers)}.`] : [],
-    details: run.isolation === "process" ? ["Process isolation: hosts ran as plain processes, not in namespaces."] : [],
+    details: [WEAK_ISOLATION[run.isolation] ?? []].flat().map(({ title, ran }) => `${title}: ${ran}.`),
   };
 }
 

@@ -2,6 +2,7 @@ import { caseKey, groupBy } from "../ledger/cells.js";
 import type { Result } from "../ledger/records.js";
 import type { Summary } from "../ledger/summary.js";
 import type { Policy } from "../ledger/values.js";
+import { WEAK_ISOLATION } from "./isolation.js";
 import { type Findings, holds, isFault, optionalMark } from "./outcomes.js";
 import type { Review } from "./reviews.js";
 import { listedAs } from "./signatures.js";
@@ -30,14 +31,7 @@ const demands: Record<Demand, [string, (summary: Summary) => string | false]> = 
       return loose.length > 0 && `these are not: ${some(loose)}`;
     },
   ],
-  namespaceIsolation: [
-    "namespace isolation",
-    ({ run }) =>
-      run.isolation !== "namespace" &&
-      (run.isolation === "process"
-        ? "hosts ran as plain processes"
-        : "hosts ran in only one of the two layers of namespaces"),
-  ],
+  namespaceIsolation: ["namespace isolation", ({ run }) => WEAK_ISOLATION[run.isolation]?.ran ?? false],
   noReuse: [
     "fresh results",
     ({ results }) => {

@@ -1,9 +1,11 @@
 // What a verdict rests on less firmly than its one word suggests. Every report puts these beside the verdict.
+
 import { cellName, groupBy } from "../ledger/cells.js";
 import type { Result } from "../ledger/records.js";
 import type { Summary } from "../ledger/summary.js";
 import type { Part } from "../ledger/values.js";
 import { isDeclared } from "./coverage.js";
+import { WEAK_ISOLATION } from "./isolation.js";
 import { limitationsOf, optionalMark } from "./outcomes.js";
 import { neverRan, onlyRefused, partName } from "./parts.js";
 import { provenOnlyBySimulation, requirementsOf } from "./requirements.js";
@@ -133,8 +135,8 @@ function ofResults({ results }: Summary): Weakness[] {
 }
 
 function ofIsolation({ run }: Summary): Weakness[] {
-  const reason = "Hosts could reach the machine's files and network unseen.";
-  return run.isolation === "process" ? [{ kind: "isolation", title: "Process isolation only", reason, ids: [] }] : [];
+  const weak = WEAK_ISOLATION[run.isolation];
+  return weak ? [{ kind: "isolation", title: `${weak.title} only`, reason: weak.risk, ids: [] }] : [];
 }
 
 function ofRequirements(summary: Summary): Weakness[] {

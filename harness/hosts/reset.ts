@@ -1,6 +1,8 @@
 // Puts the files of a warm host back as they were before its first case.
+
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { hasInnerLayer } from "../sandbox/namespaces.js";
 import { compareSnapshots, type Snapshot, snapshot } from "../sandbox/tree.js";
 import type { Host } from "./host.js";
 
@@ -56,7 +58,7 @@ export class HostFiles {
   }
 
   #listPrivate(): string[] {
-    if (this.host.sandbox.sandboxing.isolation !== "namespace") return [];
+    if (!hasInnerLayer(this.host.sandbox.sandboxing.isolation)) return [];
     const folders = PRIVATE_FOLDERS.map((folder) => `/proc/${this.host.pid}/root/${folder}`).filter(existsSync);
     return folders.flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)));
   }

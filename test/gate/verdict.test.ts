@@ -250,6 +250,7 @@ describe("it qualifies, and says so of", () => {
       "only by simulation: R-1",
       { result: (one) => (one.case === "opens" ? { simulated: ["no sync"] } : {}) },
     ],
+    ["one layer of namespaces", "details", "without the outer layer", { run: { isolation: "inner-layer" } }],
     ["process isolation", "details", "Process isolation", { run: { isolation: "process" } }],
     ["a reused result", "details", "Reused: 1 result", { result: oneResult({ reusedFrom: "3".repeat(64) }) }],
     [
