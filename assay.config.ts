@@ -5,6 +5,7 @@ import { requirements as ofHosts } from "./cases/hosts/requirements.js";
 import { requirements as ofLive } from "./cases/live/requirements.js";
 import { knownFailures as pluginLimits } from "./cases/plugin/known-failures.js";
 import { requirements as ofPlugin } from "./cases/plugin/requirements.js";
+import { liveModel, requirements as ofZen } from "./cases/zen/endpoint.js";
 
 const hosts = ["1.18.27", "1.19.5", "2.1.2", "2.2.5"];
 const bd = ["1.0.5", "1.3.1"];
@@ -23,8 +24,9 @@ export default defineConfig({
       live: true,
       optional: true,
     },
+    zen: { files: "cases/zen/*.case.ts", hosts, params: { model: liveModel() }, live: true, optional: true },
   },
-  requirements: { ...ofHosts, ...ofBd, ...ofPlugin, ...ofLive },
+  requirements: { ...ofHosts, ...ofBd, ...ofPlugin, ...ofLive, ...ofZen },
   knownFailures: [...hostLimits, ...pluginLimits],
   // It comes from its release archive only. Where that is out of reach, its cells are blocked and listed.
   optional: { bd: ["1.3.1"] },

@@ -17,6 +17,8 @@ export interface SpokenCall {
 export interface Speech {
   kind: "speech";
   reasoning?: string;
+  /** Words before the answer, which Responses labels as such. */
+  commentary?: string;
   text?: string;
   calls: SpokenCall[];
   /** The opaque content of a provider-native compaction item. */

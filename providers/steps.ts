@@ -103,6 +103,10 @@ export const maybe = (inner: Step): Step => ({ ...inner, need: "optional" });
 export const reasoning = (thought: string, inner: Step): Step =>
   amend(inner, `reasoning(${JSON.stringify(thought)}, ${inner.label})`, () => ({ reasoning: thought }));
 
+/** The model remarks on its work before the step. Only the Responses dialect can label that, so the others leave it out. */
+export const commentary = (remark: string, inner: Step): Step =>
+  amend(inner, `commentary(${JSON.stringify(remark)}, ${inner.label})`, () => ({ commentary: remark }));
+
 /** The step reports these token counts. */
 export const usage = (tokens: Partial<Usage>, inner: Step): Step =>
   amend(inner, `usage(${JSON.stringify(tokens)}, ${inner.label})`, () => ({

@@ -53,4 +53,18 @@ export const knownFailures: KnownFailure[] = [
     reason: "With `execute` denied, the host offers the tools of code mode as direct tools.",
     acceptedBy,
   },
+  {
+    case: "Zen: commentary can be told from the final answer",
+    hosts: ">=2.0.0",
+    assertion: "the printed texts keep their labels",
+    reason: "`opencode run` prints commentary as plain text. Only the stored message has the label.",
+    acceptedBy,
+  },
+  ...["a disabled model", "Go without a subscription"].map((refusal) => ({
+    case: `${refusal} fails the run with the service's cause`,
+    hosts: "1.x",
+    assertion: "the refusal is not retried",
+    reason: "A 403 whose body says `server_error` is sent six times, over about a minute.",
+    acceptedBy,
+  })),
 ];

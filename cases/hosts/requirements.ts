@@ -16,4 +16,7 @@ export const requirements = {
   "HOST-10": "Plugins are cleaned up, config is found, text is kept and failures end in known ways.",
   "HOST-11": "A plugin's HTTPS requests can be answered, refused or left waiting, with no change to the plugin.",
   "HOST-12": "The built-in providers use a stored key at their real addresses, and refresh an expired OAuth token.",
+  "HOST-13":
+    "Through `opencode run`, Zen and Go list their models, keep text and calls exact, can be cancelled and leak no key.",
+  "HOST-14": "A refusal by Zen or Go ends `opencode run` at once, with the service's cause and on no other provider.",
 };

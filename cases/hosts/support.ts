@@ -5,6 +5,9 @@ export const TICKET = "fixtures/probes/ticket";
 export const SCREEN = "fixtures/probes/screen";
 export const COMMAND = "fixtures/probes/command";
 export const LIFECYCLE = "fixtures/probes/lifecycle";
+/** Models that every pinned host has in its catalog. Zen's speaks Responses. */
+export const ZEN = "opencode/gpt-5";
+export const GO = "opencode-go/minimax-m3";
 export const context = (text: string) => ({ path: "fixtures/probes/context", options: { text } });
 
 /** The typed probe as a direct tool. It asks as `bd <name>` would, and creates the file <name>. */

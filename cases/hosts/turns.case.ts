@@ -68,21 +68,18 @@ test("several calls of one response all run, and reasoning is not the answer", a
   expect(JSON.stringify(turn.messages.at(-1)?.raw)).toContain("A-THOUGHT");
 });
 
-test("an unknown tool and broken arguments are errors that the model hears of", async ({ open }) => {
+test("an unknown tool and broken arguments are errors that the model hears of", async ({ open, cell }) => {
   const project = await open();
   const session = await project.session();
+  // Gemini sends no call whose arguments are broken.
+  const broken = cell.dialect === "gemini" ? [] : [fault.malformed(shell("touch a"))];
 
-  const turn = await session.prompt("go", [
-    call("nothing"),
-    fault.malformed(shell("touch a")),
-    shell("touch b"),
-    say("done"),
-  ]);
+  const turn = await session.prompt("go", [call("nothing"), ...broken, shell("touch b"), say("done")]);
 
-  expect(statuses(turn)).toEqual(["error", "error", "completed"]);
-  expect(textsOf(turn.requests[2], "tool")).toEqual([
+  expect(statuses(turn)).toEqual(["error", ...broken.map(() => "error"), "completed"]);
+  expect(textsOf(turn.requests[1 + broken.length], "tool")).toEqual([
     expect.stringContaining("nothing"),
-    expect.stringContaining("JSON"),
+    ...broken.map(() => expect.stringContaining("JSON")),
   ]);
   expect(await project.changes()).toEqual(added("b"));
 });

@@ -125,10 +125,13 @@ export class CaseRun {
     const { thrown } = this;
     const [guard] = this.#tripped;
     if (thrown instanceof HarnessError) return { outcome: "error", reason: thrown.message };
+    // What a case asserts after its own service has thrown only follows from that.
+    const service = this.#tripped.find((each) => each.guard === "service");
+    if (service) return { outcome: "failed", reason: service.message, failure: service };
     // The reporter words these, since it has their place in the source.
     const ownFailure = failedOtherwise && !(thrown instanceof GuardError);
-    if (ownFailure)
-      return { outcome: "failed", reason: this.#tripped.find((each) => each.guard === "host")?.message ?? null };
+    const cause = this.#tripped.find((each) => each.guard === "host" || each.guard === "no-service");
+    if (ownFailure) return { outcome: "failed", reason: cause?.message ?? null };
     if (guard) return { outcome: "failed", reason: guard.message, failure: guard };
     for (const message of this.softFailures.map(messageOf))
       return { outcome: "failed", reason: message, failure: { message } };

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { ModelRequest, Step } from "../../providers/index.js";
 import { whyLacking } from "../hosts/features.js";
-import type { Call, CliOptions, Input } from "../hosts/types.js";
+import type { Call, CliOptions, Input, StoredMessage } from "../hosts/types.js";
 import { Unjudged } from "./case-run.js";
 import { recordCall } from "./evidence.js";
 import { qualifyModel } from "./options.js";
@@ -18,6 +18,7 @@ export interface CliRun {
   text: string;
   /** What the host stored of its session. */
   calls: Call[];
+  messages: StoredMessage[];
   /** What the model was sent, for child sessions too, titles aside. */
   requests: ModelRequest[];
 }
@@ -40,7 +41,7 @@ export async function runCli(state: ProjectState, input: Input, steps: Step[], o
   journal.placeholder(host.connection.url, "<host>");
   journal.action("opencode run", args);
   provider.script(null, steps);
-  const { leftovers, ...finished } = await host.runClient(args, state.directory);
+  const { leftovers, ...finished } = await host.runClient(args, state.directory, options.signal);
   lease.account(leftovers);
   for (const stream of ["stdout", "stderr"] as const) {
     if (finished[stream]) journal.record({ kind: "log", source: `opencode run ${stream}`, text: finished[stream] });
@@ -49,11 +50,25 @@ export async function runCli(state: ProjectState, input: Input, steps: Step[], o
   const requests = provider.requests.slice(first).filter(({ purpose }) => purpose !== "title");
   const session = requests.find(({ parent }) => !parent)?.session;
   provider.finish(session ?? null);
-  const calls = session ? (await workspace.sessions.messages(session)).flatMap((message) => message.calls) : [];
+  const messages = session ? await workspace.sessions.messages(session) : [];
+  const calls = messages.flatMap((message) => message.calls);
   for (const call of calls) recordCall(journal, String(session), call);
   const events = finished.stdout.split("\n").flatMap(parseEvent);
   const text = events.findLast(({ type }) => type === "text")?.part?.text ?? "";
-  return { ...finished, events, text, calls, requests };
+  return { ...finished, events, text, calls, messages, requests };
+}
+
+/** The lines that `opencode models` prints. */
+export async function listModels({ lease, journal, directory }: ProjectState): Promise<string[]> {
+  const { host } = lease;
+  journal.action("opencode models");
+  const { exit, stdout, stderr, leftovers } = await host.runClient(
+    host.driver.modelsArgs(host.connection.url),
+    directory,
+  );
+  lease.account(leftovers);
+  if (exit !== 0) throw new Error(`\`opencode models\` exited with code ${exit}: ${stderr.trim()}`);
+  return stdout.split("\n").filter(Boolean);
 }
 
 const flagsOf = ({ agent, model, auto, flags = [] }: CliOptions): string[] => [

@@ -22,7 +22,7 @@ import type {
 import { STREAMS } from "../sandbox/output.js";
 import { type Change, compareSnapshots, type Files, type Snapshot, writeFiles } from "../sandbox/tree.js";
 import { bdOf } from "./beads.js";
-import { type CliRun, runCli } from "./cli.js";
+import { type CliRun, listModels, runCli } from "./cli.js";
 import { qualifyModel, type Settings, sessionOptions, whyInvalid } from "./options.js";
 import { CONFIG_FILE, type ProjectState } from "./project-state.js";
 import { Session } from "./session.js";
@@ -186,9 +186,9 @@ export class Project {
     return this.#state.workspace.skills();
   }
 
-  /** The models that the host offers, as `provider/name`. */
-  models(): Promise<string[]> {
-    return this.#state.workspace.providers.models();
+  /** The models that the host offers, as `provider/name`. With `cli`, as `opencode models` prints them. */
+  models({ cli = false } = {}): Promise<string[]> {
+    return cli ? listModels(this.#state) : this.#state.workspace.providers.models();
   }
 
   /** What the host's store holds now, by provider. */

@@ -3,7 +3,7 @@ import type { CaseEvent } from "../ledger/events.js";
 import { isSecretName, secretForms } from "../ledger/secrets.js";
 
 const REDACTED = "<redacted>";
-const AUTHORIZES = /^(authorization|cookie|code|code_verifier|signature|sig|auth|x-auth|jwt|bearer)$/i;
+const AUTHORIZES = /^(authorization|cookie|code_verifier|signature|sig|auth|x-auth|jwt|bearer)$/i;
 const isSecret = (name: string): boolean => isSecretName(name) || AUTHORIZES.test(name);
 
 // A string of JSON, and a field of a form or a query.

@@ -25,6 +25,8 @@ export interface Driver {
   serveArgs: string[];
   /** The arguments of `opencode run`. `url` is that of the running server. */
   runArgs(input: Input, flags: string[], url: string): string[];
+  /** The arguments of `opencode models`. */
+  modelsArgs(url: string): string[];
   env(password: string, root: string): Record<string, string>;
   /** Further variables of a host that has none of its own providers. */
   withoutProviders: Record<string, string>;

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { rm } from "node:fs/promises";
+import { aborted } from "node:util";
 import { z } from "zod";
 import type { Network } from "../../providers/index.js";
 import type { Binary } from "../provision/types.js";
@@ -168,12 +169,13 @@ export class Host implements DrivenHost {
   }
 
   /** Runs the executable beside the server, on the same data, with its input closed. */
-  async runClient(args: string[], cwd: string): Promise<ClientRun> {
+  async runClient(args: string[], cwd: string, cancel?: AbortSignal): Promise<ClientRun> {
     const launched = this.sandbox.launch([this.binary.path, ...args], { cwd, env: this.env });
     const output = new Output(OUTPUT_LIMIT);
     for (const stream of STREAMS) launched[stream].on("data", (chunk: string) => output.add(stream, chunk));
     launched.stdin.end();
     this.#clients.add(launched);
+    void (cancel && aborted(cancel, launched).then(() => interrupt(launched)));
     const ended = await this.connection
       .within("finish `opencode run`", TURN_DEADLINE_MS, () => launched.exited)
       .then(async (exit) => ({ exit, leftovers: await endLeftovers(launched.processes) }))
@@ -225,4 +227,10 @@ export class Host implements DrivenHost {
     const lines = `${this.output.read("stdout")}${this.output.read("stderr")}`.trim().split("\n").slice(-8);
     return lines[0] ? ` Its last output:\n${lines.map((line) => line.slice(0, 400)).join("\n")}` : "";
   }
+}
+
+/** Sends SIGINT to a program alone, and not to what it has started. */
+function interrupt(launched: Launched): void {
+  const all = launched.processes();
+  for (const { pid, parent } of all) if (!all.some((other) => other.pid === parent)) signal(pid, "SIGINT");
 }

@@ -212,6 +212,8 @@ export interface CliOptions {
   model?: string;
   /** Approves what would ask. Without it, that is declined. */
   auto?: boolean;
+  /** Cancels the run with SIGINT, as Ctrl-C does. */
+  signal?: AbortSignal;
   /** Further arguments, in the host's own spelling. */
   flags?: string[];
 }

@@ -3,7 +3,7 @@ import { type Ledger, readEvents } from "../ledger/read.js";
 import type { Result } from "../ledger/records.js";
 import type { Outcome } from "../ledger/values.js";
 import { normalize } from "../report/normalize.js";
-import { observationsOf, type Parting, partings } from "../report/observations.js";
+import { observationsOf, type Parting, partings, recordsTraffic } from "../report/observations.js";
 import { patchLines } from "../report/patch.js";
 
 /** One case in two runs. */
@@ -27,7 +27,8 @@ export interface StoredResult {
 
 export function compareResults(before: StoredResult, after: StoredResult | undefined): Comparison {
   const seen = observe(before);
-  const found = after ? partings(seen, observe(after)) : [];
+  const all = after ? partings(seen, observe(after)) : [];
+  const found = all.filter(({ kind }) => kind !== "traffic" || recordsTraffic(before.ledger));
   const same = before.result.outcome === after?.result.outcome && found.length === 0;
   // Two failures can follow the same observations and differ in the values that they compared.
   const reasons = same && after ? compareReasons(before.result, after.result) : [];

@@ -5,7 +5,7 @@ import { readRecords } from "../ledger/read.js";
 import type { Result } from "../ledger/records.js";
 import type { Outcome } from "../ledger/values.js";
 import { type ChangedInput, compareInputs } from "./inputs.js";
-import { type Observation, observationsOf, partings, partingTitle } from "./observations.js";
+import { type Observation, observationsOf, partings, partingTitle, recordsTraffic } from "./observations.js";
 
 export interface Differences {
   inputs: ChangedInput[];
@@ -95,7 +95,8 @@ export function compareOutcomes(pairs: Pair[]): Differences["outcomes"] {
 }
 
 export function compareRequests(before: Side, after: Side, pairs: Pair[]): Differences["requests"] {
-  const [left, right] = [requestsOf(before), requestsOf(after)];
+  const kinds = recordsTraffic(before.ledger) && recordsTraffic(after.ledger) ? ["request", "traffic"] : ["request"];
+  const [left, right] = [requestsOf(before, kinds), requestsOf(after, kinds)];
   const ran = (result: Result | undefined): result is Result =>
     !!result && !["blocked", "not-applicable"].includes(result.outcome);
   const changes = pairs.flatMap((pair) => {
@@ -124,10 +125,10 @@ const either = ({ before, after }: Pair) => (before ?? after) as Result;
 const cellsOf = ({ before, after }: Pair) =>
   [...new Set([before, after].flatMap((one) => (one ? cellName(one) : [])))].join(" → ");
 
-function requestsOf({ ledger }: Side): Map<string, Observation[]> {
+function requestsOf({ ledger }: Side, kinds: string[]): Map<string, Observation[]> {
   const events = [];
   for (const record of readRecords(ledger.folder)) {
-    if (record.type === "event" && record.event.kind === "request") events.push(record);
+    if (record.type === "event" && kinds.includes(record.event.kind)) events.push(record);
   }
   return new Map([...groupBy(events, ({ id }) => id)].map(([id, own]) => [id, observationsOf(ledger, own)]));
 }

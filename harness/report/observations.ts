@@ -1,7 +1,7 @@
 import { groupBy } from "../ledger/cells.js";
 import type { CaseEvent } from "../ledger/events.js";
 import { digestOf } from "../ledger/layout.js";
-import type { EventRecord, Ledger } from "../ledger/read.js";
+import { type EventRecord, type Ledger, readRecords } from "../ledger/read.js";
 import type { Text } from "../ledger/values.js";
 import { normalize } from "./normalize.js";
 import { patchLines } from "./patch.js";
@@ -40,6 +40,12 @@ export function observationsOf({ text }: Ledger, events: EventRecord[]): Observa
     const content = () => normalize(parts.map(text).join("\n"));
     return [{ kind: event.kind, title: describeEvent(event, text), position, digest: digestOf(content()), content }];
   });
+}
+
+/** Format 1 did not record traffic, so its absence there is no difference. */
+export function recordsTraffic({ folder }: Ledger): boolean {
+  const [first] = readRecords(folder);
+  return first?.type === "run" && first.format > 1;
 }
 
 /**

@@ -3,7 +3,8 @@ import { once } from "node:events";
 import { chmodSync, chownSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { packageRoot } from "../package.js";
-import { hasOuterLayer, type Isolation, type Mounts, NOBODY, outerLayer } from "../sandbox/namespaces.js";
+import { layerForRun } from "../sandbox/isolation.js";
+import { hasOuterLayer, type Isolation, type Mounts, NOBODY } from "../sandbox/namespaces.js";
 import { endAll, findOwned, OWNER_VARIABLE } from "../sandbox/processes.js";
 import type { Job, Report } from "./job.js";
 
@@ -32,7 +33,7 @@ export async function launchJob(
   mkdirSync(tmp);
   if (mounts && hasOuterLayer(isolation) && process.getuid?.() === 0) handToNobody(job);
   const watchdog = hasOuterLayer(isolation) ? undefined : startWatchdog(owner);
-  const layer = hasOuterLayer(isolation) ? outerLayer(mounts) : [];
+  const layer = layerForRun(isolation, mounts);
   const [command = "", ...args] = [...layer, process.execPath, join(packageRoot, "dist/harness/runner/child.js"), file];
   // Whatever a case prints goes to standard error, so that standard output stays the command's own.
   const child = spawn(command, args, {

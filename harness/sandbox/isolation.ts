@@ -1,6 +1,13 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
-import { type Isolation, innerLayer, outerLayer } from "./namespaces.js";
+import {
+  hasOuterLayer,
+  type Isolation,
+  innerLayer,
+  type Mounts,
+  outerLayer,
+  outerLayerWithLowPorts,
+} from "./namespaces.js";
 
 /** The strongest isolation that this machine allows, and for a weaker one than `namespace` its cause and remedy. */
 export interface IsolationProbe {
@@ -36,6 +43,16 @@ export function probeIsolation({ canConfine = false } = {}): IsolationProbe {
     why,
     remedy: why === NOT_INSTALLED ? "Install the package bubblewrap." : remedyFor(0),
   };
+}
+
+/** The outer layer of a run. Where it can, it opens the ports by which services reach clients that ignore the proxy. */
+export function layerForRun(isolation: Isolation, mounts?: Mounts): string[] {
+  if (!hasOuterLayer(isolation)) return [];
+  const staysRoot = process.getuid?.() === 0 && !mounts;
+  if (isolation !== "namespace" || staysRoot) return outerLayer(mounts);
+  const nothing = { readable: [], writable: [] };
+  const refusal = tryLayers(...outerLayerWithLowPorts(mounts && nothing), ...innerLayer(nothing));
+  return refusal ? outerLayer(mounts) : outerLayerWithLowPorts(mounts);
 }
 
 /** What a weaker isolation lets hosts do, and how to get the full one. */

@@ -36,6 +36,19 @@ export function outerLayer(mounts?: Mounts): string[] {
   return [...layer, ...confinedFiles(mounts), ...asNobody];
 }
 
+/**
+ * The outer layer inside one more, which makes the run's network and lets any user listen on its ports 53, 80 and 443.
+ * The right to change that setting is given up before anything else runs.
+ */
+export function outerLayerWithLowPorts(mounts?: Mounts): string[] {
+  const open = "echo 0 > /proc/sys/net/ipv4/ip_unprivileged_port_start";
+  const script = `${open} && exec setpriv --ambient-caps=-all --inh-caps=-all "$@"`;
+  // For root, bubblewrap makes /proc/sys read-only.
+  const right = process.getuid?.() === 0 ? ["unshare", "--mount-proc"] : ["--cap-add", "CAP_NET_ADMIN"];
+  const rest = mounts ? outerLayer(mounts).filter((word) => word !== "--unshare-net") : [];
+  return [...outerLayer(), ...right, "/bin/sh", "-c", script, "assay", ...rest];
+}
+
 /** The inner layer, for a host or any other execution of a subject's code. */
 export function innerLayer(mounts: Mounts): string[] {
   return ["bwrap", "--unshare-ipc", "--cap-drop", "ALL", ...OWN_PROCESSES, ...confinedFiles(mounts)];

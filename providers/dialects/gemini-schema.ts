@@ -36,7 +36,7 @@ function* objections(schema: unknown, path: string): Generator<string, void> {
   }
 }
 
-// The reference also calls `type` required everywhere. Google's own SDKs leave it out, so that is not held against a tool.
+// The reference calls `type` required, yet `anyOf` stands without one. So its lack counts only where another field needs it.
 function* ownObjections({ type: given, items, properties, required, enum: values }: Schema): Generator<string> {
   const type = typeof given === "string" ? given.toUpperCase() : given;
   if (type != null && !TYPES.includes(type as string)) yield `type is ${JSON.stringify(given)}, and must be one type`;
@@ -44,10 +44,10 @@ function* ownObjections({ type: given, items, properties, required, enum: values
     yield "items is missing, and an array needs it";
   if (Array.isArray(values) && values.length > 0) {
     if (values.some((value) => typeof value !== "string")) yield "enum may hold only strings";
-    if (type != null && type !== "STRING") yield "enum is only allowed for a string";
+    if (type !== "STRING") yield "enum is only allowed for a string";
     if (values.includes("")) yield "enum cannot hold an empty string";
   }
-  if (type != null && type !== "OBJECT" && Object.keys(properties ?? {}).length > 0) {
+  if (type !== "OBJECT" && Object.keys(properties ?? {}).length > 0) {
     yield "properties is only allowed for an object";
   }
   for (const name of Array.isArray(required) ? required : []) {

@@ -103,9 +103,11 @@ interface Output {
 }
 
 function stream(speech: Speech, { id, model }: { id: string; model: string }): Stream {
+  const phase = speech.commentary === undefined ? undefined : "final_answer";
   const outputs = [
     ...(speech.reasoning === undefined ? [] : [reasoningOutput(`rs_${id}`, speech.reasoning)]),
-    ...(speech.text === undefined ? [] : [textOutput(`msg_${id}`, speech.text)]),
+    ...(speech.commentary === undefined ? [] : [textOutput(`msg_${id}c`, speech.commentary, "commentary")]),
+    ...(speech.text === undefined ? [] : [textOutput(`msg_${id}`, speech.text, phase)]),
     ...speech.calls.map(callOutput),
     ...(speech.compaction === undefined ? [] : [compactionOutput(`cmp_${id}`, speech.compaction)]),
   ];
@@ -149,8 +151,8 @@ function reasoningOutput(id: string, text: string): Output {
   };
 }
 
-function textOutput(id: string, text: string): Output {
-  const message = { type: "message", id, role: "assistant" };
+function textOutput(id: string, text: string, phase?: string): Output {
+  const message = { type: "message", id, role: "assistant", phase };
   return {
     added: { ...message, status: "in_progress", content: [] },
     events: filled("output_text", text, { content_index: 0 }),

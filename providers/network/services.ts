@@ -47,6 +47,7 @@ export class Services implements Listener {
   readonly #options: ServicesOptions;
   readonly #services: Map<string, Service>;
   readonly #requests: Traffic[] = [];
+  readonly #scripted = new WeakSet<Traffic>();
   readonly #asked = new Set<string>();
   readonly #contacts = new Map<string, Traffic>();
   /** For each request under way, the function that reports its end. */
@@ -96,6 +97,12 @@ export class Services implements Listener {
     return isWaiting;
   }
 
+  // The script records what it was asked and what it answered, so those bodies are not kept twice.
+  #report(traffic: Traffic, ending: Ending, response: string): void {
+    if (this.#scripted.has(traffic)) this.#options.onEnd({ ...traffic, body: "" }, ending, "");
+    else this.#options.onEnd(traffic, ending, response);
+  }
+
   #unreadable(): [string, Traffic][] {
     return [...this.#contacts].filter(([name]) => !this.#asked.has(name));
   }
@@ -121,7 +128,7 @@ export class Services implements Listener {
     const chunks: Uint8Array[] = [];
     let size = 0;
     const end = (ending: Ending): void => {
-      if (this.#open.delete(end)) this.#options.onEnd(traffic, ending, Buffer.concat(chunks).toString());
+      if (this.#open.delete(end)) this.#report(traffic, ending, Buffer.concat(chunks).toString());
     };
     this.#open.add(end);
     closed.addEventListener("abort", () => end(traffic.status ? "answered" : "unanswered"));
@@ -144,7 +151,10 @@ export class Services implements Listener {
     if (!exchange.body) return new Response(null, { status: 413 });
     try {
       const context: ServiceContext = {
-        toModel: (request) => toModel(scriptUrl, new Request(request, { signal: exchange.closed })),
+        toModel: (request) => {
+          this.#scripted.add(traffic);
+          return toModel(scriptUrl, new Request(request, { signal: exchange.closed }));
+        },
       };
       const response = await this.#services.get(key)?.(toRequest(exchange), context);
       if (!(response instanceof Response)) throw new TypeError(`It returned ${inspect(response)}, and no Response.`);

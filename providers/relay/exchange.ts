@@ -1,10 +1,18 @@
-import http, { type IncomingMessage, type RequestOptions } from "node:http";
+import http, { type IncomingHttpHeaders, type IncomingMessage, type RequestOptions } from "node:http";
 import https from "node:https";
 import type { Relayed } from "../answers.js";
 import { LARGEST_REQUEST, readBody } from "../receive.js";
 
 /** Marks the relay's own refusal, after which nothing more is forwarded. */
 export const FATAL_HEADER = "x-assay-fatal";
+
+/** The headers by which a built-in provider knows the host and its session. Go refuses a request without them. */
+export const providerHeaders = (headers: IncomingHttpHeaders): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(headers).flatMap(([name, value]) =>
+      /^(x-opencode-.*|anthropic-beta|user-agent)$/.test(name) ? [[name, String(value)]] : [],
+    ),
+  );
 
 const PASSED_ON = ["content-type", "retry-after", "retry-after-ms", "location", FATAL_HEADER];
 

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import type { Relayed } from "../answers.js";
 import { CODECS } from "../dialects/index.js";
 import type { ModelRequest } from "../types.js";
-import { exchange, FATAL_HEADER } from "./exchange.js";
+import { exchange, FATAL_HEADER, providerHeaders } from "./exchange.js";
 
 /** What stands behind a `live()` step. */
 export interface LiveModel {
@@ -23,9 +23,10 @@ export interface RecordedReply {
 
 /** A real model, through the relay that listens on `socket`. */
 export const relayedModel = (socket: string): LiveModel => ({
-  async ask({ dialect, raw }, signal) {
+  async ask({ dialect, raw, url: sentTo, headers: sent }, signal) {
+    const headers = sentTo.startsWith("https:") ? providerHeaders(sent) : {};
     const url = new URL(CODECS[dialect].pathFor("m"), "http://localhost");
-    const response = await exchange(url, { socketPath: socket, signal }, raw);
+    const response = await exchange(url, { socketPath: socket, signal, headers }, raw);
     if (response.headers[FATAL_HEADER]) throw new Error(response.body);
     return response;
   },

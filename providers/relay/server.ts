@@ -5,7 +5,7 @@ import type { Relayed } from "../answers.js";
 import { parseArguments } from "../dialects/codec.js";
 import { CODECS } from "../dialects/index.js";
 import { readBody, tooLarge } from "../receive.js";
-import { FATAL_HEADER } from "./exchange.js";
+import { FATAL_HEADER, providerHeaders } from "./exchange.js";
 import { inspect } from "./inspect.js";
 import { type Endpoint, type Fatal, fatalOf, forward, withoutKey } from "./upstream.js";
 
@@ -70,14 +70,16 @@ class Forwarder {
     const fatal = this.#fatal ?? this.#pastLimit();
     if (fatal) return this.#end(fatal);
     this.#underWay.add(hangUp);
-    return this.#forward(body, raw.length, hangUp.signal).finally(() => this.#underWay.delete(hangUp));
+    return this.#forward(body, raw.length, hangUp.signal, providerHeaders(incoming.headers)).finally(() =>
+      this.#underWay.delete(hangUp),
+    );
   }
 
-  async #forward(body: object, size: number, signal: AbortSignal): Promise<Relayed> {
+  async #forward(body: object, size: number, signal: AbortSignal, headers: Record<string, string>): Promise<Relayed> {
     const { endpoint } = this.#options;
     this.spent.requests += 1;
     try {
-      const response = await forward(endpoint, body, signal);
+      const response = await forward(endpoint, body, signal, headers);
       const found = inspect(response);
       if (response.status === 200) this.spent.tokens += found.tokens ?? estimate(size + response.body.length);
       const fatal = fatalOf(response, found, endpoint);

@@ -20,8 +20,13 @@ export interface Fatal {
   remedy: string;
 }
 
-/** Sends a host's request to the endpoint, with the real model and key. No header of the host's goes along. */
-export async function forward(endpoint: Endpoint, body: object, signal: AbortSignal): Promise<Relayed> {
+/** Sends a host's request to the endpoint, with the real model and key. Of the host's headers only `passed` go along. */
+export async function forward(
+  endpoint: Endpoint,
+  body: object,
+  signal: AbortSignal,
+  passed: Record<string, string> = {},
+): Promise<Relayed> {
   const { dialect, model, key } = endpoint;
   const url = new URL(endpoint.url);
   const { pathname, searchParams } = new URL(CODECS[dialect].pathFor(model), url);
@@ -33,7 +38,11 @@ export async function forward(endpoint: Endpoint, body: object, signal: AbortSig
     messages: { headers: { "x-api-key": key, "anthropic-version": "2023-06-01" }, fields: { model } },
     gemini: { headers: { "x-goog-api-key": key }, fields: {} },
   }[dialect];
-  const response = await exchange(url, { headers, signal }, JSON.stringify({ ...body, ...fields }));
+  const response = await exchange(
+    url,
+    { headers: { ...passed, ...headers }, signal },
+    JSON.stringify({ ...body, ...fields }),
+  );
   const values = Object.entries(response.headers).map(([name, value]) => [name, withoutKey(value, key)]);
   const whole = response.headers["content-type"]?.includes("event-stream") ? joinDeltas(response.body) : response.body;
   return { ...response, headers: Object.fromEntries(values), body: withoutKey(whole, key) };

@@ -42,6 +42,7 @@ export const v1: Driver = {
     "text" in input
       ? ["run", ...flags, ...wordsOf(input.text)]
       : ["run", ...flags, "--command", input.command, ...wordsOf(input.args)],
+  modelsArgs: () => ["models"],
   env: (password, root) => ({
     OPENCODE_SERVER_PASSWORD: password,
     OPENCODE_TEST_MANAGED_CONFIG_DIR: `${root}/managed`,

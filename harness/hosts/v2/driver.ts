@@ -44,6 +44,7 @@ export const v2: Driver = {
     // Without `--server` it would start a service that outlives it.
     return ["run", "--server", url, ...flags, ...words];
   },
+  modelsArgs: (url) => ["models", "--server", url],
   env: (password) => ({ OPENCODE_PASSWORD: password, OPENCODE_DISABLE_FREE_MODELS: "1" }),
   withoutProviders: {},
   files: { [TOOL_LISTER_FILE]: TOOL_LISTER },
