@@ -39,7 +39,7 @@ export function printJudgement(ledger: Ledger, summary: Summary, judgement: Judg
       : undefined;
   if (options.json) {
     const advice = table?.setup && adviseUpgrades(table);
-    printJson({ ...verdictDocument(ledger, summary, judgement), advice, ...options.extra });
+    printJson({ ...verdictDocument(ledger, summary, judgement), advice, figures: table?.figures, ...options.extra });
     return;
   }
   if (table) {

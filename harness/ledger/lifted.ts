@@ -1,7 +1,7 @@
 import { groupBy } from "./cells.js";
 import type { CaseEvent } from "./events.js";
 import { type EventRecord, readRecords } from "./read.js";
-import type { LedgerRecord, Result } from "./records.js";
+import type { LedgerRecord, RecordOf, Result } from "./records.js";
 import type { Part } from "./values.js";
 
 /** What a verdict needs to know of a ledger's events. */
@@ -34,10 +34,12 @@ export function liftEvents(folder: string): { records: LedgerRecord[]; lifted: L
   );
   const results = all.filter((one) => one.type === "result");
   const subjects = all.filter((one) => one.type === "subject");
-  const subjectOf = ({ suite, subject, subjects: set }: Result) =>
-    subject ?? (set && suite) ?? subjects.find(({ suites }) => suites.includes(suite))?.name ?? suite;
   const found = results.flatMap((result) =>
-    (events.get(result.id) ?? []).map(({ event }) => ({ event, subject: subjectOf(result), result })),
+    (events.get(result.id) ?? []).map(({ event }) => ({
+      event,
+      subject: subjectOf(result, subjects) ?? result.suite,
+      result,
+    })),
   );
   const reports = found.flatMap(({ event, subject, result: { host, id, suite } }) =>
     event.kind === "coverage" ? { subject, suite, host, id, parts: event.parts } : [],
@@ -55,6 +57,16 @@ export function liftEvents(folder: string): { records: LedgerRecord[]; lifted: L
     hiddenHosts: new Set(results.flatMap(({ id, host }) => (host === null && withHost.has(id) ? id : []))),
   };
   return { records: all.filter(({ type }) => type !== "event"), lifted };
+}
+
+/** The package's or the file's name. A result of a set has none. */
+export function subjectOf(
+  result: Pick<Result, "suite" | "subject" | "subjects">,
+  records: RecordOf<"subject">[],
+): string | undefined {
+  if (result.subject || result.subjects) return result.subject;
+  const record = records.find(({ suites }) => suites.includes(result.suite));
+  return record?.file ?? record?.name;
 }
 
 function sumParts(parts: Part[]): Part[] {

@@ -81,6 +81,8 @@ const binary = record("binary", {
 const subject = record("subject", {
   suites: z.array(z.string()),
   name: z.string(),
+  /** For a plugin of one file: that file's name. */
+  file: z.string().optional(),
   version: z.string(),
   archive: blobRef,
   /** The npm lock of its installed dependencies, without addresses. Null when it has none. */

@@ -22,6 +22,8 @@ export interface Unavailable {
 /** A plugin, packed as for publishing and installed away from its checkout. */
 export interface Subject {
   name: string;
+  /** For a plugin of one file: that file's name. */
+  file?: string;
   version: string;
   /** The path of the packed `.tgz`, and its digest. */
   archive: string;

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { Judgement } from "../gate/verdict.js";
+import { subjectOf } from "../ledger/lifted.js";
 import type { Ledger } from "../ledger/read.js";
 import type { Summary } from "../ledger/summary.js";
 
@@ -21,6 +22,7 @@ export function verdictDocument(ledger: Ledger, summary: Summary, judgement: Jud
     coverage: summary.coverage.map(({ ids: _ids, ...coverage }) => coverage),
     warnings: summary.warnings,
     results: summary.results.map(({ seq: _seq, type: _type, prev: _prev, failure, ...result }) => ({
+      subject: subjectOf(result, summary.subjects),
       ...result,
       failure: failure && {
         ...failure,

@@ -79,11 +79,12 @@ export function recordResources(
   for (const { path: _, ...binary } of [...hosts.values(), ...bd.values(), node].filter(isAvailable)) {
     ledger.append({ type: "binary", ...binary });
   }
-  for (const [spec, { name, version, archive, dependencies }] of subjects) {
+  for (const [spec, { name, file, version, archive, dependencies }] of subjects) {
     ledger.append({
       type: "subject",
       suites: plans.filter(({ suite }) => suite.subject === spec).map((plan) => plan.name),
       name,
+      file,
       version,
       archive: ledger.putFile(archive),
       dependencies: dependencies ? ledger.putFile(dependencies) : null,

@@ -32,14 +32,20 @@ export function explain(table: PluginTable): Section[] {
   const { rows, hosts, setup } = table;
   const each = (host: string, items: (row: Row, cell: Cell) => string[]) =>
     rows.flatMap((row) => items(row, cellOn(row, host)));
-  const broken = (host: string) =>
-    each(host, (row, cell) =>
-      problems(
+  const broken = (host: string) => {
+    const found = rows.flatMap((row) => {
+      const cell = cellOn(row, host);
+      return problems(
         row,
         cell,
         cell.faults.filter((fault) => !setup || !isDesktopOnly(fault)),
-      ).map(({ detail }) => detail),
+      );
+    });
+    // Most plugins of a list fail to load on the other line for one reason.
+    return [...groupBy(found, ({ loadError, detail }) => loadError ?? detail).values()].map((same) =>
+      same.length === 1 ? same[0].detail : `${same.length} plugins do not load: ${same[0].loadError}`,
     );
+  };
   const advice = adviseUpgrades(table);
   const older = hosts.filter((host) => !advice.some(({ to }) => to === host));
   const desktop = rows.flatMap(({ name, cells }) =>
@@ -124,7 +130,8 @@ function problems(row: Row, cell: Cell, faults: Result[]) {
     const causes = same[0].subjects ? same.map((fault) => `"${fault.case}": ${shorten(cell.causeOf(fault))}`) : [];
     const detail =
       causes.length > 0 ? `${summary}. ${causes.join(" ")}` : `${summary}: ${shorten(cell.causeOf(same[0]))}${newer}`;
-    return { summary, newer, weight, detail };
+    const loadError = isUnloaded && !newer ? shorten(cell.causeOf(same[0])) : undefined;
+    return { summary, newer, weight, detail, loadError };
   });
 }
 

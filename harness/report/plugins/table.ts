@@ -47,6 +47,8 @@ export interface PluginTable {
   hosts: string[];
   setup: RecordOf<"run">["setup"];
   rows: Row[];
+  /** Every measurement, for JSON. */
+  figures: (Omit<Figure, "kind"> & Pick<Result, "subject" | "subjects" | "host">)[];
 }
 
 const GUARD_HOOK = /execute\.before|permission/;
@@ -86,6 +88,11 @@ export function pluginTable({ ledger, summary }: Pick<Evidence, "ledger" | "summ
   return {
     hosts,
     setup: run.setup,
+    figures: summary.results.flatMap(({ id, case: title, subject, subjects, host }) =>
+      title === "loads"
+        ? (figures.get(id) ?? []).map(({ kind: _, ...figure }) => ({ subject, subjects, host, ...figure }))
+        : [],
+    ),
     rows: ofKind("set").length > 0 || (run.setup && rows.length > 1) ? [...rows, rowOf(ofKind("set"))] : rows,
   };
 }

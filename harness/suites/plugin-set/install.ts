@@ -1,11 +1,10 @@
-import { statSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import pMap from "p-map";
-import { AssayError } from "../../errors.js";
+import { AssayError, ExitCode, messageOf } from "../../errors.js";
 import { groupBy } from "../../ledger/cells.js";
 import type { SuitePlugin } from "../../ledger/values.js";
 import { type Progress, prepareSubject, type Subject, SubjectError } from "../../provision/index.js";
-import { preparePlugin } from "../plugin/check.js";
+import { fileNameOf, preparePlugin } from "../plugin/check.js";
 import type { Entry } from "./entries.js";
 import { archiveLocal } from "./local.js";
 
@@ -33,10 +32,13 @@ async function install(entry: Entry, cwd: string, progress: Progress): Promise<P
     const installed = configured
       ? await prepareSubject(isLocal ? await archiveLocal(spec, cwd) : spec, { cwd, progress })
       : await preparePlugin(spec, { cwd, progress });
-    const isSingleFile = isLocal && statSync(spec).isFile() && !/\.(tgz|tar\.gz)$/.test(spec);
-    return { ...entry, name: isSingleFile ? label : installed.name, installed };
-  } catch (error) {
-    if (!(error instanceof AssayError)) throw error;
+    const file = isLocal ? fileNameOf(spec) : undefined;
+    return { ...entry, name: file ?? installed.name, installed: { ...installed, file } };
+  } catch (cause) {
+    // Whatever is wrong with one package must not end the check of the others.
+    const remedy = "Check that plugin by itself to see more.";
+    const error =
+      cause instanceof AssayError ? cause : new AssayError(messageOf(cause), { exitCode: ExitCode.undecided, remedy });
     return { ...entry, name: isLocal ? label : label.replace(/(?<=.)@.*/, ""), error };
   }
 }

@@ -1,5 +1,5 @@
 import { statSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { parseConfig } from "../../config/load.js";
 import { usageError } from "../../errors.js";
 import { prepareSubject, resolveHostSpecs, type Subject } from "../../provision/index.js";
@@ -76,8 +76,12 @@ export async function preparePlugin(spec: string, { cwd, progress }: Pick<CheckR
   const subject = await prepareSubject(spec, { cwd, progress });
   const path = resolve(cwd, spec);
   requireEntry(subject, statSync(path, { throwIfNoEntry: false })?.isDirectory() ? path : undefined);
-  return subject;
+  return { ...subject, file: fileNameOf(path) };
 }
+
+/** The name of a plugin's single file. A folder, an archive and an npm spec have none. */
+export const fileNameOf = (path: string): string | undefined =>
+  statSync(path, { throwIfNoEntry: false })?.isFile() && !/\.(tgz|tar\.gz)$/.test(path) ? basename(path) : undefined;
 
 function allowance(name: string) {
   if (name === "loads") {
