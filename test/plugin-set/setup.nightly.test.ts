@@ -55,12 +55,10 @@ test("a set-up gets the right answer for the OpenCode on PATH, and is only read"
   expect(stdout).toMatch(/^guard\.js +ok\b.* does not load, silently/m);
   expect(stdout).toMatch(/^slow\.js +ok\b.* ok\b.*\+\d+\.\d s/m);
   expect(stdout).toMatch(/^together +1 conflict +1 conflict/m);
-  expect(conflictsOf(run)).toEqual(
-    [
-      ["1.19.5", "slow.js takes no name of another plugin", ["finder", "slow.js"]],
-      ["2.2.5", "finder takes no name of another plugin", ["slow.js", "finder"]],
-    ].toSorted(),
-  );
+  expect(conflictsOf(run)).toEqual([
+    ["1.19.5", "slow.js takes no name of another plugin", ["finder", "slow.js"]],
+    ["2.2.5", "finder takes no name of another plugin", ["slow.js", "finder"]],
+  ]);
   expect(run.advice).toMatchObject([
     {
       upgrade: "no",

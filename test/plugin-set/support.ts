@@ -29,6 +29,8 @@ export default ${only1 ? "server" : `{ id: "${id}", server, setup }`};
 
 /** The failures that take more than one plugin, as `[host, case, plugins]`. */
 export const conflictsOf = ({ results }) =>
-  results.flatMap(({ host, case: title, outcome, subjects }) =>
-    outcome === "failed" && subjects?.length > 1 ? [[host, title, subjects]] : [],
-  );
+  results
+    .flatMap(({ host, case: title, outcome, subjects }) =>
+      outcome === "failed" && subjects?.length > 1 ? [[host, title, subjects]] : [],
+    )
+    .sort();
