@@ -8,8 +8,8 @@ import type { Progress } from "./types.js";
 import { Unreachable } from "./unreachable.js";
 
 const MODULE = "github.com/steveyegge/beads";
-const PROBE_LIMIT_MS = 15_000;
-const DOWNLOAD_LIMIT_MS = 600_000;
+const PROBE_TIMEOUT_MS = 15_000;
+const DOWNLOAD_TIMEOUT_MS = 600_000;
 
 const downloaded = z.object({ Sum: z.string().optional(), Error: z.string().optional() });
 
@@ -40,23 +40,23 @@ export async function buildBd(version: string, hash: string, scratch: string, pr
 export async function moduleHash(version: string, scratch: string, progress: Progress): Promise<string> {
   const step = progress.step(`Fetching the Go module of bd ${version}`);
   // Go waits on a silent proxy for ever, so a question with a small answer comes first.
-  const probe = await go(scratch)({ timeout: PROBE_LIMIT_MS })`go list -m -e ${MODULE}@v${version}`;
+  const probe = await go(scratch)({ timeout: PROBE_TIMEOUT_MS })`go list -m -e ${MODULE}@v${version}`;
   const result = probe.timedOut
     ? probe
-    : await go(scratch)({ timeout: DOWNLOAD_LIMIT_MS })`go mod download -json ${MODULE}@v${version}`;
+    : await go(scratch)({ timeout: DOWNLOAD_TIMEOUT_MS })`go mod download -json ${MODULE}@v${version}`;
   step.done();
   if (result.code === "ENOENT") throw new Unreachable("Go is not installed");
   if (result.timedOut) throw new Unreachable("Go's module proxy gave no answer in time");
   const reply = result.stdout ? downloaded.parse(JSON.parse(result.stdout)) : {};
   if (reply.Sum && !reply.Error) return reply.Sum;
-  const complaint = reply.Error ?? result.stderr;
-  if (complaint.includes("checksum mismatch")) {
+  const problem = reply.Error ?? result.stderr;
+  if (problem.includes("checksum mismatch")) {
     throw new AssayError(`The Go module of bd ${version} does not match its digest in Go's checksum database.`, {
       exitCode: ExitCode.digestMismatch,
       remedy: "Nothing was built. Ask whoever runs the module proxy (`go env GOPROXY`).",
     });
   }
-  if (complaint) progress.note(complaint);
+  if (problem) progress.note(problem);
   throw new Unreachable("its Go module could not be downloaded");
 }
 

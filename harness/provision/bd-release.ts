@@ -6,22 +6,22 @@ import { bdPlatform } from "./platform.js";
 import { Unreachable } from "./unreachable.js";
 
 const RELEASES = "https://github.com/gastownhall/beads/releases/download";
-const patienceMs = 10_000;
+const timeoutMs = 10_000;
 
 export const archiveSource = (version: string) => ({
   url: releaseUrl(version, `beads_${version}_${bdPlatform()}.tar.gz`),
   title: `bd ${version}`,
-  patienceMs,
+  timeoutMs,
 });
 
 /** The archives of a release by platform, as its own `checksums.txt` lists them. */
 export async function releasedArchives(version: string): Promise<Record<string, Pin>> {
-  const archives = parseChecksums(await getText(releaseUrl(version, "checksums.txt"), { patienceMs }), version);
+  const archives = parseChecksums(await getText(releaseUrl(version, "checksums.txt"), timeoutMs), version);
   if (Object.keys(archives).length === 0) throw new Unreachable("its checksums.txt lists no archive");
   return archives;
 }
 
-export function parseChecksums(text: string, version: string): Record<string, Pin> {
+function parseChecksums(text: string, version: string): Record<string, Pin> {
   const rows = text.matchAll(/^([0-9a-f]{64}) [ *]beads_([^_\s]+)_(\w+)\.tar\.gz\s*?$/gm);
   return Object.fromEntries(
     [...rows]

@@ -82,5 +82,5 @@ function unavailable(version: string, lock: Pins, cause: string): Unavailable {
     ...(otherPins ? [`use another pin (${otherPins})`] : []),
     `or ${local}`,
   ];
-  return { name: "bd", version, unavailable: `bd ${version} cannot be had: ${cause}. ${remedies.join(", ")}.` };
+  return { name: "bd", version, unavailable: `bd ${version} is not available: ${cause}. ${remedies.join(", ")}.` };
 }

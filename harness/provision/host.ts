@@ -1,10 +1,9 @@
 import { AssayError, ExitCode, usageError } from "../errors.js";
-import { exclusively } from "./cache.js";
 import { localBinary } from "./identify.js";
-import { LOCK_FILE, newestByLine, type Pin, type Pins } from "./lock.js";
+import { newestByLine, type Pin, type Pins } from "./lock.js";
 import { hostPlatform } from "./platform.js";
 import { parseSpec } from "./spec.js";
-import { findStored, requireExecutable, type Stored, store } from "./store.js";
+import { findOrFetch, requireExecutable, type Stored } from "./store.js";
 import type { Binary, Progress, Unavailable } from "./types.js";
 import { ifUnreachable, REGISTRY_REMEDY, Unreachable } from "./unreachable.js";
 
@@ -19,12 +18,10 @@ export async function provideHost(spec: string, lock: Pins, progress: Progress):
   const { version, path } = parseSpec("opencode", spec);
   const pin = lock.opencode[version]?.[hostPlatform()];
   if (path !== undefined) return localBinary("opencode", version, path, pin?.executable);
-  const key = keyOf(version, pin?.integrity);
-  const fetchOnce = (scratch: string) =>
-    findStored(key).then((found) => found ?? fetchHost(version, pin, scratch, progress));
-  const stored =
-    (await findStored(key)) ??
-    (await exclusively(key, { title: `fetching opencode ${version}`, progress }, fetchOnce).catch(ifUnreachable));
+  const fetch = (scratch: string) => fetchHost(version, pin, scratch, progress);
+  const stored = await findOrFetch(keyOf(version, pin?.integrity), `opencode ${version}`, progress, fetch).catch(
+    ifUnreachable,
+  );
   if (stored instanceof Unreachable) {
     const cause = `opencode ${version} is not in the cache, and the npm registry did not deliver it (${stored.message}).`;
     const remedy = `${REGISTRY_REMEDY}, or name a local binary with --host ${version}=<path>.`;
@@ -67,26 +64,12 @@ export function unknownHost(version: string, published: string[]): AssayError {
 const keyOf = (version: string, integrity = "unpinned") => `opencode ${version} ${hostPlatform()} ${integrity}`;
 
 async function fetchHost(version: string, pin: Pin | undefined, scratch: string, progress: Progress): Promise<Stored> {
-  const name = packagesOf(version).prefix + hostPlatform();
-  const { lookUp, tarballUrl, REGISTRY_PATIENCE_MS } = await import("./registry.js");
-  const { fetchExecutable } = await import("./executable.js");
-  const published = await lookUp(name);
+  const [{ lookUp }, { fetchFromRegistry }] = await Promise.all([import("./registry.js"), import("./executable.js")]);
+  const published = await lookUp(packagesOf(version).prefix + hostPlatform());
   const release = published.release(version);
   if (!release) throw pin ? new Unreachable("it has no such release") : unknownHost(version, published.versions);
-  const integrity = pin?.integrity ?? release.dist.integrity;
-  if (!integrity) throw new Unreachable("it states no integrity to check the download against");
-  const source = {
-    url: await tarballUrl(release),
-    title: `opencode ${version}`,
-    integrity,
-    statedBy: pin ? LOCK_FILE : "the registry",
-    spec: name,
-    patienceMs: REGISTRY_PATIENCE_MS,
-  };
-  const wanted = { name: "opencode", version, entry: "package/bin/opencode", executable: pin?.executable } as const;
-  const { file, sha256 } = await fetchExecutable(source, wanted, scratch, progress);
-  const keys = [keyOf(version, integrity), keyOf(version)];
-  return store(file, { name: "opencode", version, origin: "registry", integrity, sha256 }, keys);
+  const keysOf = (integrity: string) => [keyOf(version, integrity), keyOf(version)];
+  return fetchFromRegistry({ name: "opencode", release, pin, keysOf }, scratch, progress);
 }
 
 async function releasesOf(meant: Line[]): Promise<string[]> {

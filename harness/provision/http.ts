@@ -8,44 +8,36 @@ import { npmSettings } from "./npm.js";
 import type { Progress } from "./types.js";
 import { Unreachable } from "./unreachable.js";
 
-export interface Request {
-  /** The package that is asked for, whose scope may have a registry and a token of its own. */
-  spec?: string;
-  headers?: Record<string, string>;
-  /** How long the server may stay silent, unless npm's `fetch-timeout` is shorter. */
-  patienceMs: number;
-}
-
-export interface Download extends Request {
+export interface Download {
   url: string;
   title: string;
   integrity: string;
   /** Who states that digest, as in "does not match assay.lock.json". */
   statedBy: string;
+  /** The package that is asked for, whose scope may have a registry and a token of its own. */
+  spec?: string;
+  timeoutMs: number;
 }
 
-/** Gets a URL, or a path of the registry, with npm's settings for registries, tokens, proxies and certificates. */
-export async function get(url: string, { patienceMs, ...request }: Request): ReturnType<typeof fetch> {
+/** npm's settings for one uncached try. The server may stay silent for `timeoutMs`, or npm's `fetch-timeout` if shorter. */
+export async function requestOptions(timeoutMs: number): Promise<fetch.Options> {
   const settings = await npmSettings();
-  const timeout = Math.min(patienceMs, settings.timeout || patienceMs);
-  return fetch(url, { ...settings, ...request, cache: undefined, timeout, retry: { retries: 0 } }).catch((cause) => {
-    throw new Unreachable(cause);
-  });
+  const timeout = Math.min(timeoutMs, settings.timeout || timeoutMs);
+  return { ...settings, cache: undefined, timeout, retry: { retries: 0 } };
 }
 
-export async function getText(url: string, request: Request): Promise<string> {
-  return (await get(url, request)).text().catch((cause) => {
-    throw new Unreachable(cause);
-  });
-}
+export const getText = async (url: string, timeoutMs: number): Promise<string> =>
+  fetch(url, await requestOptions(timeoutMs))
+    .then((response) => response.text())
+    .catch(throwUnreachable);
 
 /** Saves an archive as `file`, and throws unless it matches its digest. */
 export async function download(
-  { url, title, integrity, statedBy, ...request }: Download,
+  { url, title, integrity, statedBy, spec, timeoutMs }: Download,
   file: string,
   progress: Progress,
 ) {
-  const response = await get(url, request);
+  const response = await fetch(url, { ...(await requestOptions(timeoutMs)), spec }).catch(throwUnreachable);
   const total = Number(response.headers.get("content-length"));
   const hash = ssri.create({ algorithms: [ssri.parse(integrity).pickAlgorithm()] });
   const step = progress.step(`Downloading ${title}${total ? ` (${megabytes(total)})` : ""}`);
@@ -73,6 +65,8 @@ export async function download(
     remedy: "Nothing was kept or run. Try again; if it still differs, ask whoever runs the server before you pin anew.",
   });
 }
+
+const throwUnreachable = (cause: NodeJS.ErrnoException) => Promise.reject(new Unreachable(cause));
 
 const cutShort = (title: string, received: number, total: number, cause?: unknown) =>
   new AssayError(`The download of ${title} was cut short after ${received}${total ? ` of ${total}` : ""} bytes.`, {

@@ -1,9 +1,9 @@
 import { createReadStream, existsSync, statSync } from "node:fs";
-import { mkdtemp, realpath, rm, stat } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
+import { realpath, stat } from "node:fs/promises";
+import { delimiter, resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { usageError } from "../errors.js";
+import { withScratchFolder } from "../scratch.js";
 import { hashFile } from "./digest.js";
 import type { Binary } from "./types.js";
 
@@ -38,7 +38,7 @@ export async function findHostOnPath(): Promise<string | undefined> {
   const candidates = (process.env.PATH ?? "").split(delimiter).map((folder) => resolve(folder, "opencode"));
   const path = candidates.find((each) => existsSync(each) && statSync(each).isFile() && statSync(each).mode & 0o111);
   if (!path) return undefined;
-  const { stdout } = await askApart(path, programs.opencode.args);
+  const { stdout } = await runInScratchHome(path, programs.opencode.args);
   const version = programs.opencode.reply.exec(stdout.trim())?.[1];
   if (!version) throw usageError(`${path} does not print a version of OpenCode.`, "Name the hosts with --host.");
   const isScript = (await text(createReadStream(path, { end: 1 }))) === "#!";
@@ -48,7 +48,7 @@ export async function findHostOnPath(): Promise<string | undefined> {
 /** Throws unless the executable says that it is this program, in this version. `label` names it to the user. */
 export async function requireIdentity(name: Name, version: string, path: string, label: string): Promise<void> {
   const { title, args, reply } = programs[name];
-  const { stdout, stderr, failed, code, exitCode, timedOut } = await askApart(path, args);
+  const { stdout, stderr, failed, code, exitCode, timedOut } = await runInScratchHome(path, args);
   const reported = failed ? undefined : reply.exec(stdout.trim())?.[1];
   if (reported === version) return;
   if (reported) {
@@ -66,12 +66,11 @@ export async function requireIdentity(name: Name, version: string, path: string,
 }
 
 // Even to print its version, OpenCode writes to HOME and TMPDIR.
-async function askApart(path: string, args: string[]) {
+async function runInScratchHome(path: string, args: string[]) {
   const { execa } = await import("execa");
-  const home = await mkdtemp(join(tmpdir(), "assay-identify-"));
-  const env = { HOME: home, TMPDIR: home, PATH: process.env.PATH, DO_NOT_TRACK: "1", BD_DISABLE_METRICS: "1" };
   const limits = { timeout: 30_000, killSignal: "SIGKILL", maxBuffer: 65_536 } as const;
-  return execa(path, args, { cwd: home, env, extendEnv: false, stdin: "ignore", reject: false, ...limits }).finally(
-    () => rm(home, { recursive: true, force: true }),
-  );
+  return withScratchFolder("identify", async (home) => {
+    const env = { HOME: home, TMPDIR: home, PATH: process.env.PATH, DO_NOT_TRACK: "1", BD_DISABLE_METRICS: "1" };
+    return execa(path, args, { cwd: home, env, extendEnv: false, stdin: "ignore", reject: false, ...limits });
+  });
 }

@@ -4,9 +4,9 @@ import { join } from "node:path";
 import compare from "semver/functions/compare.js";
 import valid from "semver/functions/valid.js";
 import { z } from "zod";
-import { messageOf, usageError } from "../errors.js";
 import { packageRoot } from "../package.js";
 import { hashText } from "./digest.js";
+import { parseJson } from "./json-file.js";
 
 export const LOCK_FILE = "assay.lock.json";
 
@@ -64,21 +64,11 @@ export const newestByLine = (sorted: string[]): string[] => [
 export async function readPins(folder: string): Promise<Pins> {
   const path = join(folder, LOCK_FILE);
   if (!existsSync(path)) return { format: 1, opencode: {}, bd: {} };
-  return parsePins(new TextDecoder().decode(await readFile(path)), path);
+  return parsePins(await readFile(path, "utf8"), path);
 }
 
-export function parsePins(text: string, path: string): Pins {
-  try {
-    return pins.parse(JSON.parse(text));
-  } catch (error) {
-    const cause =
-      error instanceof z.ZodError ? `\n${z.prettifyError(error)}` : ` it is not JSON (${messageOf(error)}).`;
-    throw usageError(
-      `${path} cannot be read:${cause}`,
-      "Restore it from version control, or delete it and run `assay pin`.",
-    );
-  }
-}
+export const parsePins = (text: string, path: string): Pins =>
+  parseJson(text, pins, path, "Restore it from version control, or delete it and run `assay pin`.");
 
 export async function writePins(folder: string, content: Pins): Promise<void> {
   const path = join(folder, LOCK_FILE);

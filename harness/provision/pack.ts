@@ -43,7 +43,7 @@ async function fetchPackage(spec: string, cwd: string, archive: string): Promise
   if (!type) {
     throw new SubjectError(
       "not-found",
-      `${resolve(cwd, spec)} does not exist, and "${spec}" is no spec of a package on npm.`,
+      `${resolve(cwd, spec)} does not exist, and "${spec}" is not the name of a package on npm.`,
       {
         remedy:
           "Name the plugin's folder, its single file, a .tgz, or a spec such as name@1.2.3. Clone a git repository first.",

@@ -15,7 +15,7 @@ export interface Pinned extends Pick<Binary, "name" | "version"> {
   platforms: string[];
   /** The platforms that the release names, but that the registry does not serve and the lock does not have. */
   missing: string[];
-  /** The platforms whose package carries a registry signature, which held. */
+  /** The platforms whose package carries a registry signature that is valid. */
   signed: string[];
   /** Whether the hash of bd's Go module is pinned. */
   module: boolean;
@@ -26,25 +26,18 @@ export async function pin(root: string, wanted: { hosts: string[]; bd: string[] 
   const known = await loadLock(root);
   const added: Pins = { format: 1, opencode: {}, bd: {} };
   const pinned: Pinned[] = [];
-  for (const version of (await resolveHostSpecs(wanted.hosts)).map((spec) => published("opencode", spec))) {
+  for (const version of (await resolveHostSpecs(wanted.hosts)).map((spec) => versionToPin("opencode", spec))) {
     const { platforms, signed, missing } = await pinHost(version, known.opencode[version] ?? {}, progress);
     added.opencode[version] = platforms;
-    pinned.push({
-      name: "opencode",
-      version,
-      platforms: Object.keys(platforms).sort(),
-      missing,
-      signed,
-      module: false,
-    });
+    pinned.push({ name: "opencode", version, platforms: namesOf(platforms), missing, signed, module: false });
   }
-  for (const version of wanted.bd.map((spec) => published("bd", spec))) {
+  for (const version of wanted.bd.map((spec) => versionToPin("bd", spec))) {
     const found = await pinBd(version, known.bd[version], progress);
     added.bd[version] = found;
     pinned.push({
       name: "bd",
       version,
-      platforms: Object.keys(found.archives).sort(),
+      platforms: namesOf(found.archives),
       missing: [],
       signed: [],
       module: !!found.module,
@@ -57,7 +50,9 @@ export async function pin(root: string, wanted: { hosts: string[]; bd: string[] 
   return pinned;
 }
 
-function published(name: Binary["name"], spec: string): string {
+const namesOf = (platforms: Record<string, Pin>) => Object.keys(platforms).sort();
+
+function versionToPin(name: Binary["name"], spec: string): string {
   const { version, path } = parseSpec(name, spec);
   if (path === undefined) return version;
   throw usageError("A local binary cannot be pinned.", `Pin the published release: leave out "=${path}".`);

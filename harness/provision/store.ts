@@ -3,9 +3,9 @@ import { chmod, readFile, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { z } from "zod";
 import { AssayError, ExitCode } from "../errors.js";
-import { cachePath, publish } from "./cache.js";
+import { cachePath, exclusively, publish } from "./cache.js";
 import { hashFile, hashText } from "./digest.js";
-import type { Binary } from "./types.js";
+import type { Binary, Progress } from "./types.js";
 
 /** What one origin gave: the executable under `binaries/<sha256>/`. */
 const receipt = z.object({
@@ -34,6 +34,17 @@ export async function findStored(key: string): Promise<Stored | undefined> {
     facts: { expected: found.sha256, observed },
     remedy: `It changed after it was verified. Delete ${dirname(path)}, and the next run fetches it again.`,
   });
+}
+
+/** The executable that is kept under this key. If there is none, one run calls `fetch` while the others wait. */
+export async function findOrFetch(
+  key: string,
+  title: string,
+  progress: Progress,
+  fetch: (scratch: string) => Promise<Stored>,
+) {
+  const fetchOnce = async (scratch: string) => (await findStored(key)) ?? fetch(scratch);
+  return (await findStored(key)) ?? exclusively(key, { title: `fetching ${title}`, progress }, fetchOnce);
 }
 
 /** Moves a verified executable into the cache, to be found under each of the keys. */

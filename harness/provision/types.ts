@@ -11,7 +11,7 @@ export interface Binary {
   integrity: string | null;
 }
 
-/** A binary that could not be had. The cases that need it are blocked, with this reason. */
+/** A binary that is not available. The cases that need it are blocked, with this reason. */
 export interface Unavailable {
   name: "opencode" | "bd" | "node";
   version: string;

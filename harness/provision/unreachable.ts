@@ -8,7 +8,7 @@ export const isNetworkFailure = (code = ""): boolean =>
 export class Unreachable extends Error {
   readonly status: number | undefined;
 
-  constructor(cause: string | { statusCode?: number; code?: string }) {
+  constructor(cause: string | RequestError) {
     super(typeof cause === "string" ? cause : describe(cause), { cause });
     this.status = typeof cause === "string" ? undefined : cause.statusCode;
   }
@@ -20,7 +20,10 @@ export function ifUnreachable(error: unknown): Unreachable {
   throw error;
 }
 
-function describe({ statusCode, code = "no answer" }: { statusCode?: number; code?: string }): string {
+type RequestError = { statusCode?: number; code?: string; type?: string };
+
+function describe({ statusCode, code = "no answer", type }: RequestError): string {
+  if (type === "invalid-json") return "its answer is not that of an npm registry";
   if (statusCode) return `HTTP ${statusCode}`;
   if (code === "ENOTCACHED") return "npm is set to offline";
   return code === "FETCH_ERROR" || code.endsWith("TIMEOUT") ? "no answer in time" : code;

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, symlinkSync, writeFileSync } from "
 import { basename, join } from "node:path";
 import type { Duplex, Readable, Writable } from "node:stream";
 import { rgPath } from "@vscode/ripgrep";
+import pTimeout from "p-timeout";
 import { packageRoot } from "../package.js";
 import { hasInnerLayer, type Isolation, innerLayer, nodeFiles, RESOLV_CONF } from "./namespaces.js";
 import { Output, STREAMS } from "./output.js";
@@ -112,15 +113,16 @@ export class Sandbox {
     return supervise(child, owner);
   }
 
-  /** Runs a program to its end with its input closed. `exit` is null when it overran the deadline. */
+  /** Runs a program to its end with its input closed. `exit` is null when it timed out. */
   async run(argv: string[], options: LaunchOptions & { deadlineMs?: number } = {}): Promise<Finished> {
     const launched = this.launch(argv, options);
     const output = new Output(OUTPUT_LIMIT);
     for (const stream of STREAMS) launched[stream].on("data", (chunk: string) => output.add(stream, chunk));
     launched.stdin.end();
-    const deadline = AbortSignal.timeout(options.deadlineMs ?? 60_000);
-    const overran = new Promise<null>((resolve) => deadline.addEventListener("abort", () => resolve(null)));
-    const exit = await Promise.race([launched.exited, overran]);
+    const exit = await pTimeout(launched.exited, {
+      milliseconds: Math.max(1, options.deadlineMs ?? 60_000),
+      fallback: () => null,
+    });
     await launched.end();
     return { exit, stdout: output.read("stdout"), stderr: output.read("stderr") };
   }
@@ -141,7 +143,7 @@ function supervise(child: ChildProcess, owner: string): Launched {
     processes: () => findOwned(owner).filter(({ command }) => !command.includes(HOLDER)),
     async end() {
       await endAll(() => findOwned(owner));
-      await Promise.race([closed, new Promise((resolve) => setTimeout(resolve, 2000).unref())]);
+      await pTimeout(closed, { milliseconds: 2000, message: false });
     },
   };
 }

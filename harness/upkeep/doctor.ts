@@ -1,4 +1,5 @@
 import { accessSync, constants } from "node:fs";
+import { join } from "node:path";
 import { execa } from "execa";
 import semver from "semver";
 import { findChromium } from "../hosts/browser.js";
@@ -18,49 +19,43 @@ export interface Finding {
 
 const NEEDED_GB = 2;
 
+const PROGRAMS = [
+  ["git", "git --version", "missing", "Every project is a git repository. Install git."],
+  ["npm", "npm --version", "limited", "Plugins whose build scripts call npm cannot be packed. Install npm."],
+  ["go", "go version", "limited", "bd cannot be built where its release archive is out of reach. Install Go."],
+  ["cc", "cc --version", "limited", "Building bd needs a C compiler. Install gcc or clang."],
+  ["ssh-keygen", "which ssh-keygen", "limited", "Reviews cannot be signed or checked. Install OpenSSH's client."],
+] as const;
+
 /** Looks at this machine, and changes nothing on it. */
 export async function diagnose(root: string): Promise<Finding[]> {
+  const node = semver.gte(process.version, "20.19.0") && process.version;
+  const ripgrep = (await import("@vscode/ripgrep").catch(() => false)) && "installed with assay";
+  const probe = probeIsolation();
   return Promise.all([
-    judge(
-      "node",
-      semver.gte(process.versions.node, "20.19.0") ? process.version : undefined,
-      "missing",
-      "It is too old. Install Node 20.19 or newer.",
-    ),
+    finding("node", node, "missing", "Install Node 20.19 or newer.", `${process.version} is too old`),
     pins(root),
-    program("git", "git --version", "missing", "Every project is a git repository. Install git."),
-    program("npm", "npm --version", "missing", "Subjects are packed and hosts found with it. Install npm."),
-    ripgrep(),
-    namespaces(),
+    finding("ripgrep", ripgrep, "missing", "Install assay again, with its optional dependencies."),
+    finding("namespaces", !probe.why && "both layers work", "limited", consequenceOf(probe), shortfallOf(probe)),
     sandboxFolder(),
-    folder("cache", cacheFolder(), "ASSAY_CACHE"),
-    judge("chromium", findChromium(), "limited", "Web UI cases are blocked. Install Chromium, or set ASSAY_CHROMIUM."),
-    program("go", "go version", "limited", "bd cannot be built where its release archive is out of reach. Install Go."),
-    program("cc", "cc --version", "limited", "Building bd needs a C compiler. Install gcc or clang."),
-    program(
-      "ssh-keygen",
-      "which ssh-keygen",
-      "limited",
-      "Reviews cannot be signed or checked. Install OpenSSH's client.",
-    ),
+    folder("cache", cacheFolder(), "set ASSAY_CACHE to another folder"),
+    folder("ledgers", join(root, "ledgers"), "run assay in another folder"),
+    finding("chromium", findChromium(), "limited", "Web UI cases are blocked. Install Chromium or set ASSAY_CHROMIUM."),
+    ...PROGRAMS.map(async ([name, command, state, remedy]) => {
+      const { failed, stdout } = await execa({ reject: false, timeout: 30_000 })`${command.split(" ")}`;
+      return finding(name, !failed && stdout.split("\n")[0], state, remedy);
+    }),
   ]);
 }
 
-function judge(
+/** `ok` with what was found, or else the given state. */
+const finding = (
   name: string,
-  found: string | undefined,
-  lack: Finding["state"],
+  found: unknown,
+  state: Finding["state"],
   remedy: string,
   detail = "not found",
-): Finding {
-  return found ? { name, state: "ok", detail: found } : { name, state: lack, detail, remedy };
-}
-
-async function program(name: string, command: string, lack: Finding["state"], remedy: string): Promise<Finding> {
-  const [file = "", ...args] = command.split(" ");
-  const { failed, stdout } = await execa(file, args, { reject: false, timeout: 30_000 });
-  return judge(name, failed ? undefined : stdout.split("\n")[0], lack, remedy);
-}
+): Finding => (found ? { name, state: "ok", detail: String(found) } : { name, state, detail, remedy });
 
 async function pins(root: string): Promise<Finding> {
   const lock = await loadLock(root);
@@ -69,56 +64,23 @@ async function pins(root: string): Promise<Finding> {
   const canRun = process.platform !== "win32";
   const remedy = canRun ? "Run `assay pin`, or name a binary with --host <version>=<path>." : "Run assay under WSL.";
   const found = canRun && here.length > 0 ? `${here.join(", ")} for ${platform}` : undefined;
-  return judge("hosts", found, "missing", remedy, `none that can run on ${platform}`);
-}
-
-async function ripgrep(): Promise<Finding> {
-  const found = await import("@vscode/ripgrep").catch(() => undefined);
-  return judge(
-    "ripgrep",
-    found && "installed with assay",
-    "missing",
-    "Install assay again, with its optional dependencies.",
-  );
-}
-
-function namespaces(): Finding {
-  const probe = probeIsolation();
-  return judge(
-    "namespaces",
-    probe.why ? undefined : "both layers work",
-    "limited",
-    consequenceOf(probe),
-    shortfallOf(probe),
-  );
+  return finding("hosts", found, "missing", remedy, `none that can run on ${platform}`);
 }
 
 function sandboxFolder(): Finding {
   const config = findAncestorConfig(sandboxParent());
-  if (!config) return folder("sandboxes", sandboxParent(), "ASSAY_SANDBOX");
+  if (!config) return folder("sandboxes", sandboxParent(), "set ASSAY_SANDBOX to another folder");
   const remedy = "Set ASSAY_SANDBOX to a folder with no OpenCode config in it or above it.";
   return { name: "sandboxes", state: "missing", detail: `hosts would load ${config}`, remedy };
 }
 
-function folder(name: string, path: string, variable: string): Finding {
-  const nearest = nearestExisting(path);
+function folder(name: string, path: string, alternative: string): Finding {
   try {
-    accessSync(nearest, constants.W_OK);
+    accessSync(nearestExisting(path), constants.W_OK);
   } catch {
-    return {
-      name,
-      state: "missing",
-      detail: `${path} is not writable`,
-      remedy: `Set ${variable} to a folder of your own.`,
-    };
+    return finding(name, false, "missing", `Make it writable, or ${alternative}.`, `${path} is not writable`);
   }
-  const free = freeBytes(nearest) / 2 ** 30;
+  const free = freeBytes(nearestExisting(path)) / 2 ** 30;
   const detail = `${path}, ${free.toFixed(1)} GB free`;
-  return judge(
-    name,
-    free >= NEEDED_GB ? detail : undefined,
-    "limited",
-    `Free ${NEEDED_GB} GB, or set ${variable}.`,
-    detail,
-  );
+  return finding(name, free >= NEEDED_GB && detail, "limited", `Free ${NEEDED_GB} GB, or ${alternative}.`, detail);
 }

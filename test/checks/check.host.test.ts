@@ -142,7 +142,7 @@ describe("bad input has a message of its own", () => {
   const manifest = (fields) => ({ "package.json": JSON.stringify({ name: "demo", version: "1.0.0", ...fields }) });
   const plugin = { "p.js": "", "plain.txt": "" };
   test.each([
-    [["."], {}, /is no package/],
+    [["."], {}, /is not a package/],
     [["."], manifest({}), /demo is no plugin/],
     [["."], manifest({ main: "dist/index.js" }), /leaves no entry file: package.json names dist\/index.js/],
     [["."], manifest({ scripts: { prepack: "exit 1" } }), /The build of demo failed/],

@@ -1,10 +1,9 @@
-import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { provideBd } from "../../harness/provision/index.js";
 import { bdPlatform } from "../../harness/provision/platform.js";
-import { hasGo, serveModule, serveRelease } from "./bd-origins.js";
-import { failureOf, filesIn, folderWith, hex, lockOf, provideApart, setUp, sri, tgz } from "./support.js";
+import { serveRelease } from "./bd-origins.js";
+import { failureOf, filesIn, folderWith, hex, lockOf, setUp, sri, tgz } from "./support.js";
 
 const pinned = (pin) => lockOf({ bd: { "1.0.5": { archives: {} }, "9.0.0": { archives: {}, ...pin } } });
 const withArchive = (archive, rest = {}) =>
@@ -75,84 +74,4 @@ test("a local bd must report the version that it is named as", async () => {
 
   expect(await provideBd(`1.0.5=${path}`, pinned({}), progress)).toMatchObject({ origin: "local", path });
   expect((await failureOf(provideBd(`1.3.1=${path}`, pinned({}), progress))).message).toMatch("reports version 1.0.5");
-});
-
-describe.runIf(hasGo)("the Go module", () => {
-  const pinnedModule = (module, rest = {}) => lockOf({ bd: { "1.9.0": { archives: {}, module, ...rest } } });
-
-  test("is built once when the archive is out of reach", async () => {
-    const { progress } = await setUp();
-    const { hash, proxy } = await serveModule("1.9.0");
-    await serveRelease("1.8.0");
-    const lock = pinnedModule(hash, { archives: { [bdPlatform()]: { integrity: sri("gone", "sha256") } } });
-
-    const binary = await provideBd("1.9.0", lock, progress);
-    proxy.close();
-
-    expect(binary).toMatchObject({ origin: "module", pinned: true, integrity: hash });
-    expect(await provideBd("1.9.0", lock, progress)).toEqual(binary);
-    expect(progress.lines.filter((line) => line.startsWith("Building bd 1.9.0"))).toHaveLength(1);
-  });
-
-  test("is not tried after an archive whose digest does not match", async () => {
-    const { progress, cache } = await setUp();
-    const { hash, proxy } = await serveModule("1.9.0");
-    await serveRelease("1.9.0");
-    const lock = pinnedModule(hash, { archives: { [bdPlatform()]: { integrity: sri("another", "sha256") } } });
-
-    expect(await failureOf(provideBd("1.9.0", lock, progress))).toMatchObject({ exitCode: 4 });
-    expect([...proxy.requests, ...filesIn(cache)]).toEqual([]);
-  });
-
-  test("is not compiled when its hash does not match", async () => {
-    const { progress, cache } = await setUp();
-    const { hash } = await serveModule("1.9.0");
-
-    const error = await failureOf(provideBd("1.9.0", pinnedModule("h1:another"), progress));
-
-    expect(error).toMatchObject({ exitCode: 4, facts: { expected: "h1:another", observed: hash } });
-    expect(progress.lines.join()).not.toContain("Building");
-    expect(filesIn(cache)).toEqual([]);
-  });
-
-  test("is not fetched when the lock has no hash of it", async () => {
-    const { progress } = await setUp();
-    const { proxy } = await serveModule("1.9.0");
-
-    expect((await provideBd("1.9.0", pinnedModule(undefined), progress)).unavailable).toMatch(
-      "no hash of its Go module",
-    );
-    expect(proxy.requests).toEqual([]);
-  });
-
-  test.each([
-    ["has no C compiler", () => vi.stubEnv("CC", "no-such-compiler"), undefined],
-    ["could not be downloaded", ({ proxy }) => proxy.close(), undefined],
-    ["build of its Go module failed", () => {}, "package main\nfunc main() { broken }"],
-  ])("blocks bd when it %s", async (cause, breakIt, source) => {
-    const { progress, cache } = await setUp();
-    const module = await serveModule("1.9.0", source);
-    breakIt(module);
-
-    const { unavailable } = await provideBd("1.9.0", pinnedModule(module.hash), progress);
-
-    expect(unavailable).toContain(cause);
-    expect(unavailable).not.toContain("127.0.0.1");
-    expect(filesIn(cache)).toEqual([]);
-  });
-
-  test("leaves nothing when its build is interrupted", async () => {
-    const { cache } = await setUp();
-    const { hash, proxy, list } = await serveModule("1.9.0");
-    // `go install`, and nothing before it, asks for the list of versions.
-    const building = new Promise((resolve) => Object.assign(proxy.routes, { [list]: resolve }));
-    const run = provideApart("provideBd", "1.9.0", pinnedModule(hash));
-    const question = await building;
-    const hungUp = new Promise((resolve) => question.on("close", resolve));
-
-    run.kill("SIGTERM");
-    await Promise.all([run, hungUp]);
-
-    expect(readdirSync(join(cache, "work"))).toEqual([]);
-  });
 });

@@ -6,6 +6,7 @@ import { execaSync } from "execa";
 import { describe, expect, test, vi } from "vitest";
 import { provideHost, publishedHosts, resolveHostSpecs } from "../../harness/provision/index.js";
 import { hostPlatform } from "../../harness/provision/platform.js";
+import { firstOrAll } from "../support/assay.js";
 import { failureOf, filesIn, folderWith, hex, lockOf, provideApart, serve, setUp, sri, tgz } from "./support.js";
 
 const noPins = lockOf({});
@@ -214,21 +215,25 @@ describe("the cache", () => {
     expect(registry.requests.filter((request) => request.path === path)).toHaveLength(1);
   });
 
-  test.each(["SIGINT", "SIGKILL"])("keeps nothing of a download ended by %s, which blocks nobody", async (signal) => {
-    const { publishHost, registry, cache, progress } = await setUp();
-    const { lock, path, archive } = publishHost("2.2.5");
-    registry.routes[path] = (response) => response.write(archive.subarray(0, 40));
-    const run = provideApart("provideHost", "2.2.5", lock);
-    await expect.poll(() => filesIn(cache), { timeout: 60_000 }).toEqual(["archive.tgz"]);
+  // The lock of a killed run takes 12 seconds to expire.
+  test.each(firstOrAll(["SIGINT", "SIGKILL"]))(
+    "keeps nothing of a download ended by %s, which blocks nobody",
+    async (signal) => {
+      const { publishHost, registry, cache, progress } = await setUp();
+      const { lock, path, archive } = publishHost("2.2.5");
+      registry.routes[path] = (response) => response.write(archive.subarray(0, 40));
+      const run = provideApart("provideHost", "2.2.5", lock);
+      await expect.poll(() => filesIn(cache), { timeout: 60_000 }).toEqual(["archive.tgz"]);
 
-    run.kill(signal);
-    await run;
-    expect(filesIn(cache)).toEqual(signal === "SIGKILL" ? ["archive.tgz"] : []);
+      run.kill(signal);
+      await run;
+      expect(filesIn(cache)).toEqual(signal === "SIGKILL" ? ["archive.tgz"] : []);
 
-    registry.routes[path] = archive;
-    expect(await provideHost("2.2.5", lock, progress)).toMatchObject({ pinned: true });
-    expect(readdirSync(join(cache, "work"))).toEqual([]);
-  });
+      registry.routes[path] = archive;
+      expect(await provideHost("2.2.5", lock, progress)).toMatchObject({ pinned: true });
+      expect(readdirSync(join(cache, "work"))).toEqual([]);
+    },
+  );
 
   test("says so when it is not a folder", async () => {
     const { publishHost, cache, progress } = await setUp();

@@ -9,7 +9,7 @@ import { loadLock, newestOfEachLine, pinnedHosts } from "../../harness/provision
 import { parsePins, readPins, serialize } from "../../harness/provision/lock.js";
 import { pin } from "../../harness/provision/pin.js";
 import { bdPlatform, hostPlatform } from "../../harness/provision/platform.js";
-import { hasGo, serveModule, serveRelease } from "./bd-origins.js";
+import { serveRelease } from "./bd-origins.js";
 import { failureOf, folderWith, hex, lockOf, setUp, sri } from "./support.js";
 
 const onlyHost = { hosts: ["2.9.0"], bd: [] };
@@ -48,15 +48,6 @@ test("assay pin adds every platform's archive and this platform's executable", a
     },
   });
   expect(readFileSync(join(root, "assay.lock.json"), "utf8")).not.toContain("127.0.0.1");
-});
-
-test.runIf(hasGo)("a bd whose release is out of reach is pinned by its Go module", async () => {
-  const { root, progress } = await setUp();
-  const { hash } = await serveModule("1.9.0");
-
-  await pin(root, { hosts: [], bd: ["1.9.0"] }, progress);
-
-  expect((await readPins(root)).bd).toEqual({ "1.9.0": { archives: {}, module: hash } });
 });
 
 test("a digest that is pinned is never replaced", async () => {

@@ -47,18 +47,18 @@ describe("bad input has a message of its own", () => {
   const whole = packageOf(base, { "package/index.js": hex("a") + hex("b") });
   const failing = { ...base, scripts: { prepack: "echo E$((40 + 2)) >&2; exit 1" } };
   test.each([
-    [".", {}, /is no package: it has no package.json/],
+    [".", {}, /is not a package: it has no package.json/],
     [".", { "package.json": "{ name: 1 }" }, /it is not JSON/],
     [".", { "package.json": { name: "demo" } }, /it needs a version/],
     [".", { "package.json": failing }, /The build of @scope\/demo failed.*E42/s],
     ["./gone", {}, /gone does not exist/],
-    ["user/repository", {}, /no spec of a package on npm/],
+    ["user/repository", {}, /not the name of a package on npm/],
     ["no-such-package", {}, /the npm registry has no such package/],
     ["demo@9.9.9", {}, /no such version of that package/],
     ["notes.txt", { "notes.txt": "" }, /neither a JavaScript or TypeScript file nor a .tgz/],
     ["a.tgz", { "a.tgz": "" }, /is broken/],
     ["a.tgz", { "a.tgz": whole.subarray(0, whole.length - 30) }, /is broken/],
-    ["a.tgz", { "a.tgz": tgz({ "package/index.js": "" }) }, /is no package/],
+    ["a.tgz", { "a.tgz": tgz({ "package/index.js": "" }) }, /is not a package/],
     ["a.tgz", { "a.tgz": packageOf({ ...base, name: "../../up" }) }, /not a valid package name/],
     ["a.tgz", { "a.tgz": packageOf(base, { "package/../../up": "" }) }, /leaves its folder/],
   ])("%s (%#)", async (spec, files, message) => {
