@@ -6,7 +6,7 @@ export interface Usage {
   reasoning?: number;
 }
 
-export interface SpokenCall {
+export interface FormattedCall {
   id: string;
   name: string;
   /** JSON text, unless a fault says otherwise. */
@@ -14,13 +14,13 @@ export interface SpokenCall {
 }
 
 /** What the model says in one response, before a dialect encodes it. */
-export interface Speech {
-  kind: "speech";
+export interface Completion {
+  kind: "completion";
   reasoning?: string;
   /** Words before the answer, which Responses labels as such. */
   commentary?: string;
   text?: string;
-  calls: SpokenCall[];
+  calls: FormattedCall[];
   /** The opaque content of a provider-native compaction item. */
   compaction?: string;
   usage?: Usage;
@@ -29,7 +29,7 @@ export interface Speech {
   /** The stream waits for this between its content and its end. */
   pause?: Promise<void>;
   /** What happens in place of a proper end. */
-  breakage?: "error" | "cut" | "stall";
+  fault?: "error" | "cut" | "stall";
 }
 
 export type RefusalCause = "invalid" | "auth" | "not-found" | "too-large" | "rate-limit" | "server" | "overflow";
@@ -50,9 +50,9 @@ export interface Relayed {
   body: string;
 }
 
-export type Answer = Speech | Refusal | Relayed;
+export type Answer = Completion | Refusal | Relayed;
 
-export const speech = (fields: Partial<Speech>): Speech => ({ kind: "speech", calls: [], ...fields });
+export const completion = (fields: Partial<Completion>): Completion => ({ kind: "completion", calls: [], ...fields });
 
 export const refusal = (cause: RefusalCause, message: string, headers?: Record<string, string>): Refusal => ({
   kind: "refusal",

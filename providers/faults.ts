@@ -1,5 +1,5 @@
-import { type Refusal, refusal, type Speech, speech } from "./answers.js";
-import { amend, labelOf, type Step, step } from "./step.js";
+import { type Completion, completion, type Refusal, refusal } from "./answers.js";
+import { labelOf, type Step, step, withChanges } from "./step.js";
 
 /** The ways in which a real provider fails. A host's retry is a new request, and takes the next step. */
 export const fault = {
@@ -13,7 +13,7 @@ export const fault = {
   rateLimit: (retryAfter = 0): Step =>
     refusing("rateLimit", refusal("rate-limit", "Rate limit reached.", { "retry-after": String(retryAfter) })),
 
-  /** 500, with a Retry-After of nought, which spares the hosts that honour it their delay. */
+  /** 500, with a Retry-After of 0, which spares the hosts that honour it their delay. */
   serverError: (): Step =>
     refusing("serverError", refusal("server", "The server had an error.", { "retry-after": "0" })),
 
@@ -30,16 +30,18 @@ export const fault = {
   stall: (partial?: Step): Step => breaking("stall", "stall", partial),
 
   /** The response ends because it reached the output limit. */
-  truncated: (inner: Step): Step => amend(inner, `fault.truncated(${inner.label})`, () => ({ truncated: true })),
+  truncated: (inner: Step): Step => withChanges(inner, `fault.truncated(${inner.label})`, () => ({ truncated: true })),
 
   /** The arguments of the step's calls are not JSON, and no repair of a cut-off text makes them so. */
   malformed: (inner: Step): Step =>
-    amend(inner, `fault.malformed(${inner.label})`, ({ calls }) => ({
+    withChanges(inner, `fault.malformed(${inner.label})`, ({ calls }) => ({
       calls: calls.map((call) => ({ ...call, arguments: `<${call.arguments.slice(1)}` })),
     })),
 };
 
 const refusing = (name: string, answer: Refusal): Step => step(labelOf(`fault.${name}`), () => answer, "any");
 
-const breaking = (name: string, breakage: Speech["breakage"], partial?: Step): Step =>
-  amend(partial ?? step("", () => speech({}), "any"), `fault.${name}(${partial?.label ?? ""})`, () => ({ breakage }));
+const breaking = (name: string, kind: Completion["fault"], partial?: Step): Step =>
+  withChanges(partial ?? step("", () => completion({}), "any"), `fault.${name}(${partial?.label ?? ""})`, () => ({
+    fault: kind,
+  }));

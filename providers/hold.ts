@@ -1,4 +1,4 @@
-import { type Step, speechOf } from "./step.js";
+import { completionOf, type Step } from "./step.js";
 import type { ModelRequest } from "./types.js";
 
 export interface HeldStep extends Step {
@@ -21,13 +21,13 @@ export function hold(inner: Step, { midStream = false }: { midStream?: boolean }
     reached: reached.promise,
     closed: closed.promise,
     release: () => released.resolve(),
-    async answer(scene) {
-      scene.hangUp.addEventListener("abort", () => closed.resolve());
-      reached.resolve(scene.request);
-      if (midStream) return { ...(await speechOf(inner, scene)), pause: over };
+    async answer(context) {
+      context.hangUp.addEventListener("abort", () => closed.resolve());
+      reached.resolve(context.request);
+      if (midStream) return { ...(await completionOf(inner, context)), pause: over };
       await over;
-      scene.hangUp.throwIfAborted();
-      return inner.answer(scene);
+      context.hangUp.throwIfAborted();
+      return inner.answer(context);
     },
   };
 }

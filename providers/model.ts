@@ -1,8 +1,8 @@
 import { type Answer, type Refusal, refusal } from "./answers.js";
 import type { LiveModel } from "./relay/live.js";
-import { objection } from "./rules.js";
+import { whyRefused } from "./rules.js";
 import { Script } from "./script.js";
-import type { Scene, Step } from "./step.js";
+import type { Step, StepContext } from "./step.js";
 import { say, summary } from "./steps.js";
 import type { ModelRequest, Problem, Vocabulary } from "./types.js";
 
@@ -31,36 +31,38 @@ export class ScriptedModel {
   }
 
   async decide(request: ModelRequest, hangUp: AbortSignal): Promise<Decision> {
-    const reason = this.lenient ? undefined : objection(request);
+    const reason = this.lenient ? undefined : whyRefused(request);
     if (reason) return this.refuse(`request ${request.index}`, refusal("invalid", reason));
     if (request.purpose === "title")
       return { ...(await this.#play(say("A title"), request, hangUp)), label: "a title" };
     const step = this.script.take(request) ?? (this.tolerant ? fallback(request) : undefined);
     if (!step) return this.#unscripted(request);
     if (step.need === "forbidden") {
-      this.#report("reached-step", `request ${request.index} reached ${step.label}, which had to stay unreached`);
+      this.#report(
+        "reached-step",
+        `The turn had to end before the step unreached(${step.label}), but the host made request ${request.index}.`,
+      );
     }
     return this.#play(step, request, hangUp);
   }
 
   refuse(what: string, answer: Refusal): Decision {
-    const message = `${what} was refused: ${answer.message}`;
+    const message = `The scripted model refused ${what}: ${answer.message}.`;
     this.#report("refused-request", message);
     return { label: "a refusal", answer: { ...answer, message } };
   }
 
   problems(): Problem[] {
-    const left = [...this.script.unused().map((step) => step.label), ...(this.#live?.unused() ?? [])];
-    const unused = left.map((label): Problem => ({ guard: "unused-step", message: `no request took ${label}` }));
-    return [...this.#problems, ...unused];
+    const unused = [...this.script.unused(), ...(this.#live?.unused() ?? [])];
+    return [...this.#problems, ...unused.map((message): Problem => ({ guard: "unused-step", message }))];
   }
 
   async #play(step: Step, request: ModelRequest, hangUp: AbortSignal): Promise<Decision> {
     let { label } = step;
-    const scene: Scene = {
+    const context: StepContext = {
       request,
       hangUp,
-      utter: async (call) => {
+      formatCall: async (call) => {
         const { tool, input } = await this.#vocabulary.formatCall(call, request);
         return { id: `call_${++this.#calls}`, name: tool, arguments: JSON.stringify(input) };
       },
@@ -74,12 +76,12 @@ export class ScriptedModel {
       },
     };
     try {
-      const answer = await step.answer(scene);
+      const answer = await step.answer(context);
       return { label, answer };
     } catch (error) {
       if (hangUp.aborted && (error as Error).name === "AbortError") return { label };
       const cause = error instanceof Error ? error.message : String(error);
-      const message = `${label} could not answer request ${request.index}: ${cause}`;
+      const message = `The step ${label} could not answer request ${request.index}: ${cause}`;
       this.#report("unscripted-request", message);
       return { label, answer: refusal("invalid", message) };
     }
@@ -88,8 +90,9 @@ export class ScriptedModel {
   #unscripted({ index, purpose, session, parent }: ModelRequest): Decision {
     const next = this.script.next(session);
     const what = `${purpose === "compaction" ? "a compaction" : "a turn"}${parent ? " of a child session" : ""}`;
-    const why = next ? `the next step is ${next.label}` : "its script was used up";
-    const message = `no step answers request ${index}, for ${what}: ${why}`;
+    const why = next ? `the script's next step is ${next.label}` : "the script has no step left";
+    const remedy = `Add a step such as ${fallback({ purpose }).label}, or set \`expects: { extraRequests: true }\`.`;
+    const message = `The host made request ${index}, for ${what}, but ${why}. ${remedy}`;
     this.#report("unscripted-request", message);
     return { label: "no step", answer: refusal("invalid", message) };
   }
@@ -99,4 +102,5 @@ export class ScriptedModel {
   }
 }
 
-const fallback = ({ purpose }: ModelRequest): Step => (purpose === "compaction" ? summary() : say("Done."));
+const fallback = ({ purpose }: Pick<ModelRequest, "purpose">): Step =>
+  purpose === "compaction" ? summary() : say("Done.");

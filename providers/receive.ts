@@ -34,7 +34,7 @@ export interface Arrival {
 }
 
 /** Brings a request into the one shape that cases see, or says why it has none. */
-export function understand(arrival: Arrival, codec: Codec, vocabulary: Vocabulary): ModelRequest | Refusal {
+export function parseRequest(arrival: Arrival, codec: Codec, vocabulary: Vocabulary): ModelRequest | Refusal {
   try {
     const body = JSON.parse(arrival.raw.toString());
     const conversation = codec.parse(body, codec.route.exec(new URL(arrival.url).pathname)?.[1]);

@@ -4,7 +4,7 @@ import type { Message, ModelRequest } from "./types.js";
 type Sent = Pick<ModelRequest, "dialect" | "url" | "body" | "tools" | "messages">;
 
 /** Why the real service would refuse a well-formed request, if it would. */
-export function objection(request: Sent): string | undefined {
+export function whyRefused(request: Sent): string | undefined {
   const legal = CODECS[request.dialect].toolName;
   const illegal = request.tools.find((tool) => !legal.test(tool.name));
   if (illegal) return `the tool name ${JSON.stringify(illegal.name)} does not match ${legal.source}`;

@@ -7,7 +7,7 @@ import type { Codec } from "./dialects/codec.js";
 import { codecAt } from "./dialects/index.js";
 import { type Decision, MOST_REQUESTS, ScriptedModel } from "./model.js";
 import { ADDRESSED } from "./network/to-model.js";
-import { readBody, tooLarge, understand } from "./receive.js";
+import { parseRequest, readBody, tooLarge } from "./receive.js";
 import type { LiveModel } from "./relay/live.js";
 import { send } from "./send.js";
 import type { Step } from "./step.js";
@@ -41,7 +41,7 @@ export interface Provider {
   close(): Promise<void>;
 }
 
-/** Serves the scripted model on loopback. The token in its URL keeps out a straggler that was meant for another. */
+/** Serves the scripted model on loopback. The token in its URL keeps out a late request of another project. */
 export async function startProvider(options: ProviderOptions): Promise<Provider> {
   const model = new ScriptedModel(options.vocabulary, options.live);
   const endpoint: Endpoint = { ...options, model, base: `/${randomBytes(8).toString("hex")}/v1`, requests: [] };
@@ -62,9 +62,10 @@ export async function startProvider(options: ProviderOptions): Promise<Provider>
     knows: (session) => model.script.knows(session),
     finish: (session) => model.script.finish(session),
     tolerate({ malformed = false } = {}) {
-      if (malformed && !model.lenient) model.script.declarations.push("malformed requests are answered");
+      if (malformed && !model.lenient)
+        model.script.declarations.push("requests that a real provider would refuse are answered");
       model.lenient ||= malformed;
-      if (!model.tolerant) model.script.declarations.push("requests that no step answers are expected");
+      if (!model.tolerant) model.script.declarations.push("requests beyond the script get a plain answer");
       model.tolerant = true;
     },
     problems: () => model.problems(),
@@ -90,15 +91,15 @@ async function serve(endpoint: Endpoint, incoming: IncomingMessage, response: Se
 
   const hangUp = new AbortController();
   response.once("close", () => response.writableEnded || hangUp.abort());
-  const request = admit(endpoint, { codec, url }, incoming, await readBody(incoming));
-  const admitted = "index" in request ? request : undefined;
+  const request = accept(endpoint, { codec, url }, incoming, await readBody(incoming));
+  const accepted = "index" in request ? request : undefined;
   const decided = "index" in request ? endpoint.model.decide(request, hangUp.signal) : request;
   const { label, answer } = await decided;
   const live = answer?.kind === "relayed" ? { live: true } : {};
   const record = (status: number, raw: string) =>
-    admitted && endpoint.onReply({ index: admitted.index, step: label, status, raw, ...live });
+    accepted && endpoint.onReply({ index: accepted.index, step: label, status, raw, ...live });
   if (!answer) return void record(0, "");
-  const names = { id: String(admitted?.index), model: admitted?.model ?? "" };
+  const names = { id: String(accepted?.index), model: accepted?.model ?? "" };
   await send(answer, { response, codec, hangUp: hangUp.signal, record }, names);
 }
 
@@ -107,7 +108,7 @@ function addressOf({ url = "", headers }: IncomingMessage, base: string): string
   return url.startsWith(`${base}/`) ? `http://${headers.host}${url}` : undefined;
 }
 
-function admit(
+function accept(
   endpoint: Endpoint,
   { codec, url }: { codec: Codec; url: string },
   incoming: IncomingMessage,
@@ -121,7 +122,7 @@ function admit(
     return model.refuse("a request", refusal("invalid", `one project may send ${most} requests, and no more`));
   }
   const headers = Object.fromEntries(Object.entries(incoming.headers).map(([name, value]) => [name, String(value)]));
-  const request = understand({ index: requests.length + 1, url, headers, raw }, codec, endpoint.vocabulary);
+  const request = parseRequest({ index: requests.length + 1, url, headers, raw }, codec, endpoint.vocabulary);
   if ("kind" in request) return model.refuse("a request", request);
   requests.push(request);
   endpoint.onRequest(request);

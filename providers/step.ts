@@ -1,4 +1,4 @@
-import type { Answer, Relayed, Speech, SpokenCall } from "./answers.js";
+import type { Answer, Completion, FormattedCall, Relayed } from "./answers.js";
 import type { ModelRequest, ToolCall } from "./types.js";
 
 /** One response of the model. Cases make steps with the functions of this package, and never look inside one. */
@@ -13,16 +13,16 @@ export interface Step {
   readonly repeats?: boolean;
   /** It answers nothing itself, and holds the script of a child session that the host starts unasked. */
   readonly child?: Step[];
-  answer(scene: Scene): Answer | Promise<Answer>;
+  answer(context: StepContext): Answer | Promise<Answer>;
 }
 
 /** What a step can see and do while it answers a request. */
-export interface Scene {
+export interface StepContext {
   request: ModelRequest;
   /** Aborts when the host hangs up before the response has ended. */
   hangUp: AbortSignal;
-  /** Spells a call for the host, and gives it an id. */
-  utter(call: ToolCall): Promise<SpokenCall>;
+  /** Puts a call into the host's format, and gives it an id. */
+  formatCall(call: ToolCall): Promise<FormattedCall>;
   /** Keeps a script for the child session that will be given this prompt. */
   expectChild(prompt: string, steps: Step[]): void;
   /** Asks the live model, or the recording of one. */
@@ -38,19 +38,24 @@ export const step = (label: string, answer: Step["answer"], takes: Step["takes"]
   answer,
 });
 
-/** The step with some of its speech changed. */
-export const amend = (inner: Step, label: string, change: (speech: Speech) => Partial<Speech>): Step => ({
+/** The step with some fields of its completion changed. */
+export const withChanges = (
+  inner: Step,
+  label: string,
+  change: (completion: Completion) => Partial<Completion>,
+): Step => ({
   ...inner,
   label,
-  async answer(scene) {
-    const speech = await speechOf(inner, scene);
-    return { ...speech, ...change(speech) };
+  async answer(context) {
+    const completion = await completionOf(inner, context);
+    return { ...completion, ...change(completion) };
   },
 });
 
-export async function speechOf(inner: Step, scene: Scene): Promise<Speech> {
-  const answer = await inner.answer(scene);
-  if (answer.kind !== "speech") throw new Error(`${inner.label} is a whole response, and cannot be part of another.`);
+export async function completionOf(inner: Step, context: StepContext): Promise<Completion> {
+  const answer = await inner.answer(context);
+  if (answer.kind !== "completion")
+    throw new Error(`${inner.label} is a whole response, and cannot be part of another.`);
   return answer;
 }
 

@@ -1,6 +1,6 @@
-import { type Speech, speech, type Usage } from "./answers.js";
+import { type Completion, completion, type Usage } from "./answers.js";
 import { asksNativeCompaction } from "./dialects/responses.js";
-import { amend, labelOf, type Step, speechOf, step } from "./step.js";
+import { completionOf, labelOf, type Step, step, withChanges } from "./step.js";
 import type { ModelRequest } from "./types.js";
 
 export { fault } from "./faults.js";
@@ -8,7 +8,7 @@ export { type HeldStep, hold } from "./hold.js";
 export type { Step } from "./step.js";
 
 /** The model answers in words, which ends the turn. */
-export const say = (text: string): Step => step(labelOf("say", text), () => speech({ text }));
+export const say = (text: string): Step => step(labelOf("say", text), () => completion({ text }));
 
 /** The model calls a tool of the host, a plugin or an MCP server. Each has one name and one input on every host. */
 export const call = (tool: string, input: Record<string, unknown> = {}): Step =>
@@ -41,11 +41,13 @@ export const question = (text: string, choices: string[], options?: { multiple?:
 /** The model runs a script in code mode. */
 export const execute = (code: string): Step => calling(labelOf("execute", code), "execute", { code });
 
-/** The model hands a task to a child session, whose side of the talk is `steps`. */
+/** The model hands a task to a child session, whose script is `steps`. */
 export const subagent = (agent: string, prompt: string, steps: Step[], options?: { background?: boolean }): Step =>
-  step(labelOf("subagent", agent, prompt, options), async (scene) => {
-    scene.expectChild(prompt, steps);
-    return speech({ calls: [await scene.utter({ tool: "subagent", input: { agent, prompt, ...options } })] });
+  step(labelOf("subagent", agent, prompt, options), async (context) => {
+    context.expectChild(prompt, steps);
+    return completion({
+      calls: [await context.formatCall({ tool: "subagent", input: { agent, prompt, ...options } })],
+    });
   });
 
 /** The script of a child session that the host starts without a call from the model, as for a subagent's command. */
@@ -58,12 +60,12 @@ export const child = (steps: Step[]): Step => ({
 
 /** Several calls, and any words beside them, in one response. */
 export const together = (...steps: Step[]): Step =>
-  step(`together(${labels(steps)})`, async (scene) => {
-    const parts: Speech[] = [];
-    for (const inner of steps) parts.push(await speechOf(inner, scene));
+  step(`together(${labels(steps)})`, async (context) => {
+    const parts: Completion[] = [];
+    for (const inner of steps) parts.push(await completionOf(inner, context));
     const texts = parts.flatMap((part) => part.text ?? []);
     const calls = parts.flatMap((part) => part.calls);
-    return speech({ ...Object.assign({}, ...parts), text: texts.length > 0 ? texts.join("") : undefined, calls });
+    return completion({ ...Object.assign({}, ...parts), text: texts.length > 0 ? texts.join("") : undefined, calls });
   });
 
 /** Answers a request to compact the session. */
@@ -72,9 +74,9 @@ export const summary = (text = "The work goes on."): Step =>
     labelOf("summary", text),
     ({ request }) =>
       asksNativeCompaction(request.body)
-        ? speech({ compaction: text })
+        ? completion({ compaction: text })
         : // 2.x refuses a summary without these headings.
-          speech({ text: `## Objective\n- ${text}\n\n## Next Move\n1. Continue.` }),
+          completion({ text: `## Objective\n- ${text}\n\n## Next Move\n1. Continue.` }),
     "compaction",
   );
 
@@ -82,16 +84,16 @@ export const summary = (text = "The work goes on."): Step =>
 export const compute = (choose: (request: ModelRequest) => Step | Promise<Step>): Step =>
   step(
     "compute(…)",
-    async (scene) => {
-      const chosen = await choose(scene.request);
-      scene.relabel(`compute(${chosen.label})`);
-      return chosen.answer(scene);
+    async (context) => {
+      const chosen = await choose(context.request);
+      context.relabel(`compute(${chosen.label})`);
+      return chosen.answer(context);
     },
     "any",
   );
 
 /** A real model answers every request of the session and of its children, until the turn ends. */
-export const live = (): Step => ({ ...step("live()", (scene) => scene.askLive(), "any"), repeats: true });
+export const live = (): Step => ({ ...step("live()", (context) => context.askLive(), "any"), repeats: true });
 
 /** The case fails if a request takes this step, and not if none does. */
 export const unreached = (inner: Step): Step => ({ ...inner, need: "forbidden" });
@@ -101,19 +103,19 @@ export const maybe = (inner: Step): Step => ({ ...inner, need: "optional" });
 
 /** The model thinks aloud before the step. */
 export const reasoning = (thought: string, inner: Step): Step =>
-  amend(inner, `reasoning(${JSON.stringify(thought)}, ${inner.label})`, () => ({ reasoning: thought }));
+  withChanges(inner, `reasoning(${JSON.stringify(thought)}, ${inner.label})`, () => ({ reasoning: thought }));
 
 /** The model remarks on its work before the step. Only the Responses dialect can label that, so the others leave it out. */
 export const commentary = (remark: string, inner: Step): Step =>
-  amend(inner, `commentary(${JSON.stringify(remark)}, ${inner.label})`, () => ({ commentary: remark }));
+  withChanges(inner, `commentary(${JSON.stringify(remark)}, ${inner.label})`, () => ({ commentary: remark }));
 
 /** The step reports these token counts. */
 export const usage = (tokens: Partial<Usage>, inner: Step): Step =>
-  amend(inner, `usage(${JSON.stringify(tokens)}, ${inner.label})`, () => ({
+  withChanges(inner, `usage(${JSON.stringify(tokens)}, ${inner.label})`, () => ({
     usage: { input: tokens.cached ?? 0, output: tokens.reasoning ?? 0, ...tokens },
   }));
 
 const calling = (label: string, tool: string, input: Record<string, unknown>): Step =>
-  step(label, async (scene) => speech({ calls: [await scene.utter({ tool, input })] }));
+  step(label, async (context) => completion({ calls: [await context.formatCall({ tool, input })] }));
 
 const labels = (steps: Step[]) => steps.map((inner) => inner.label).join(", ");

@@ -56,7 +56,7 @@ export interface Reply {
   live?: boolean;
 }
 
-/** A tool call in the words of a case. A `Vocabulary` spells it for the host. */
+/** A tool call in the words of a case. A `Vocabulary` puts it into the host's format. */
 export interface ToolCall {
   tool: string;
   input: Record<string, unknown>;

@@ -18,7 +18,7 @@ function playBack(caseRun: CaseRun): LiveModel {
   const model = recordedModel(replies, (text) => journal.restore(text));
   caseRun.defer(async () => {
     const left = model.unused();
-    if (left.length > 0) caseRun.trip("unused-step", `No request took ${left.join(", ")}.`);
+    if (left.length > 0) caseRun.trip("unused-step", left.join(" "));
   });
   return { ask: model.ask, unused: () => [] };
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { DEFAULT_USAGE, type Speech, type Usage } from "../answers.js";
+import { type Completion, DEFAULT_USAGE, type Usage } from "../answers.js";
 import type { Conversation, Message } from "../types.js";
 import { type Codec, contentText, deltas, type Frame, parseArguments, type Stream, splitSystem } from "./codec.js";
 import { openAiError } from "./openai-errors.js";
@@ -52,7 +52,7 @@ function toMessage({ role, content, tool_call_id, tool_calls }: z.infer<typeof m
   return { role: role === "developer" ? "system" : role, text: content, ...(calls?.length ? { calls } : {}) };
 }
 
-function stream(speech: Speech, { id, model }: { id: string; model: string }): Stream {
+function stream(completion: Completion, { id, model }: { id: string; model: string }): Stream {
   const chunk = (delta: object, finish: string | null = null, rest: object = {}): Frame => ({
     data: {
       id: `chatcmpl-${id}`,
@@ -63,18 +63,18 @@ function stream(speech: Speech, { id, model }: { id: string; model: string }): S
       ...rest,
     },
   });
-  const finish = speech.truncated ? "length" : speech.calls.length > 0 ? "tool_calls" : "stop";
+  const finish = completion.truncated ? "length" : completion.calls.length > 0 ? "tool_calls" : "stop";
   return {
     content: [
       chunk({ role: "assistant" }),
-      ...deltas(speech.reasoning ?? "").map((text) => chunk({ reasoning_content: text })),
-      ...deltas(speech.text ?? "").map((content) => chunk({ content })),
-      ...speech.calls.flatMap((call, index) => [
+      ...deltas(completion.reasoning ?? "").map((text) => chunk({ reasoning_content: text })),
+      ...deltas(completion.text ?? "").map((content) => chunk({ content })),
+      ...completion.calls.flatMap((call, index) => [
         chunk({ tool_calls: [{ index, id: call.id, type: "function", function: { name: call.name, arguments: "" } }] }),
         ...deltas(call.arguments).map((text) => chunk({ tool_calls: [{ index, function: { arguments: text } }] })),
       ]),
     ],
-    end: [chunk({}, finish, { usage: usageOf(speech.usage ?? DEFAULT_USAGE) }), { data: "[DONE]" }],
+    end: [chunk({}, finish, { usage: usageOf(completion.usage ?? DEFAULT_USAGE) }), { data: "[DONE]" }],
   };
 }
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Refusal, Speech } from "../answers.js";
+import type { Completion, Refusal } from "../answers.js";
 import type { Conversation, Dialect, Message } from "../types.js";
 
 /** One server-sent event. */
@@ -26,7 +26,7 @@ export interface Codec {
   parse(body: unknown, model?: string): Conversation;
   /** The tools of a request whose schema the service refuses. */
   refusedSchemas?(body: unknown): { tool: string; reason: string }[];
-  stream(speech: Speech, response: { id: string; model: string }): Stream;
+  stream(completion: Completion, response: { id: string; model: string }): Stream;
   streamError(message: string): Frame;
   errorBody(refusal: Refusal): object;
 }

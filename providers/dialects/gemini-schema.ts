@@ -11,33 +11,33 @@ type Schema = Record<string, unknown>;
  * Why Gemini would refuse the parameters of a function. `parameters` is a subset of OpenAPI's schema, and is checked
  * field by field. `parametersJsonSchema` is any JSON Schema of an object.
  */
-export function schemaObjection(declaration: {
+export function whySchemaRefused(declaration: {
   parameters?: unknown;
   parametersJsonSchema?: unknown;
 }): string | undefined {
   const { parameters, parametersJsonSchema: json } = declaration;
   if (parameters != null && json != null) return "parameters and parametersJsonSchema exclude each other";
-  if (parameters != null) return objections(parameters, "parameters").next().value ?? undefined;
+  if (parameters != null) return problemsIn(parameters, "parameters").next().value ?? undefined;
   const isOther = json != null && (!isSchema(json) || (typeof json.type === "string" && !/^object$/i.test(json.type)));
   return isOther ? "parametersJsonSchema must describe an object" : undefined;
 }
 
-function* objections(schema: unknown, path: string): Generator<string, void> {
+function* problemsIn(schema: unknown, path: string): Generator<string, void> {
   if (!isSchema(schema)) return yield `${path} is ${JSON.stringify(schema)}, and must be one schema object`;
   for (const field of Object.keys(schema)) {
     const camelCase = field.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
     if (!FIELDS.has(camelCase)) yield `${path} has "${field}", which is no field of Gemini's Schema`;
   }
-  for (const reason of ownObjections(schema)) yield `${path}.${reason}`;
-  if (schema.items != null) yield* objections(schema.items, `${path}.items`);
+  for (const reason of ownProblems(schema)) yield `${path}.${reason}`;
+  if (schema.items != null) yield* problemsIn(schema.items, `${path}.items`);
   for (const field of ["properties", "anyOf"]) {
     for (const [key, inner] of Object.entries(schema[field] ?? {}))
-      yield* objections(inner, `${path}.${field}[${key}]`);
+      yield* problemsIn(inner, `${path}.${field}[${key}]`);
   }
 }
 
 // The reference calls `type` required, yet `anyOf` stands without one. So its lack counts only where another field needs it.
-function* ownObjections({ type: given, items, properties, required, enum: values }: Schema): Generator<string> {
+function* ownProblems({ type: given, items, properties, required, enum: values }: Schema): Generator<string> {
   const type = typeof given === "string" ? given.toUpperCase() : given;
   if (type != null && !TYPES.includes(type as string)) yield `type is ${JSON.stringify(given)}, and must be one type`;
   if (type === "ARRAY" && (items == null || JSON.stringify(items) === "{}"))

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { DEFAULT_USAGE, type Refusal, type RefusalCause, type Speech, STATUS, type Usage } from "../answers.js";
+import { type Completion, DEFAULT_USAGE, type Refusal, type RefusalCause, STATUS, type Usage } from "../answers.js";
 import type { Conversation, Message } from "../types.js";
 import { type Codec, deltas, type Frame, parseArguments, type Stream } from "./codec.js";
-import { schemaObjection } from "./gemini-schema.js";
+import { whySchemaRefused } from "./gemini-schema.js";
 
 /** Google's generateContent, streamed. */
 export const gemini: Codec = {
@@ -13,7 +13,7 @@ export const gemini: Codec = {
   parse,
   refusedSchemas: (body) =>
     declarationsOf(request.parse(body)).flatMap(({ name, ...declaration }) => {
-      const reason = schemaObjection(declaration);
+      const reason = whySchemaRefused(declaration);
       return reason ? { tool: name, reason } : [];
     }),
   stream,
@@ -30,8 +30,8 @@ export const codeAssist: Codec = {
   route: /\/v1internal:streamGenerateContent$/,
   parse: (body) => parse(envelope.parse(body).request, envelope.parse(body).model),
   refusedSchemas: (body) => gemini.refusedSchemas?.(envelope.parse(body).request) ?? [],
-  stream(speech, response) {
-    const { content, end } = stream(speech, response);
+  stream(completion, response) {
+    const { content, end } = stream(completion, response);
     return { content: content.map(wrap), end: end.map(wrap) };
   },
 };
@@ -118,7 +118,7 @@ function textOf({ text, thought, functionCall, functionResponse, ...rest }: Part
   return [text ?? `[${Object.keys(rest)[0]}]`];
 }
 
-function stream(speech: Speech, { id, model }: { id: string; model: string }): Stream {
+function stream(completion: Completion, { id, model }: { id: string; model: string }): Stream {
   const chunk = (parts: object[], candidate: object = {}, rest: object = {}): Frame => ({
     data: {
       candidates: [{ content: { role: "model", parts }, index: 0, ...candidate }],
@@ -128,17 +128,17 @@ function stream(speech: Speech, { id, model }: { id: string; model: string }): S
     },
   });
   // A call comes whole, with its arguments parsed. Where they are no JSON, the service sends no call and says so.
-  const calls = speech.calls.map(({ id, name, arguments: text }) => ({ id, name, args: parseArguments(text) }));
+  const calls = completion.calls.map(({ id, name, arguments: text }) => ({ id, name, args: parseArguments(text) }));
   const isMalformed = calls.some(({ args }) => typeof args !== "object");
   const parts = calls.map((functionCall, index) => ({ functionCall, thoughtSignature: index ? undefined : SIGNATURE }));
-  const finishReason = isMalformed ? "MALFORMED_FUNCTION_CALL" : speech.truncated ? "MAX_TOKENS" : "STOP";
+  const finishReason = isMalformed ? "MALFORMED_FUNCTION_CALL" : completion.truncated ? "MAX_TOKENS" : "STOP";
   return {
     content: [
-      ...deltas(speech.reasoning ?? "").map((text) => chunk([{ text, thought: true }])),
-      ...deltas(speech.text ?? "").map((text) => chunk([{ text }])),
+      ...deltas(completion.reasoning ?? "").map((text) => chunk([{ text, thought: true }])),
+      ...deltas(completion.text ?? "").map((text) => chunk([{ text }])),
       ...(parts.length > 0 && !isMalformed ? [chunk(parts)] : []),
     ],
-    end: [chunk([{ text: "" }], { finishReason }, { usageMetadata: usageOf(speech.usage ?? DEFAULT_USAGE) })],
+    end: [chunk([{ text: "" }], { finishReason }, { usageMetadata: usageOf(completion.usage ?? DEFAULT_USAGE) })],
   };
 }
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { DEFAULT_USAGE, type RefusalCause, type Speech } from "../answers.js";
+import { type Completion, DEFAULT_USAGE, type RefusalCause } from "../answers.js";
 import type { Conversation, Message } from "../types.js";
 import { type Codec, contentText, deltas, type Frame, named, type Stream } from "./codec.js";
 
@@ -78,13 +78,13 @@ interface Block {
   deltas: object[];
 }
 
-function stream(speech: Speech, { id, model }: { id: string; model: string }): Stream {
-  const { input, output, cached = 0 } = speech.usage ?? DEFAULT_USAGE;
+function stream(completion: Completion, { id, model }: { id: string; model: string }): Stream {
+  const { input, output, cached = 0 } = completion.usage ?? DEFAULT_USAGE;
   const usage = { input_tokens: input - cached, cache_read_input_tokens: cached, output_tokens: 0 };
-  const opening = { id: `msg_${id}`, type: "message", role: "assistant", model, content: [], usage };
-  const stop = speech.truncated ? "max_tokens" : speech.calls.length > 0 ? "tool_use" : "end_turn";
+  const message = { id: `msg_${id}`, type: "message", role: "assistant", model, content: [], usage };
+  const stop = completion.truncated ? "max_tokens" : completion.calls.length > 0 ? "tool_use" : "end_turn";
   return {
-    content: [named("message_start", { message: opening }), ...blocksOf(speech).flatMap(frames)],
+    content: [named("message_start", { message }), ...blocksOf(completion).flatMap(frames)],
     end: [
       named("message_delta", { delta: { stop_reason: stop, stop_sequence: null }, usage: { output_tokens: output } }),
       named("message_stop"),
@@ -92,7 +92,7 @@ function stream(speech: Speech, { id, model }: { id: string; model: string }): S
   };
 }
 
-function blocksOf({ reasoning, text, calls }: Speech): Block[] {
+function blocksOf({ reasoning, text, calls }: Completion): Block[] {
   const blocks: Block[] = [];
   if (reasoning !== undefined) {
     const thoughts = deltas(reasoning).map((thinking) => ({ type: "thinking_delta", thinking }));

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { DEFAULT_USAGE, type Speech, type SpokenCall, type Usage } from "../answers.js";
+import { type Completion, DEFAULT_USAGE, type FormattedCall, type Usage } from "../answers.js";
 import type { Conversation, Message } from "../types.js";
 import {
   type Codec,
@@ -102,23 +102,23 @@ interface Output {
   done: object;
 }
 
-function stream(speech: Speech, { id, model }: { id: string; model: string }): Stream {
-  const phase = speech.commentary === undefined ? undefined : "final_answer";
+function stream(completion: Completion, { id, model }: { id: string; model: string }): Stream {
+  const phase = completion.commentary === undefined ? undefined : "final_answer";
   const outputs = [
-    ...(speech.reasoning === undefined ? [] : [reasoningOutput(`rs_${id}`, speech.reasoning)]),
-    ...(speech.commentary === undefined ? [] : [textOutput(`msg_${id}c`, speech.commentary, "commentary")]),
-    ...(speech.text === undefined ? [] : [textOutput(`msg_${id}`, speech.text, phase)]),
-    ...speech.calls.map(callOutput),
-    ...(speech.compaction === undefined ? [] : [compactionOutput(`cmp_${id}`, speech.compaction)]),
+    ...(completion.reasoning === undefined ? [] : [reasoningOutput(`rs_${id}`, completion.reasoning)]),
+    ...(completion.commentary === undefined ? [] : [textOutput(`msg_${id}c`, completion.commentary, "commentary")]),
+    ...(completion.text === undefined ? [] : [textOutput(`msg_${id}`, completion.text, phase)]),
+    ...completion.calls.map(callOutput),
+    ...(completion.compaction === undefined ? [] : [compactionOutput(`cmp_${id}`, completion.compaction)]),
   ];
   const response = { id: `resp_${id}`, object: "response", created_at: 0, model };
-  const status = speech.truncated ? "incomplete" : "completed";
+  const status = completion.truncated ? "incomplete" : "completed";
   const finished = {
     ...response,
     status,
-    incomplete_details: speech.truncated ? { reason: "max_output_tokens" } : null,
+    incomplete_details: completion.truncated ? { reason: "max_output_tokens" } : null,
     output: outputs.map((output) => output.done),
-    usage: usageOf(speech.usage ?? DEFAULT_USAGE),
+    usage: usageOf(completion.usage ?? DEFAULT_USAGE),
   };
   return {
     content: [
@@ -160,7 +160,7 @@ function textOutput(id: string, text: string, phase?: string): Output {
   };
 }
 
-function callOutput(call: SpokenCall): Output {
+function callOutput(call: FormattedCall): Output {
   const head = { type: "function_call", id: `fc_${call.id}`, call_id: call.id, name: call.name };
   return {
     added: { ...head, status: "in_progress", arguments: "" },

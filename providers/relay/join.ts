@@ -11,8 +11,8 @@ interface Piece {
 }
 
 /**
- * Moves the pieces of each streamed text, thought and tool input into the first event that had one. A model spells a
- * path or a key out token by token, and only a whole one can be redacted, or mapped to the next run's sandbox.
+ * Moves the pieces of each streamed text, thought and tool input into the first event that had one. A model sends a
+ * path or a key token by token, and only a whole one can be redacted, or mapped to the next run's sandbox.
  */
 export function joinDeltas(stream: string): string {
   const events: (EventSourceMessage & { value: unknown })[] = [];

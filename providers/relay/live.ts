@@ -7,7 +7,7 @@ import { exchange, FATAL_HEADER, providerHeaders } from "./exchange.js";
 /** What stands behind a `live()` step. */
 export interface LiveModel {
   ask(request: ModelRequest, hangUp: AbortSignal): Promise<Relayed>;
-  /** Describes the recorded replies that no request took. */
+  /** Describes each recorded reply that the host did not ask for. */
   unused(): string[];
 }
 
@@ -60,7 +60,10 @@ export function recordedModel(replies: RecordedReply[], restore = (text: string)
       const headers = reply.status === 200 ? STREAM : FAULT;
       return { kind: "relayed", status: reply.status, headers, body: restore(reply.raw) };
     },
-    unused: () => [...recorded.values()].flat().map((reply) => `recorded reply ${replies.indexOf(reply) + 1}`),
+    unused: () =>
+      [...recorded.values()]
+        .flat()
+        .map((reply) => `The host made no request for reply ${replies.indexOf(reply) + 1} of the recording.`),
   };
 }
 

@@ -61,7 +61,7 @@ export function withoutKey(text: string, key: string): string {
 const UNKNOWN_MODEL =
   /model_not_found|(unknown|invalid|no such|not a valid) model|model\b.{0,200}(not found|not exist)/i;
 
-/** The refusals that no retry can mend. */
+/** The refusals that no retry can fix. */
 export function fatalOf(
   { status, headers, body }: Relayed,
   { error }: Inspection,

@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { speech } from "../../providers/answers.js";
+import { completion } from "../../providers/answers.js";
 import { serialize } from "../../providers/dialects/codec.js";
 import { CODECS } from "../../providers/dialects/index.js";
-import { understand } from "../../providers/receive.js";
+import { parseRequest } from "../../providers/receive.js";
 import { inspect } from "../../providers/relay/inspect.js";
-import { objection } from "../../providers/rules.js";
+import { whyRefused } from "../../providers/rules.js";
 import { DIALECTS, hear, wire } from "./support.js";
 
 const seeded = { seed: 4, numRuns: 150 };
@@ -31,7 +31,7 @@ const conversation = fc.record({
 });
 
 const encode = (dialect, fields) => {
-  const { content, end } = CODECS[dialect].stream(speech(fields), { id: "1", model: "m" });
+  const { content, end } = CODECS[dialect].stream(completion(fields), { id: "1", model: "m" });
   return [...content, ...end].map(serialize).join("");
 };
 
@@ -39,7 +39,7 @@ describe.each(DIALECTS)("%s", (dialect) => {
   const vocabulary = { identify: () => ({ session: null, parent: null, purpose: "turn" }) };
   const receive = (text, model = "m") => {
     const url = `https://model.test${CODECS[dialect].pathFor(model)}`;
-    return understand({ index: 1, url, headers: {}, raw: Buffer.from(text) }, CODECS[dialect], vocabulary);
+    return parseRequest({ index: 1, url, headers: {}, raw: Buffer.from(text) }, CODECS[dialect], vocabulary);
   };
 
   test("a conversation has the same shape after the trip through the dialect", () => {
@@ -47,7 +47,7 @@ describe.each(DIALECTS)("%s", (dialect) => {
       const parsed = receive(JSON.stringify(wire(dialect, sent)), sent.model);
       const { model, system, tools, messages } = parsed;
       expect({ model, system, tools, messages }).toEqual(sent);
-      expect(objection(parsed)).toBeUndefined();
+      expect(whyRefused(parsed)).toBeUndefined();
     });
     fc.assert(property, seeded);
   });
@@ -58,7 +58,7 @@ describe.each(DIALECTS)("%s", (dialect) => {
       fc.pre(results.length > 0);
       const lost = results[choice % results.length];
       const body = wire(dialect, { ...sent, messages: sent.messages.filter((message) => message !== lost) });
-      expect(objection(receive(JSON.stringify(body)))).toMatch(`the call ${lost.callId} of`);
+      expect(whyRefused(receive(JSON.stringify(body)))).toMatch(`the call ${lost.callId} of`);
     });
     fc.assert(property, seeded);
   });

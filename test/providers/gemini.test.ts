@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { gemini } from "../../providers/dialects/gemini.js";
-import { schemaObjection } from "../../providers/dialects/gemini-schema.js";
+import { whySchemaRefused } from "../../providers/dialects/gemini-schema.js";
 import { unpaired } from "../../providers/rules.js";
 import { say } from "../../providers/steps.js";
 import { start } from "./support.js";
@@ -22,8 +22,8 @@ test.each([
   [{ properties: { a: { type: "string" } } }, "only allowed for an object"],
   [{ type: "object", required: ["toString"] }, 'required names "toString"'],
 ])("%j is refused as parameters, and taken as JSON Schema", (field, reason) => {
-  expect(schemaObjection({ parameters: objectWith(field) })).toContain(reason);
-  expect(schemaObjection({ parametersJsonSchema: objectWith(field) })).toBeUndefined();
+  expect(whySchemaRefused({ parameters: objectWith(field) })).toContain(reason);
+  expect(whySchemaRefused({ parametersJsonSchema: objectWith(field) })).toBeUndefined();
 });
 
 test.each([
@@ -32,7 +32,7 @@ test.each([
   { type: "array", items: { type: "object" } },
   { type: "object", properties: { const: { type: "string", enum: ["a"] } }, required: ["const"] },
 ])("%j is taken", (field) => {
-  expect(schemaObjection({ parameters: objectWith(field) })).toBeUndefined();
+  expect(whySchemaRefused({ parameters: objectWith(field) })).toBeUndefined();
 });
 
 test("any JSON is judged without throwing", () => {
@@ -41,7 +41,7 @@ test("any JSON is judged without throwing", () => {
     value: fc.oneof({ maxDepth: 4 }, fc.jsonValue({ maxDepth: 1 }), fc.dictionary(keys, tie("value"))),
   }));
   const property = fc.property(value, (parameters) => {
-    expect(schemaObjection({ parameters }) ?? "").toBeTypeOf("string");
+    expect(whySchemaRefused({ parameters }) ?? "").toBeTypeOf("string");
   });
   fc.assert(property, { seed: 2, numRuns: 100 });
 });

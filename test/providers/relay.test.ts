@@ -159,8 +159,8 @@ test("a recording answers each session in order, and must be used up exactly", a
   expect((await ask(child)).status).toBe(400);
 
   expect(provider.problems().map(({ message }) => message)).toEqual([
-    "live() could not answer request 4: the recording has no more replies for this session",
-    "no request took recorded reply 4",
+    "The step live() could not answer request 4: the recording has no more replies for this session",
+    "The host made no request for reply 4 of the recording.",
   ]);
 });
 

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { child, compute, maybe, say, shell, subagent, summary, together, unreached } from "../../providers/steps.js";
 import { start } from "./support.js";
 
-test("steps answer in order, spelt for the host, and each reply is recorded", async () => {
+test("steps answer in order, in the host's format, and each reply is recorded", async () => {
   const { provider, ask, replies } = await start();
   provider.script("a", [together(say("first"), shell("ls"), shell("pwd", { workdir: "sub" })), say("done")]);
 
@@ -36,8 +36,14 @@ test("an unused step and an unscripted request are problems", async () => {
   expect((await ask({ session: "b" })).status).toBe(400);
 
   expect(provider.problems()).toEqual([
-    { guard: "unscripted-request", message: "no step answers request 1, for a turn: its script was used up" },
-    { guard: "unused-step", message: 'no request took say("never")' },
+    {
+      guard: "unscripted-request",
+      message: expect.stringContaining("The host made request 1, for a turn, but the script has no step left."),
+    },
+    {
+      guard: "unused-step",
+      message: expect.stringContaining('The turn ended before step 1, say("never"): the host made 0 requests'),
+    },
   ]);
 });
 
@@ -55,7 +61,7 @@ test("a compaction does not take a turn's step, nor a turn a summary", async () 
   const { provider, ask } = await start();
   provider.script("a", [say("turn"), summary("gist")]);
 
-  expect((await ask({ purpose: "compaction" })).raw).toContain("for a compaction: the next step is say");
+  expect((await ask({ purpose: "compaction" })).raw).toContain("but the script's next step is say");
   expect((await ask()).text).toBe("turn");
   expect((await ask()).status).toBe(400);
   expect((await ask({ purpose: "compaction" })).text).toContain("## Objective\n- gist");
@@ -81,8 +87,8 @@ test("optional and forbidden steps are declared, and only a reached forbidden on
 
   expect(guards()).toEqual(["reached-step"]);
   expect(provider.declarations()).toEqual([
-    'summary("The work goes on.") may stay unreached',
-    'say("two") must stay unreached',
+    'the step summary("The work goes on.") is optional',
+    'the turn must end before the step say("two")',
   ]);
 });
 
@@ -123,6 +129,17 @@ test("a computed step sees its request, and one that throws is a problem", async
   expect(replies[0].step).toBe('compute(say("CAFÉ 雪 🦀"))');
   expect((await ask()).status).toBe(400);
   expect(provider.problems()[0].message).toMatch("compute(…) could not answer request 2: ");
+});
+
+test("a step that is left over is named with its place in the script", async () => {
+  const { provider, ask } = await start();
+  provider.script("a", [say("first"), say("done")]);
+
+  await ask();
+
+  expect(provider.problems()[0].message).toContain(
+    'The turn ended before step 2, say("done"): the host made 1 request, and the script has 2 steps.',
+  );
 });
 
 test("a tolerant provider answers what no step does, and says so", async () => {
