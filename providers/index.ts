@@ -1,3 +1,4 @@
+export { BUILT_IN } from "./network/built-in.js";
 export { type Listener, Network } from "./network/network.js";
 export { type Ending, MOST_TRAFFIC, type Service, Services, type Traffic } from "./network/services.js";
 export { type LiveModel, type RecordedReply, recordedModel, relayedModel } from "./relay/live.js";

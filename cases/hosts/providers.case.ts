@@ -1,4 +1,5 @@
 import { expect, say, shell, test } from "opencode-assay";
+import { inOneDialect } from "./support.js";
 
 const proves = ["HOST-12"];
 
@@ -15,8 +16,9 @@ for (const [model, address, header] of [
 ]) {
   const [provider] = model.split("/");
 
-  test(`the built-in provider ${provider} runs a turn at its real address`, { proves }, async ({ open }) => {
-    const project = await open({ model, credentials: { [provider]: `made-up-key-of-${provider}` } });
+  test(`the built-in provider ${provider} runs a turn at its real address`, { proves }, async (fixtures) => {
+    inOneDialect(fixtures);
+    const project = await fixtures.open({ model, credentials: { [provider]: `made-up-key-of-${provider}` } });
 
     const turn = await (await project.session()).prompt("go", [shell("echo E$((40 + 2))"), say("done")]);
 
@@ -29,14 +31,15 @@ for (const [model, address, header] of [
   });
 }
 
-test("an expired OAuth token is refreshed, used and stored", { proves }, async ({ open }) => {
+test("an expired OAuth token is refreshed, used and stored", { proves }, async (fixtures) => {
+  inOneDialect(fixtures);
   const tokens = {
     access_token: "second-access",
     refresh_token: "second-refresh",
     id_token: "e30.e30.",
     expires_in: 3600,
   };
-  const project = await open({
+  const project = await fixtures.open({
     credentials: { openai: { access: "first-access", refresh: "first-refresh", expires: 1 } },
     services: { "auth.openai.com": () => Response.json(tokens) },
   });

@@ -1,4 +1,4 @@
-import { call, execute, type ModelRequest, type Rule, type Turn } from "opencode-assay";
+import { call, execute, type Fixtures, type ModelRequest, type Rule, type Turn } from "opencode-assay";
 
 export const TYPED = "fixtures/probes/typed";
 export const TICKET = "fixtures/probes/ticket";
@@ -22,6 +22,12 @@ const rule =
 export const allow = rule("allow");
 export const ask = rule("ask");
 export const deny = rule("deny");
+
+/** A built-in provider's model has its own dialect, so such a case would be the same in every cell. */
+export function inOneDialect({ cell, notApplicable }: Fixtures): void {
+  if (cell.dialect !== "chat")
+    notApplicable("A built-in provider chooses its own dialect, so this runs under chat alone.");
+}
 
 export const statuses = ({ calls }: Pick<Turn, "calls">) => calls.map(({ status }) => status);
 export const toolsOf = ({ tools }: ModelRequest) => tools.map(({ name }) => name);

@@ -1,5 +1,5 @@
 import { expect, test } from "opencode-assay";
-import { GO, ZEN } from "./support.js";
+import { GO, inOneDialect, ZEN } from "./support.js";
 
 const upstream = (cause: string) => ({ error: { type: "server_error", message: `Upstream request failed: ${cause}` } });
 
@@ -11,11 +11,12 @@ const REFUSALS = [
 ] as const;
 
 for (const [what, model, status, body] of REFUSALS) {
-  test(`${what} fails the run with the service's cause`, { proves: ["HOST-14"], timeout: 300_000 }, async ({
-    open,
-    figure,
-    simulated,
-  }) => {
+  test(`${what} fails the run with the service's cause`, {
+    proves: ["HOST-14"],
+    timeout: 300_000,
+  }, async (fixtures) => {
+    const { open, figure, simulated } = fixtures;
+    inOneDialect(fixtures);
     simulated("a service of the case answered in place of Zen and Go");
     const times: number[] = [];
     const refuse = () => {

@@ -1,10 +1,9 @@
+import { BUILT_IN } from "../../providers/index.js";
 import type { Credential, Providers } from "../hosts/providers.js";
 import { splitModel } from "../hosts/uptake.js";
 import type { CaseRun } from "./case-run.js";
 import type { Journal } from "./journal.js";
 import { type OpenOptions, qualifyModel } from "./options.js";
-
-const BUILT_IN = ["anthropic", "openai", "google", "opencode", "opencode-go"];
 
 /** A shorter value turns up in ordinary text by chance. */
 const SHORTEST_HIDDEN = 8;

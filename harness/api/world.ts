@@ -24,6 +24,7 @@ const worlds = new WeakMap<Lease, World[]>();
 export class World {
   readonly #services: Services;
   #warned = false;
+  #closed = false;
 
   constructor(
     private readonly caseRun: CaseRun,
@@ -37,7 +38,7 @@ export class World {
     this.#services = new Services({
       services: Object.fromEntries(bound),
       scriptUrl: provider.url,
-      playsProviders: credentials !== undefined,
+      providers: credentials && Object.keys(credentials),
       onEnd: (traffic, ending, response) => {
         caseRun.journal.record(trafficEvent(traffic, ending, response));
         if (ending !== "no-service" || !services || expects?.unknownHosts) return;
@@ -65,7 +66,8 @@ export class World {
   /** The projects of a host share its network, and only a model request says, by its session, which of them made it. */
   use(): void {
     const all = worlds.get(this.lease) ?? [];
-    if (all[0] === this) return;
+    // A case that timed out may still be running, while its host serves the next.
+    if (this.#closed || all[0] === this) return;
     worlds.set(this.lease, [this, ...all.filter((world) => world !== this)]);
     this.network.listener = World.#listenerFor(this.lease);
   }
@@ -73,6 +75,7 @@ export class World {
   /** Comes after the project's release, so that what a plugin sends as it unloads is served. */
   close(): void {
     const { lease, caseRun } = this;
+    this.#closed = true;
     const rest = worlds.get(lease)?.filter((world) => world !== this) ?? [];
     worlds.set(lease, rest);
     // A client that still waits could try again, during the next case.

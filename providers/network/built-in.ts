@@ -1,7 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { codecAt } from "../dialects/index.js";
 
-/** The host names at which the host's own providers ask their models. */
+/** The host's own providers whose addresses are known here. */
+export const BUILT_IN = ["anthropic", "openai", "google", "opencode", "opencode-go"];
+
+/** The host names at which they ask their models. */
 const MODEL_HOSTS = [
   "api.anthropic.com",
   "api.openai.com",
@@ -17,6 +20,10 @@ interface Head {
 
 /** Whether a request asks a model for a response, in a dialect that the script speaks. */
 export const isModelRequest = ({ method, url }: Head): boolean => method === "POST" && codecAt(url) !== undefined;
+
+/** Whether it is the host that asks a model. Unlike a plugin, it names a session. */
+export const isHostsModelRequest = (request: Head, headers: Record<string, string>): boolean =>
+  isModelRequest(request) && Object.keys(headers).some((name) => /^x-.*session/.test(name));
 
 export const isProviderHost = (name: string): boolean => MODEL_HOSTS.includes(name);
 

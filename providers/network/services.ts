@@ -1,6 +1,6 @@
 import { hostname } from "node:os";
 import { inspect } from "node:util";
-import { answerHousekeeping, answerRefresh, isModelRequest, isProviderHost } from "./built-in.js";
+import { answerHousekeeping, answerRefresh, BUILT_IN, isHostsModelRequest, isProviderHost } from "./built-in.js";
 import { type Exchange, toRequest } from "./exchange.js";
 import type { Listener } from "./network.js";
 import { toModel } from "./to-model.js";
@@ -29,8 +29,8 @@ export interface ServicesOptions {
   /** By host name, `*.domain` or `*`. */
   services: Record<string, Service>;
   scriptUrl: string;
-  /** Whether the script answers at the addresses of the host's own providers. */
-  playsProviders: boolean;
+  /** Those that have a credential. Even an empty list has the script answer at the addresses of the built-in ones. */
+  providers?: string[];
   /** Called once for each request, before the client has the end of its response. */
   onEnd(traffic: Traffic, ending: Ending, response: string): void;
   onError(name: string, traffic: Traffic, error: unknown): void;
@@ -81,7 +81,7 @@ export class Services implements Listener {
   };
 
   onContact(method: "LOOKUP" | "CONNECT", name: string): void {
-    const isHosts = name === hostname().toLowerCase() || (this.#options.playsProviders && isProviderHost(name));
+    const isHosts = name === hostname().toLowerCase() || (this.#options.providers && isProviderHost(name));
     if (isHosts || this.#contacts.size >= MOST_TRAFFIC) return;
     const url = `${method === "LOOKUP" ? "dns" : "tcp"}://${name}`;
     this.#contacts.set(name, { method, url, headers: {}, body: "", status: 0 });
@@ -112,10 +112,13 @@ export class Services implements Listener {
     const { url, headers, body } = exchange;
     const housekeeping = answerHousekeeping(exchange, headers);
     if (housekeeping) return Promise.resolve(housekeeping);
-    const { playsProviders, scriptUrl } = this.#options;
-    const isTurn = isModelRequest(exchange) && Object.keys(headers).some((name) => /^x-.*session/.test(name));
-    if (!playsProviders || !isTurn || !isProviderHost(url.hostname) || this.#services.has(url.hostname))
-      return undefined;
+    const { providers, scriptUrl } = this.#options;
+    if (!providers || !isHostsModelRequest(exchange, headers)) return undefined;
+    // Only the host knows the address of any other provider, so there every name without a service counts.
+    const isScripted = isProviderHost(url.hostname)
+      ? !this.#services.has(url.hostname)
+      : providers.some((id) => !BUILT_IN.includes(id)) && !this.keyFor(url.hostname);
+    if (!isScripted) return undefined;
     return body ? toModel(scriptUrl, toRequest(exchange)) : Promise.resolve(new Response(null, { status: 413 }));
   }
 
@@ -144,8 +147,8 @@ export class Services implements Listener {
   }
 
   async #answer(exchange: Exchange, traffic: Traffic, key: string | undefined): Promise<Response | undefined> {
-    const { playsProviders, scriptUrl, onError } = this.#options;
-    const refreshed = playsProviders && key !== exchange.url.hostname && answerRefresh(exchange, traffic.body);
+    const { providers, scriptUrl, onError } = this.#options;
+    const refreshed = providers && key !== exchange.url.hostname && answerRefresh(exchange, traffic.body);
     if (refreshed) return refreshed;
     if (key === undefined) return undefined;
     if (!exchange.body) return new Response(null, { status: 413 });

@@ -8,12 +8,12 @@ import { fault, say } from "../../providers/steps.js";
 import { hear, start, wire } from "./support.js";
 
 /** A network with these services, and a client that goes through its proxy. */
-async function worldWith(services, { playsProviders = false } = {}) {
+async function worldWith(services, providers = undefined) {
   const { provider } = await start();
   const [ended, errors] = [[], []];
   const listener = new Services({
     services,
-    playsProviders,
+    providers,
     scriptUrl: provider.url,
     onEnd: ({ url }, ending, response) => ended.push({ url, ending, response }),
     onError: (_, __, error) => errors.push(error.message),
@@ -165,7 +165,7 @@ const turn = (dialect, wrap = (body) => body) => ({
 });
 
 test("the host's own requests are answered and are no traffic, unlike a plugin's to the same address", async () => {
-  const { read, send, provider, listener } = await worldWith({}, { playsProviders: true });
+  const { read, send, provider, listener } = await worldWith({}, []);
   provider.script("a", [say("hello"), fault.cut(say("half"))]);
 
   expect(hear("messages", await read(MESSAGES, turn("messages"))).text).toBe("hello");
@@ -175,6 +175,15 @@ test("the host's own requests are answered and are no traffic, unlike a plugin's
 
   expect(provider.requests.map(({ url }) => url)).toEqual([MESSAGES, MESSAGES]);
   expect(listener.traffic).toMatchObject([{ url: MESSAGES, status: 0 }]);
+});
+
+test("the script answers at an unknown address only for a provider that is not built in", async () => {
+  const url = "https://other.test/v1/chat/completions";
+  const [builtIn, other] = [await worldWith({}, ["openai"]), await worldWith({}, ["other"])];
+  other.provider.script("a", [say("hello")]);
+
+  await expect(builtIn.read(url, turn("chat"))).rejects.toThrow("socket hang up");
+  expect(hear("chat", await other.read(url, turn("chat"))).text).toBe("hello");
 });
 
 test("a service can hand a request in Code Assist's envelope to the script", async () => {
@@ -189,7 +198,7 @@ test("a service can hand a request in Code Assist's envelope to the script", asy
 });
 
 test("a refresh of OpenAI's token gets new tokens without a service", async () => {
-  const { read } = await worldWith({}, { playsProviders: true });
+  const { read } = await worldWith({}, []);
 
   const raw = await read("https://auth.openai.com/oauth/token", { method: "POST", body: "grant_type=refresh_token" });
 
