@@ -1,4 +1,5 @@
-import { rm } from "node:fs/promises";
+import { rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { expect, type Tracker, test } from "opencode-assay";
 import { ALICE, BOB, byVersion, CONTRACT, expectRefusal, recordOf, seeded, write } from "./support.js";
 
@@ -62,7 +63,7 @@ test("close refuses a waiting timer, but lets anyone close a human gate", CONTRA
 test("close refuses a pinned issue", CONTRACT, async ({ tracker }) => {
   const bd = await seeded(tracker, { id: "p-1", status: "pinned" });
 
-  expectRefusal(bd, await close(bd, "p-1"), /^cannot (modify|close) pinned/m, "stderr line");
+  expectRefusal(bd, await close(bd, "p-1"), /cannot modify pinned issue p-1/, "stderr line");
 });
 
 test("a write is refused in read-only mode", CONTRACT, async ({ tracker }) => {
@@ -72,6 +73,16 @@ test("a write is refused in read-only mode", CONTRACT, async ({ tracker }) => {
   const reply = await bd.run(argv, { env: { BD_READONLY: "true" } });
 
   expectRefusal(bd, reply, /not allowed in read-only mode/, "stderr JSON");
+});
+
+test("a migration freeze means nothing to 1.0.5, and stops a write on 1.3.1", CONTRACT, async ({ tracker }) => {
+  const bd = await seeded(tracker, "p-1");
+  await writeFile(join(bd.directory, "MIGRATION-FREEZE"), "");
+
+  const { exit, stderr } = await close(bd, "p-1");
+
+  const isFrozen = stderr.includes("workspace is frozen for migration");
+  expect([exit, isFrozen]).toEqual(byVersion(bd, [0, false], [14, true]));
 });
 
 test("a write is refused on a damaged store", CONTRACT, async ({ tracker }) => {

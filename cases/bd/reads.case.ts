@@ -55,9 +55,19 @@ test("list takes all its filters at once, and gives the fields of a record", CON
 test("search matches titles and ids, but not descriptions", CONTRACT, async ({ tracker }) => {
   const bd = await seeded(tracker, ...BOARD);
 
-  expect(idsOf(await read(bd, ["search", ...LIMIT], "Parser"))).toEqual(["p-both", "p-one", "p-taken"]);
+  expect(idsOf(await read(bd, ["search", ...LIMIT], "Parser docs"))).toEqual(["p-one"]);
   expect(idsOf(await read(bd, ["search", ...LIMIT], "p-waits"))).toEqual(["p-waits"]);
   expect(idsOf(await read(bd, ["search", ...LIMIT], "lexer"))).toEqual([]);
+});
+
+test("search omits closed issues on 1.0.5, and includes them on 1.3.1", CONTRACT, async ({ tracker }) => {
+  const bd = await seeded(tracker, ...BOARD);
+  const all = ["p-both", "p-done", "p-one", "p-taken"];
+
+  expect(idsOf(await read(bd, ["search", "--limit", "500"], "Parser"))).toEqual(
+    byVersion(bd, all.toSpliced(1, 1), all),
+  );
+  expect(idsOf(await read(bd, ["search", "--status", "all"], "Parser"))).toEqual(all);
 });
 
 test("search takes its filters, and finds closed issues when asked", CONTRACT, async ({ tracker }) => {
@@ -113,7 +123,7 @@ test("blocked --label is unknown to 1.0.5, and filters on 1.3.1", CONTRACT, asyn
   expect(answer).toEqual(byVersion(bd, expect.stringContaining("unknown flag: --label"), ["p-waits"]));
 });
 
-test("show gives one whole record, with its parent and dependencies", CONTRACT, async ({ tracker }) => {
+test("show gives one record, with its parent and dependencies", CONTRACT, async ({ tracker }) => {
   const bd = await seeded(tracker, ...BOARD);
 
   expect(recordOf(await read(bd, ["show", "p-one"]))).toMatchObject({
@@ -123,6 +133,18 @@ test("show gives one whole record, with its parent and dependencies", CONTRACT, 
     parent: "p-epic",
     dependencies: [{ id: "p-epic", dependency_type: "parent-child" }],
   });
+});
+
+test("show only counts comments and dependents, unless asked for them", CONTRACT, async ({ tracker }) => {
+  const bd = await seeded(tracker, ...BOARD);
+  await bd.run(["comments", "add", "p-taken", "Nearly there."]);
+
+  const plain = recordOf(await read(bd, ["show", "p-taken"]));
+  const whole = recordOf(await read(bd, ["show", "p-taken", "--include-comments", "--include-dependents"]));
+
+  expect(plain).toMatchObject({ comment_count: 1, dependent_count: 1 });
+  expect(Object.keys(plain).filter((key) => key === "comments" || key === "dependents")).toEqual([]);
+  expect(whole).toMatchObject({ comments: [{ text: "Nearly there." }], dependents: [{ id: "p-waits" }] });
 });
 
 test("show resolves an id without its prefix, or cut short", CONTRACT, async ({ tracker }) => {

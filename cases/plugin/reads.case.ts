@@ -38,7 +38,7 @@ test("find sends each view's filters, and claims no more completeness than it kn
     "list --limit 4 --json --sandbox",
     "list --parent p-e --assignee ann --status open --label a,b --limit 21 --json --sandbox",
     "list --parent p-nope --limit 21 --json --sandbox",
-    "search --limit 21 --json --sandbox -- --flag",
+    "search --limit 500 --json --sandbox -- --flag",
     "search --assignee ann --status open --label a,b --limit 51 --json --sandbox -- one",
     "blocked --parent p-e --json --sandbox",
   ]);
@@ -58,6 +58,19 @@ test("find sends each view's filters, and claims no more completeness than it kn
     [{ id: "p-e.1", title: "--flag one", ...record, assignee: "ann" }],
     [{ id: "p-e.2", title: "Issue p-e.2", ...record }],
   ]);
+});
+
+test("search omits closed issues where bd includes them", { proves: ["PLG-OP-10"] }, async ({ open, cell }) => {
+  const project = await openBeads(open, cell);
+  await project.tracker.seed({ id: "p-1", title: "Parser crash" });
+  const closed = Array.from({ length: 25 }, (_, index) => ({ id: `p-c${index}`, title: "Parser", status: "closed" }));
+  project.bd.shim("search", "bd 1.3.1 includes closed issues in a search", ({ stdout }) => ({
+    stdout: JSON.stringify([...closed, ...JSON.parse(stdout)]),
+  }));
+
+  const { results } = await perform(await project.session(), inTurn(cell, [find({ view: "search", text: "Parser" })]));
+
+  expect([results[0].complete, idsOf(results[0])]).toEqual([null, ["p-1"]]);
 });
 
 test("blocked work can be filtered by label", { proves: ["PLG-OP-5", "PLG-OP-6"] }, async ({ open, cell }) => {
@@ -87,6 +100,29 @@ test("get reads what it can, under the ids as given, and invents nothing", {
   expect(results).toMatchObject([{ status: "partial", complete: false, failed }, { status: "failed" }]);
   expect(results[0].issues).toEqual({ a1b: stored, "p-a1b2": stored });
   expect(results[1].issues ?? {}).toEqual({});
+});
+
+test("get counts comments and dependents, and lists them when asked", { proves: ["PLG-OP-11"] }, async ({
+  open,
+  cell,
+}) => {
+  const project = await openBeads(open, cell);
+  await project.tracker.seed("p-1", { id: "p-2", needs: { "p-1": "blocks" } });
+  await project.tracker.run(["comments", "add", "p-1", "Use the other parser."]);
+  const gets = [{}, { include: ["comments", "dependents"] }].map(
+    (more): Operation => ["get", { ids: ["p-1"], ...more }],
+  );
+
+  const { results } = await perform(await project.session(), inTurn(cell, gets));
+
+  const [plain, whole] = results.map(({ issues }) => issues["p-1"]);
+  expect([plain.comment_count, plain.dependent_count, plain.comments, plain.dependents]).toEqual([
+    1,
+    1,
+    undefined,
+    undefined,
+  ]);
+  expect(whole).toMatchObject({ comments: [{ text: "Use the other parser." }], dependents: [{ id: "p-2" }] });
 });
 
 test("edges gives direct edges both ways, and at most 50", { proves: ["PLG-OP-12"] }, async ({ open, cell }) => {

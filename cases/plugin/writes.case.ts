@@ -103,6 +103,7 @@ test("what bd clearly refuses changes nothing, leaves no gap and reloads no prim
     { id: "p-waits", needs: { "p-a1c": "blocks" } },
     { id: "p-done", status: "closed" },
     { id: "p-template", is_template: true },
+    { id: "p-pin", status: "pinned" },
   );
   const before = await project.tracker.issues();
   const session = await project.session();
@@ -117,6 +118,7 @@ test("what bd clearly refuses changes nothing, leaves no gap and reloads no prim
     [["close", { id: "p-waits", reason: "r" }], { status: "refused", reason: "blocked" }],
     [["close", { id: "p-a1b", reason: "r" }], { status: "refused", reason: "blocked" }],
     [["note", { id: "p-template", text: "n" }], { status: "refused", reason: "policy" }],
+    [["close", { id: "p-pin", reason: "r" }], { status: "refused", reason: "policy" }],
   ];
 
   const { results } = await perform(
@@ -141,20 +143,21 @@ test("a write that answers nonsense stays uncertain, is not retried, and is stil
   proves: ["PLG-OP-15", "PLG-OP-17", "PLG-OP-21"],
 }, async ({ open, cell }) => {
   const project = await openBeads(open, cell);
-  await project.tracker.seed("p-1", "p-2", "p-3", { id: "p-pin", status: "pinned" });
+  await project.tracker.seed("p-1", "p-2", "p-3", "p-4");
   const session = await project.session();
   const odd = "a bd that garbles its reply to a write that landed";
   project.bd.shim("update p-1", odd, ({ stdout }) => ({ stdout: stdout.slice(0, 40) }));
   project.bd.shim("update p-2", odd, ({ stdout }) => ({ stdout: stdout.replace('"p-2"', '"p-9"') }));
   project.bd.shim("update p-3", odd, ({ stdout }) => ({ stdout: stdout.replace("in_progress", "open") }));
   project.bd.shim("create", odd, () => ({ stdout: "", stderr: "Error: title: issue not found\n", exit: 1 }));
+  project.bd.shim("close", odd, () => ({ stdout: "", stderr: "Error: the disk is full\n", exit: 1 }));
   const writes: Operation[] = [
     ["note", { id: "p-1", text: "once" }],
     ["note", { id: "p-2", text: "once" }],
     ["claim", { id: "p-3" }],
-    // The error only echoes this title, and the next is real but not among those that prove a refusal.
+    // The error only echoes this title, and the next is not among those that prove a refusal.
     create({ title: "issue not found" }),
-    ["close", { id: "p-pin", reason: "r" }],
+    ["close", { id: "p-4", reason: "r" }],
   ];
 
   const turn = await perform(session, inTurn(cell, writes));

@@ -46,7 +46,10 @@ describe("a refusal", () => {
     ["cannot close p-a1b: gate condition not satisfied", "blocked"],
     ["cannot close pinned issue p-a1b", "policy"],
     ["operation 'update' is not allowed in read-only mode", "policy"],
+    ["cannot modify pinned issue p-a1b (use --force to override)", "policy"],
     ["database not initialized", "store-unavailable"],
+    ["⛔ ERROR: workspace is frozen for migration.", "store-unavailable"],
+    ["schema version mismatch: database is at v66, binary knows up to v49", "store-unavailable"],
   ];
 
   test.each(Object.entries(places))("is found in %s", (_, place) => {
@@ -167,6 +170,22 @@ describe("a read", () => {
   ])("find %j with %i rows has complete %s", (input, count, complete) => {
     const result = read("find", input, ok(rows(count)));
     expect([result.complete, result.records.length]).toEqual([complete, Math.min(count, input.limit ?? 20)]);
+  });
+
+  test.each([
+    [{}, 30, 2, null, 2],
+    [{ limit: 1 }, 30, 2, false, 1],
+    [{}, 499, 1, false, 1],
+    [{ status: "closed" }, 3, 0, null, 3],
+  ])("search %j, where 1.3.1 gives %i closed rows and then %i open", (input, closed, open, complete, shown) => {
+    const found = rows(closed + open).map((row, index) => (index < closed ? { ...row, status: "closed" } : row));
+
+    const { records, ...result } = read("find", { view: "search", text: "x", ...input }, ok(found));
+
+    expect([result.complete, records.map(({ status }) => status)]).toEqual([
+      complete,
+      Array(shown).fill(input.status ?? "open"),
+    ]);
   });
 
   test("takes null for an empty list, and passes custom values through", () => {

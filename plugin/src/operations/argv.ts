@@ -11,7 +11,12 @@ export function argvOf(call: Call, actor: string): string[][] {
     case "find":
       return [findArgv(input)];
     case "get":
-      return input.ids.map((id) => ["show", id, ...reading]);
+      return input.ids.map((id) => [
+        "show",
+        id,
+        ...(input.include ?? []).map((part) => `--include-${part}`),
+        ...reading,
+      ]);
     case "edges":
       return [
         ["dep", "list", input.id, "--direction", input.direction, ...flag("--type", input.types?.[0]), ...reading],
@@ -41,15 +46,24 @@ export function resourceOf(argv: string[]): string {
   return ["bd", ...argv.map(quote)].join(" ");
 }
 
-// One row more than the limit shows whether the answer is complete. `bd blocked` takes no limit.
-function findArgv({ view, text, parent, assignee, status, labels, limit = defaultLimit }: Input<"find">): string[] {
+/** bd 1.3 mixes closed issues into such a search, and no filter that every bd takes leaves out those alone. */
+export const mayFindClosed = ({ view, status }: Pick<Input<"find">, "view" | "status">): boolean =>
+  view === "search" && status === undefined;
+
+/** One row more than the limit shows whether the answer is complete. Where closed ones are dropped, it takes more. */
+export const rowsToAskFor = (input: Input<"find">): number =>
+  mayFindClosed(input) ? 500 : (input.limit ?? defaultLimit) + 1;
+
+// `bd blocked` takes no limit.
+function findArgv(input: Input<"find">): string[] {
+  const { view, text, parent, assignee, status, labels } = input;
   return [
     view,
     ...flag("--parent", parent),
     ...flag("--assignee", assignee),
     ...flag("--status", status),
     ...flag("--label", labels?.join(",")),
-    ...flag("--limit", view === "blocked" ? undefined : limit + 1),
+    ...flag("--limit", view === "blocked" ? undefined : rowsToAskFor(input)),
     ...reading,
     ...flag("--", text),
   ];

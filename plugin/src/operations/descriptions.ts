@@ -11,7 +11,9 @@ export const descriptions: Record<Operation, string> = {
     "List Beads issues by view. `complete` covers only this query: false is truncated, null is unknown. `ready` omits " +
     "issues in progress. `list` and `search` omit closed ones unless `status` asks for them, and `search` looks only " +
     "at titles and ids. An empty `blocked` does not prove that work is unblocked.",
-  get: "Read up to 25 Beads issues in full, with notes and acceptance. If `partial`, the ids in `failed` were not read.",
+  get:
+    "Read up to 25 Beads issues, with notes, acceptance and dependencies. Comments and dependents are only counted, " +
+    "unless `include` names them. If `partial`, the ids in `failed` were not read.",
   edges:
     "List one Beads issue's direct dependency edges, at most 50. `complete` is false if capped, else null (unknown): " +
     "an empty result does not prove that work is unblocked.",

@@ -50,7 +50,7 @@ export const inputs = {
       if (view === "search" && given.text === undefined) fail("text", "is required for the view search");
     },
   ),
-  get: object({ ids: list(id) }),
+  get: object({ ids: list(id), include: optional(list(choice("comments", "dependents"), 2)) }),
   edges: object({
     id,
     direction: described(choice("down", "up"), "down: what the issue depends on; up: what depends on it"),

@@ -1,16 +1,19 @@
 import { diagnosticOf, type Run, succeeded } from "../bd/run.js";
 import { clip, isObject, type JsonObject, parseJson, withoutUndefined } from "../values.js";
+import { mayFindClosed, rowsToAskFor } from "./argv.js";
 import { defaultLimit, type Input } from "./inputs.js";
 import { type Finding, type Issue, issueFor, issuesOf, replyOf } from "./replies.js";
 
 const edgeLimit = 50;
 
-export function readFind({ view, limit = defaultLimit, ...scope }: Input<"find">, run: Run): Finding {
-  const rows = issuesOf(run);
-  if (!rows) return failure(run);
+export function readFind(input: Input<"find">, run: Run): Finding {
+  const { view, limit = defaultLimit, ...scope } = input;
+  const found = issuesOf(run);
+  if (!found) return failure(run);
+  const rows = mayFindClosed(input) ? found.filter(({ status }) => status !== "closed") : found;
   // An unknown parent gives the same empty answer as one without children.
   const provable = (view === "ready" || view === "list") && (rows.length > 0 || scope.parent === undefined);
-  const complete = rows.length > limit ? false : provable || null;
+  const complete = rows.length > limit || found.length >= rowsToAskFor(input) ? false : provable || null;
   return { status: "acknowledged", view, scope, limit, complete, records: rows.slice(0, limit).map(summarize) };
 }
 

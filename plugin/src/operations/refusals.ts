@@ -16,8 +16,12 @@ const wordings = [
   ["not-found", /no issue found matching|issue not found|parent issue \S+ not found/],
   ["ambiguous-id", /ambiguous (?:issue )?ID/],
   ["blocked", /cannot close blocked issue|blocked by open issues|open child issue\(s\)|gate condition not satisfied/],
-  ["policy", /^cannot close|^cannot modify template|not allowed in read-only mode|description is required/],
+  [
+    "policy",
+    /^cannot close|^cannot modify (?:template|pinned|hooked)|not allowed in read-only mode|description is required/,
+  ],
   ["store-unavailable", /failed to open database|no beads database found|database not initialized/],
+  ["store-unavailable", /workspace is frozen for migration|schema version mismatch: database is at/],
 ] as const;
 
 export const reasons: string[] = [...new Set(wordings.map(([reason]) => reason))];
