@@ -2,7 +2,7 @@ import { relative } from "node:path";
 import { join } from "shlex";
 import { count } from "../gate/words.js";
 import type { Comparison } from "../replay/compare.js";
-import { partingBlock } from "../report/changes.js";
+import { differenceBlock } from "../report/changes.js";
 import { list, paint, paragraphs } from "../report/terminal.js";
 import { clip, oneLine } from "../report/text.js";
 import type { Bisection } from "./bisect.js";
@@ -44,7 +44,7 @@ function comparisonLines({ case: title, before, after, partings }: Comparison): 
   return [
     paint.bold(oneLine(`${title}  (${before.cell} → ${after?.cell})`)),
     `  ${before.outcome} → ${after?.outcome}: ${clip(oneLine(after?.reason ?? ""), 600)}`,
-    ...partings.slice(0, MAX_DIFFERENCES).map(partingBlock),
+    ...partings.slice(0, MAX_DIFFERENCES).map(differenceBlock),
     ...(more > 0 ? [`  … and ${count(more, "more difference")}, which --json lists`] : []),
   ];
 }

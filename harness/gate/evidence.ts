@@ -63,7 +63,7 @@ export function requireHead({ head }: { head: string }, given: string | undefine
   if (given === undefined) return;
   const expected = given.trim().toLowerCase();
   if (!isDigest(expected))
-    throw usageError(`"${given}" is not a head.`, "Give all 64 hex digits that the run printed.");
+    throw usageError(`"${given}" is not a ledger's head.`, "Give all 64 hex digits that the run printed.");
   if (expected === head) return;
   throw new AssayError("The ledger's head is not the one given.", {
     exitCode: ExitCode.digestMismatch,

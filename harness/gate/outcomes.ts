@@ -52,7 +52,9 @@ export function checkOutcomes(summary: Summary, today: string): Findings {
       ...[...groupBy(results, (result) => `${result.shard} ${caseKey(result)}`).values()]
         .filter((group) => group.length > 1)
         .map((group) => `${caseName(group[0])} has ${group.length} results, where one is expected.`),
-      ...(results.some(({ outcome }) => holds(outcome) || isFault(outcome)) ? [] : ["Nothing passed or failed."]),
+      ...(results.some(({ outcome }) => holds(outcome) || isFault(outcome))
+        ? []
+        : ["Nothing passed or failed: no case ran, or each was blocked or not applicable."]),
     ],
     unproven: [...blocked].flatMap(([mark, group]) =>
       mark ? [`${mark}: ${count(group.length, "result")} blocked.`] : [],
@@ -86,12 +88,13 @@ export function checkEnding({ run, sealed, problems, cleanup }: Summary): Findin
     gaps: [
       ...(sealed ? [] : [NO_SEAL]),
       ...problems.map(
-        ({ cause, message }) => `The run ${cause === "interrupted" ? "was interrupted" : "broke"}: ${message}`,
+        ({ cause, message }) =>
+          `The run ${cause === "interrupted" ? "was interrupted" : "had an error outside any case"}: ${message}`,
       ),
       ...(cleanup || !sealed ? [] : ["The ledger does not record that the run's processes ended."]),
       ...(survivors.length > 0 ? [`Processes outlived the run: ${some(survivors)}.`] : []),
     ],
-    notes: stragglers.length > 0 ? [`Ended by force after the run: ${some(stragglers)}.`] : [],
+    notes: stragglers.length > 0 ? [`These processes had to be killed after the run: ${some(stragglers)}.`] : [],
     details: [WEAK_ISOLATION[run.isolation] ?? []].flat().map(({ title, ran }) => `${title}: ${ran}.`),
   };
 }

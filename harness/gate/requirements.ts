@@ -1,7 +1,7 @@
 import { groupBy } from "../ledger/cells.js";
 import type { Result } from "../ledger/records.js";
 import type { Summary } from "../ledger/summary.js";
-import { isDeclared } from "./coverage.js";
+import { isDeclared } from "./matrix.js";
 import { type Findings, holds, isFault } from "./outcomes.js";
 import { some } from "./words.js";
 

@@ -1,8 +1,8 @@
 import { ExitCode } from "../errors.js";
 import type { Summary } from "../ledger/summary.js";
 import { type Outcome, outcome, type Policy } from "../ledger/values.js";
-import { checkHostless, checkMatrix, checkPlans, checkShards } from "./coverage.js";
 import { checkSubject } from "./evidence.js";
+import { checkHostless, checkMatrix, checkPlans, checkShards } from "./matrix.js";
 import {
   checkEnding,
   checkOutcomes,

@@ -3,7 +3,7 @@ import { type Ledger, readEvents } from "../ledger/read.js";
 import type { Result } from "../ledger/records.js";
 import type { Outcome } from "../ledger/values.js";
 import { normalize } from "../report/normalize.js";
-import { observationsOf, type Parting, partings, recordsTraffic } from "../report/observations.js";
+import { type Difference, findDifferences, observationsOf, recordsTraffic } from "../report/observations.js";
 import { patchLines } from "../report/patch.js";
 
 /** One case in two runs. */
@@ -17,7 +17,7 @@ export interface Comparison {
   same: boolean;
   observations: number;
   /** Earliest first. */
-  partings: Parting[];
+  partings: Difference[];
 }
 
 export interface StoredResult {
@@ -27,7 +27,7 @@ export interface StoredResult {
 
 export function compareResults(before: StoredResult, after: StoredResult | undefined): Comparison {
   const seen = observe(before);
-  const all = after ? partings(seen, observe(after)) : [];
+  const all = after ? findDifferences(seen, observe(after)) : [];
   const found = all.filter(({ kind }) => kind !== "traffic" || recordsTraffic(before.ledger));
   const same = before.result.outcome === after?.result.outcome && found.length === 0;
   // Two failures can follow the same observations and differ in the values that they compared.
@@ -51,7 +51,7 @@ const observe = ({ ledger, result: { id } }: StoredResult) =>
 
 const describe = (result: Result) => ({ cell: cellName(result), outcome: result.outcome, reason: result.reason });
 
-function compareReasons(...results: [Result, Result]): Parting[] {
+function compareReasons(...results: [Result, Result]): Difference[] {
   const [before = "", after = ""] = results.map(({ reason }) => normalize(reason ?? ""));
   const title = "the reason given";
   return before === after ? [] : [{ kind: "assertion", before: title, after: title, patch: patchLines(before, after) }];

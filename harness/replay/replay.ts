@@ -1,6 +1,6 @@
 import { type Evidence, withEvidence } from "../gate/evidence.js";
 import { count } from "../gate/words.js";
-import { partingBlock } from "../report/changes.js";
+import { differenceBlock } from "../report/changes.js";
 import { paint } from "../report/terminal.js";
 import { oneLine } from "../report/text.js";
 import type { RunRequest } from "../runner/request.js";
@@ -50,5 +50,5 @@ function comparisonLines({ before, after, observations, partings: [first, ...oth
     before.outcome === after.outcome ? `${after.outcome} again` : `${before.outcome} then, ${after.outcome} now`;
   if (!first) return [`  ${cells}: ${outcome}, with the same ${count(observations, "observation")}.`];
   const rest = others.length > 0 ? [`  … and ${count(others.length, "more difference")}, which --json lists`] : [];
-  return [`  ${cells}: ${outcome}. First difference from the recorded run:`, partingBlock(first), ...rest];
+  return [`  ${cells}: ${outcome}. First difference from the recorded run:`, differenceBlock(first), ...rest];
 }

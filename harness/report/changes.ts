@@ -1,6 +1,6 @@
 import { count } from "../gate/words.js";
 import type { Differences } from "./differences.js";
-import { type Parting, partingTitle } from "./observations.js";
+import { type Difference, differenceTitle } from "./observations.js";
 import { list, paint, paintPatch, paragraphs } from "./terminal.js";
 import { clip, oneLine } from "./text.js";
 
@@ -32,9 +32,9 @@ export function differencesBlock({ inputs, outcomes, requests }: Differences): s
   ]);
 }
 
-/** Where two runs of a case part: a line that says where, and the diff. */
-export const partingBlock = (parting: Parting): string =>
-  [`  - ${oneLine(partingTitle(parting))}`, ...patchBlock(parting.patch)].join("\n");
+/** One difference between two runs of a case: a line that says where, and the diff. */
+export const differenceBlock = (difference: Difference): string =>
+  [`  - ${oneLine(differenceTitle(difference))}`, ...patchBlock(difference.patch)].join("\n");
 
 function patchBlock(patch: string[]): string[] {
   const lines = patch
@@ -44,7 +44,7 @@ function patchBlock(patch: string[]): string[] {
   return lines.map((line) => `    │ ${line}`);
 }
 
-// A long changed line is shown from just before the place where it leaves its counterpart.
+// A long changed line is shown from just before the place where it differs from its counterpart.
 function focus(line: string, patch: string[]): string {
   if (line.length <= 200) return line;
   const opposite = { "+": "-", "-": "+" }[line[0] as string];

@@ -5,7 +5,7 @@ import { readRecords } from "../ledger/read.js";
 import type { Result } from "../ledger/records.js";
 import type { Outcome } from "../ledger/values.js";
 import { type ChangedInput, compareInputs } from "./inputs.js";
-import { type Observation, observationsOf, partings, partingTitle, recordsTraffic } from "./observations.js";
+import { differenceTitle, findDifferences, type Observation, observationsOf, recordsTraffic } from "./observations.js";
 
 export interface Differences {
   inputs: ChangedInput[];
@@ -28,9 +28,9 @@ export interface Pair {
   after?: Result;
 }
 
-type Side = Pick<Evidence, "ledger" | "summary">;
+type ComparedRun = Pick<Evidence, "ledger" | "summary">;
 
-export function compareLedgers(before: Side, after: Side): Differences {
+export function compareLedgers(before: ComparedRun, after: ComparedRun): Differences {
   const pairs = pairResults(before.summary.results, after.summary.results);
   return {
     inputs: compareInputs(before.summary, after.summary),
@@ -94,7 +94,7 @@ export function compareOutcomes(pairs: Pair[]): Differences["outcomes"] {
     }));
 }
 
-export function compareRequests(before: Side, after: Side, pairs: Pair[]): Differences["requests"] {
+export function compareRequests(before: ComparedRun, after: ComparedRun, pairs: Pair[]): Differences["requests"] {
   const kinds = recordsTraffic(before.ledger) && recordsTraffic(after.ledger) ? ["request", "traffic"] : ["request"];
   const [left, right] = [requestsOf(before, kinds), requestsOf(after, kinds)];
   const ran = (result: Result | undefined): result is Result =>
@@ -103,9 +103,9 @@ export function compareRequests(before: Side, after: Side, pairs: Pair[]): Diffe
     if (!ran(pair.before) || !ran(pair.after)) return [];
     // A request repeats the one before it, and with it every change that has been shown already.
     const shown = new Set<string>();
-    return partings(left.get(pair.before.id) ?? [], right.get(pair.after.id) ?? []).flatMap((parting) => {
-      const request = partingTitle(parting);
-      const hunks = parting.patch
+    return findDifferences(left.get(pair.before.id) ?? [], right.get(pair.after.id) ?? []).flatMap((difference) => {
+      const request = differenceTitle(difference);
+      const hunks = difference.patch
         .join("\n")
         .split("\n…\n")
         .map((hunk) => ({ hunk, key: hunk.match(/^[+-].*/gm)?.join("\n") ?? request }));
@@ -125,7 +125,7 @@ const either = ({ before, after }: Pair) => (before ?? after) as Result;
 const cellsOf = ({ before, after }: Pair) =>
   [...new Set([before, after].flatMap((one) => (one ? cellName(one) : [])))].join(" → ");
 
-function requestsOf({ ledger }: Side, kinds: string[]): Map<string, Observation[]> {
+function requestsOf({ ledger }: ComparedRun, kinds: string[]): Map<string, Observation[]> {
   const events = [];
   for (const record of readRecords(ledger.folder)) {
     if (record.type === "event" && kinds.includes(record.event.kind)) events.push(record);

@@ -19,7 +19,7 @@ export interface Observation {
   content(): string;
 }
 
-export interface Parting {
+export interface Difference {
   kind: CaseEvent["kind"];
   /** The titles on each side. Null where that side has nothing to set against the other. */
   before: string | null;
@@ -29,7 +29,7 @@ export interface Parting {
 
 /**
  * What one case observed in its last attempt: prompts, requests, traffic, permissions, calls, file changes and assertions.
- * Logs, host events, titles and the calls of bd race with the turn, and show in these where they matter.
+ * Logs, host events, titles and the calls of bd are left out, since their order varies from run to run.
  */
 export function observationsOf({ text }: Ledger, events: EventRecord[]): Observation[] {
   const attempt = events.at(-1)?.attempt;
@@ -52,7 +52,7 @@ export function recordsTraffic({ folder }: Ledger): boolean {
  * Where two cases' observations differ, earliest first. Concurrent sessions interleave by chance, so what both sides
  * saw is set aside wherever it stands, and the rest is paired in order, kind by kind.
  */
-export function partings(before: Observation[], after: Observation[]): Parting[] {
+export function findDifferences(before: Observation[], after: Observation[]): Difference[] {
   const [left, right] = [unmatched(before, after), unmatched(after, before)];
   const pairs = [...new Set([...left.keys(), ...right.keys()])].flatMap((kind) => {
     const [ours = [], theirs = []] = [left.get(kind), right.get(kind)];
@@ -73,10 +73,7 @@ export function partings(before: Observation[], after: Observation[]): Parting[]
     }));
 }
 
-export const firstParting = (before: Observation[], after: Observation[]): Parting | undefined =>
-  partings(before, after)[0];
-
-export const partingTitle = ({ before, after }: Parting): string =>
+export const differenceTitle = ({ before, after }: Difference): string =>
   before === null ? `only after: ${after}` : after === null ? `only before: ${before}` : before;
 
 function unmatched(ours: Observation[], theirs: Observation[]) {

@@ -1,5 +1,5 @@
-import { missingCases } from "../gate/coverage.js";
 import type { Evidence } from "../gate/evidence.js";
+import { missingCases } from "../gate/matrix.js";
 import { provenOnlyBySimulation, requirementsOf } from "../gate/requirements.js";
 import { type Judgement, judgeRun, judgeWhole } from "../gate/verdict.js";
 import { byVersion } from "../gate/words.js";
@@ -64,7 +64,7 @@ export interface GridRow {
   cells: Tally[][];
 }
 
-type Entry = CaseOnCell & Partial<Omit<Result, "outcome">> & { outcome: Status; proves: string[] };
+type CaseStatus = CaseOnCell & Partial<Omit<Result, "outcome">> & { outcome: Status; proves: string[] };
 
 export { byVersion };
 
@@ -147,12 +147,12 @@ export function provenance({
   return [...groupBy(rows, String).values()].map(([row]) => row);
 }
 
-const entriesOf = (summary: Summary): Entry[] => [
+const entriesOf = (summary: Summary): CaseStatus[] => [
   ...summary.results,
   ...missingCases(summary).map((one) => ({ ...one, outcome: "missing" as const })),
 ];
 
-function tally(entries: Entry[], hosts: Overview["hosts"]): GridRow["cells"] {
+function tally(entries: CaseStatus[], hosts: Overview["hosts"]): GridRow["cells"] {
   return hosts.map((host) => {
     const found = groupBy(
       entries.filter((entry) => entry.host === host),

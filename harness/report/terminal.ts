@@ -113,7 +113,7 @@ export const paintPatch = (line: string): string =>
 /** A named value of several lines. The bar keeps a line that starts with `::` from being a command to CI. */
 function block(name: string, value: string): string {
   const lines = linesOf(value);
-  // In a request or a log the news is at the end. A screen of the TUI fits whole.
+  // The end of a request or a log matters most. A screen of the TUI fits whole.
   const kept =
     lines.length > 32 ? [...lines.slice(0, 4), `… ${lines.length - 16} lines …`, ...lines.slice(-12)] : lines;
   const shown = kept.map((line) => clip(line, 600));

@@ -187,7 +187,7 @@ describe("what ran qualifies, but the gate is undecided about", () => {
     ],
     [
       "a result that no plan has",
-      'No plan has "stray"',
+      'No case file declares "stray"',
       { edit: (drafts) => [...drafts, { ...drafts.at(-2), id: "x", case: "stray" }] },
     ],
     ["a replay", "A replay covers one case", { run: { command: "replay" } }],

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { withEach, withEvidence } from "../../harness/gate/evidence.js";
 import { readEvents } from "../../harness/ledger/read.js";
 import { compareLedgers } from "../../harness/report/differences.js";
-import { firstParting, observationsOf } from "../../harness/report/observations.js";
+import { findDifferences, observationsOf } from "../../harness/report/observations.js";
 import { assay, cell, lines, oneResult, request, writeRun } from "../ledger/fixture.js";
 
 const diff = (before, after) => withEach([writeRun(before), writeRun(after)], (both) => compareLedgers(...both));
@@ -86,8 +86,8 @@ test("two runs of a case part at the first thing that one saw and the other did 
     const [one, same, other] = [...readEvents(ledger, ["c0", "c1", "c2"]).values()].map((own) =>
       observationsOf(ledger, own),
     );
-    expect(firstParting(one, same)).toBeUndefined();
-    expect(firstParting(one, other)).toMatchObject({
+    expect(findDifferences(one, same)).toEqual([]);
+    expect(findDifferences(one, other)[0]).toMatchObject({
       kind: "call",
       before: "shell {}: completed",
       after: "shell {}: denied",

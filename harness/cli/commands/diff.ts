@@ -3,7 +3,7 @@ import { type Evidence, withEach, withEvidence } from "../../gate/evidence.js";
 import { count } from "../../gate/words.js";
 import { differencesBlock } from "../../report/changes.js";
 import { compareLedgers } from "../../report/differences.js";
-import { compareHosts, type HostPair, newestHosts } from "../../report/news.js";
+import { compareHosts, type HostPair, newestHosts } from "../../report/hosts.js";
 import { list, paragraphs } from "../../report/terminal.js";
 import { oneLine } from "../../report/text.js";
 import { printJson } from "../conclude.js";
@@ -50,21 +50,25 @@ function diffLedgers([before, after]: Evidence[], json = false): ExitCode {
 }
 
 function diffHosts(evidence: Evidence, hosts: string, json = false): ExitCode {
-  const news = compareHosts(
+  const differences = compareHosts(
     evidence,
     hosts === "newest" ? newestHosts(evidence.summary) : [namedHosts(evidence, hosts)],
   );
-  const compared = news.hosts.map((pair) => pair.join(" → ")).join(", ");
+  const compared = differences.hosts.map((pair) => pair.join(" → ")).join(", ");
   const ending = compared
-    ? `opencode ${compared}: ${count(news.outcomes.length, "outcome differs", "outcomes differ")}.`
+    ? `opencode ${compared}: ${count(differences.outcomes.length, "outcome differs", "outcomes differ")}.`
     : "No line has a second host to compare.";
-  if (json) printJson({ same: news.outcomes.length + news.gaps.length === 0, ...news });
+  if (json) printJson({ same: differences.outcomes.length + differences.gaps.length === 0, ...differences });
   else
     console.log(
-      paragraphs([[differencesBlock(news)].filter(Boolean), list("Not judged", news.gaps), [oneLine(ending)]]),
+      paragraphs([
+        [differencesBlock(differences)].filter(Boolean),
+        list("Not judged", differences.gaps),
+        [oneLine(ending)],
+      ]),
     );
-  if (news.outcomes.length > 0) return ExitCode.notQualified;
-  return news.gaps.length > 0 ? ExitCode.undecided : ExitCode.qualified;
+  if (differences.outcomes.length > 0) return ExitCode.notQualified;
+  return differences.gaps.length > 0 ? ExitCode.undecided : ExitCode.qualified;
 }
 
 function namedHosts({ summary }: Evidence, hosts: string): HostPair {

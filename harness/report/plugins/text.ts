@@ -1,6 +1,7 @@
 // The table of plugins for a terminal.
-import { checkShards } from "../../gate/coverage.js";
+
 import type { Evidence } from "../../gate/evidence.js";
+import { checkShards } from "../../gate/matrix.js";
 import { checkEnding } from "../../gate/outcomes.js";
 import type { Judgement } from "../../gate/verdict.js";
 import { showCommand } from "../commands.js";

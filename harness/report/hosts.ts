@@ -1,6 +1,6 @@
 import { compareLoose, valid } from "semver";
-import { checkShards, missingCases } from "../gate/coverage.js";
 import type { Evidence } from "../gate/evidence.js";
+import { checkShards, missingCases } from "../gate/matrix.js";
 import { checkEnding, holds, isFault } from "../gate/outcomes.js";
 import { caseName, some } from "../gate/words.js";
 import { groupBy } from "../ledger/cells.js";
@@ -9,9 +9,9 @@ import { compareOutcomes, compareRequests, type Differences, pairResults } from 
 
 export type HostPair = [before: string, after: string];
 
-export interface News extends Differences {
+export interface HostDifferences extends Differences {
   hosts: HostPair[];
-  /** Why no difference would not mean that there is none. */
+  /** What kept the hosts from being compared in full. */
   gaps: string[];
 }
 
@@ -24,7 +24,7 @@ export function newestHosts({ results }: Summary): HostPair[] {
 }
 
 /** Compares hosts with each other inside one ledger. */
-export function compareHosts(evidence: Evidence, hosts: HostPair[]): News {
+export function compareHosts(evidence: Evidence, hosts: HostPair[]): HostDifferences {
   const { summary } = evidence;
   const on = (host: string) => summary.results.filter((result) => result.host === host);
   const all = hosts.flatMap(([before, after]) => pairResults(on(before), on(after)));

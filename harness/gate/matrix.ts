@@ -67,11 +67,14 @@ export function checkMatrix(summary: Summary): Findings {
       ...(run.replayOf || run.command === "replay" ? ["A replay covers one case: gate the run that it replays."] : []),
       ...run.suites
         .filter(({ files, cells }) => files.length === 0 || cells.length === 0)
-        .map(({ name, files }) => `The suite "${name}" has no ${files.length === 0 ? "case file" : "cell"}.`),
+        .map(
+          ({ name, files }) =>
+            `The suite "${name}" has no ${files.length === 0 ? "case file" : "host or bd to run on"}.`,
+        ),
       ...[...groupBy(cellsOfFile, ({ cells }) => cells)].map(
         ([cells, files]) => `${some(files.map(({ file }) => file))} did not run on ${cells}.`,
       ),
-      ...(unplanned.length > 0 ? [`No plan has ${some(unplanned.map(caseName))}.`] : []),
+      ...(unplanned.length > 0 ? [`No case file declares ${some(unplanned.map(caseName))}, which has a result.`] : []),
       ...(unrecorded.length > 0 ? [`The ledger has no digest of ${some(unrecorded)}.`] : []),
     ],
     details:
