@@ -110,7 +110,7 @@ function decide(scope: Judgement["scope"], summary: Summary, findings: Findings[
     details: all("details"),
     limitations: limitationsOf(results),
     weaknesses: weaknessesOf(summary, scope),
-    subjects: [...new Set(subjects.map(({ name, version }) => `${name} ${version}`))],
+    subjects: [...new Set(subjects.map(({ name, file, version }) => file ?? `${name} ${version}`))],
     hosts: [...new Set(judged.flatMap(({ host }) => host ?? []))].sort(byVersion),
     coverage,
     counts: Object.fromEntries(counts.filter(([, number]) => number > 0)),

@@ -17,7 +17,7 @@ const STATUSES: Record<Cell["state"], Status> = {
 export function pluginsSection(table: PluginTable): Markup {
   const sections = explain(table).map(
     ({ title, items }) =>
-      html`<details><summary>${title} <span>${items.length}</span></summary><ul>${items.map((item) => html`<li>${item}</li>`)}</ul></details>`,
+      html`<details><summary>${title} (${items.length})</summary><ul>${items.map((item) => html`<li>${item}</li>`)}</ul></details>`,
   );
   return html`<section id="plugins" class="card"><h2>Plugins, by OpenCode version</h2>
 ${adviseUpgrades(table).map(({ sentence }) => html`<p><b>${sentence}</b></p>`)}

@@ -18,6 +18,8 @@ export interface Effect {
   lines: string[];
 }
 
+/** A case that has reduced its own failure records the names of those plugins as this figure. */
+export const FEWEST_FIGURE = "fewest plugins";
 const SHORTEST_LINE = 8;
 
 /** The names that a plugin brings, or takes over from the host. */

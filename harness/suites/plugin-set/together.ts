@@ -5,6 +5,7 @@ import { readRecords } from "../../ledger/read.js";
 import type { Result } from "../../ledger/records.js";
 import { versionOf } from "../../runner/matrix.js";
 import type { Stage } from "../plugin/check.js";
+import { FEWEST_FIGURE } from "./effects.js";
 import { SET } from "./entries.js";
 import { type Plugin, pluginOn } from "./install.js";
 import { fewestThatFail } from "./reduce.js";
@@ -86,7 +87,7 @@ function namedByCases({ pieces }: Rounds, host: string): Map<string, string[]> {
   const records = piece ? [...readRecords(piece.folder, (_, { kind }) => kind === "figure")] : [];
   return new Map(
     records.flatMap((record) =>
-      record.type === "event" && record.event.kind === "figure" && record.event.name === "fewest plugins"
+      record.type === "event" && record.event.kind === "figure" && record.event.name === FEWEST_FIGURE
         ? [[record.id, JSON.parse(String(record.event.value))]]
         : [],
     ),
