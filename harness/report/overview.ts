@@ -107,7 +107,11 @@ export function legendOf(rows: GridRow[]): [sign: string, meaning: string][] {
 
 /** Cases by host, failures and limitations first. */
 export function caseRows({ summary, hosts }: Overview): GridRow[] {
-  const cases = groupBy(entriesOf(summary), (one) => JSON.stringify([one.suite, one.file, one.case]));
+  // The table of plugins has a row for each, so here their results are counted together.
+  const alone = new Set(summary.run.suites.flatMap(({ name, row }) => (row && row.kind !== "set" ? name : [])));
+  const cases = groupBy(entriesOf(summary), (one) =>
+    JSON.stringify([alone.has(one.suite) || one.suite, one.file, one.case]),
+  );
   return worstFirst([...cases.values()].map((entries) => ({ text: entries[0].case, cells: tally(entries, hosts) })));
 }
 
