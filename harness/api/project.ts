@@ -191,6 +191,11 @@ export class Project {
     return cli ? listModels(this.#state) : this.#state.workspace.providers.models();
   }
 
+  /** The ids of the providers that the host knows, with or without a credential. */
+  providers(): Promise<string[]> {
+    return this.#state.workspace.providers.ids();
+  }
+
   /** What the host's store holds now, by provider. */
   credentials(): Promise<Record<string, Credential>> {
     return this.#state.workspace.providers.stored();

@@ -23,3 +23,7 @@ export const onStatus =
     if (error instanceof HostError && error.status === status) return value;
     throw error;
   };
+
+/** The model that a host's error says it lacks, as `provider/name`. */
+export const missingModelIn = (error: string): string | undefined =>
+  /Model (?:not found|unavailable): ([^\s"#/]+\/[^\s"#]*[^\s"#.])/.exec(error)?.[1];

@@ -2,9 +2,9 @@ import type { ToolDefinition } from "../../providers/types.js";
 import { type Ledger, readEvents } from "../ledger/read.js";
 import type { Result } from "../ledger/records.js";
 import { catalogTools } from "../suites/plugin/catalog.js";
-import { FIGURES } from "../suites/plugin/figures.js";
 import type { Figure } from "../suites/plugin/summary.js";
 
+const FIGURES = { tools: "tools", codeModeTools: "code-mode tools", commands: "commands" };
 const MOST_OF_A_KIND = 4;
 
 /** One way to use the plugin, from which a case can be written. */

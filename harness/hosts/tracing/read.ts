@@ -40,6 +40,8 @@ export class TraceReader {
       if (call) call.connections = [...(call.connections ?? []), record.connected];
       return;
     }
+    if ("startedHostAsNode" in record)
+      return void Object.assign(this.#calls.get(record.id) ?? {}, { startedHostAsNode: true });
     const { id, error, ...end } = record;
     const call = this.#calls.get(id);
     if (call)

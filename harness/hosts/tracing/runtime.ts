@@ -27,8 +27,10 @@ const TOOL_CALLS_WITH_ARGS = 30;
 const REPLIES_OF_A_METHOD = 30;
 const LONGEST_ARGS = 200_000;
 
-/** Within a traced call and all that it starts: records a connection for that call. */
-const onConnection = new AsyncLocalStorage<((target: string) => void) | undefined>();
+/** Within a traced call and all that it starts: adds to the record of that call. */
+const currentCall = new AsyncLocalStorage<
+  ((fact: { connected: string } | { startedHostAsNode: true }) => void) | undefined
+>();
 const errorHandlers = (): unknown[] => [
   ...process.listeners("uncaughtException"),
   ...process.listeners("unhandledRejection"),
@@ -38,6 +40,7 @@ const handlersOfHost = errorHandlers();
 /** Imports a plugin, and gives its module with the same exports, whose functions record their calls. */
 export async function importTraced(load: () => Promise<object>, tracing: Tracing): Promise<Record<string, unknown>> {
   watchConnections();
+  watchPrograms();
   const module: Record<string, Any> = await new Tracer(tracing).wrap({ kind: "setup", name: "import" }, load)();
   const wrapExport = tracing.line === 1 ? wrapV1Export : wrapV2Export;
   // 1.x calls a function once, however many names it is exported under.
@@ -80,8 +83,8 @@ class Tracer {
       };
       let result: Any;
       try {
-        result = onConnection.run(
-          (connected) => this.#write({ id, connected }),
+        result = currentCall.run(
+          (fact) => this.#write({ id, ...fact }),
           () => fn.apply(self, args),
         );
       } catch (error) {
@@ -107,7 +110,7 @@ class Tracer {
       return new Proxy(value, {
         apply(_, __, args) {
           // The host's own client connects to the host.
-          const result = onConnection.run(undefined, () => value.apply(api, args));
+          const result = currentCall.run(undefined, () => value.apply(api, args));
           return result instanceof Promise ? result.then(record) : result;
         },
       });
@@ -160,7 +163,7 @@ class Tracer {
 function watchConnections(): void {
   const redirects: Record<string, number> = JSON.parse(process.env[REDIRECT_VARIABLE] ?? "{}");
   const note = (host: string, port: string): number | undefined => {
-    onConnection.getStore()?.(`${host}:${port}`);
+    currentCall.getStore()?.({ connected: `${host}:${port}` });
     return LOOPBACK.test(host) ? redirects[port] : undefined;
   };
   globalThis.fetch = new Proxy(globalThis.fetch, {
@@ -182,6 +185,22 @@ function watchConnections(): void {
       return Reflect.apply(connect, socket, port ? redirected : args);
     },
   });
+}
+
+// node:child_process starts its programs through these two.
+function watchPrograms(): void {
+  const { Bun } = globalThis as Any;
+  for (const name of Bun ? ["spawn", "spawnSync"] : []) {
+    Bun[name] = new Proxy(Bun[name], {
+      apply(spawn, self, args) {
+        const { cmd, env = process.env } = Array.isArray(args[0]) ? { ...args[1], cmd: args[0] } : (args[0] ?? {});
+        const [, after = ""] = String(cmd?.join?.(" ")).split(process.execPath);
+        const isScript = /^["']? +(-e|-p|--eval|.*\.[cm]?[jt]s\b)/.test(after) && !/^["']? +run /.test(after);
+        if (isScript && !env?.BUN_BE_BUN) currentCall.getStore()?.({ startedHostAsNode: true });
+        return Reflect.apply(spawn, self, args);
+      },
+    });
+  }
 }
 
 function wrapV1Export(value: Any, tracing: Tracing): unknown {
@@ -375,6 +394,7 @@ function toJson(value: unknown): string | undefined {
 
 function typeOf(value: unknown): string {
   if (Array.isArray(value)) return "an array";
+  if (isObject(value) && isFunction(value.pipe) && Symbol.iterator in value) return "an Effect";
   return isObject(value) ? `{ ${Object.keys(value).slice(0, 8).join(", ")} }` : value === null ? "null" : typeof value;
 }
 

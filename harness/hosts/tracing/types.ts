@@ -53,6 +53,8 @@ export interface TracedCall extends Registration {
   returned?: string;
   /** The `host:port` of each `fetch` and socket that it opened, or that work did which it left running. */
   connections?: string[];
+  /** Whether it started the host's own binary with the arguments of Node. */
+  startedHostAsNode?: boolean;
 }
 
 export interface Trace {
@@ -70,6 +72,7 @@ export type TraceRecord =
   | { registered: Registration; directory?: string }
   | { id: string; began: TracedCall }
   | { id: string; connected: string }
+  | { id: string; startedHostAsNode: true }
   | { reply: HostReply; directory?: string }
   | { changedErrorHandlers: true }
   | { id: string; ms: number; returned?: string; error?: ThrownError };

@@ -2,6 +2,9 @@ import type { ModelRequest } from "../../index.js";
 import type { Comparison } from "./define.js";
 import { FIRST_PROMPT } from "./user.js";
 
+/** Shorter lines, such as headings and tags, repeat in any long text. */
+const SHORTEST_REPEAT = 40;
+
 /** The lines that the plugin gave a request, against the same request without the plugin. */
 export function givenLines({ plugin, baseline }: Comparison, request?: ModelRequest, usual?: ModelRequest): string[] {
   if (!request || !usual) return [];
@@ -14,6 +17,13 @@ export function givenLines({ plugin, baseline }: Comparison, request?: ModelRequ
 export function addedLines(text: string, baseline: string): string[] {
   const known = new Set(linesOf(baseline).map(withoutNumbers));
   return [...new Set(linesOf(text))].filter((line) => !known.has(withoutNumbers(line)));
+}
+
+/** The lines that a request has more than once, and more often than without the plugin. */
+export function repeatedLines(text: string, baseline: string): string[] {
+  const count = (whole: string, line: string) => whole.split(line).length - 1;
+  const lines = [...new Set(linesOf(text))].filter((line) => line.length >= SHORTEST_REPEAT);
+  return lines.filter((line) => count(text, line) > Math.max(1, count(baseline, line)));
 }
 
 export const linesOf = (text: string): string[] =>

@@ -2,7 +2,10 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { type CaseRun, currentCase, Unjudged } from "../../api/case-run.js";
+import { isListener } from "../../hosts/hooks.js";
 import { type Fixtures, test } from "../../index.js";
+import { coverageOf } from "./coverage.js";
+import { describeError } from "./crashes.js";
 import type { Check, Comparison, Finding } from "./define.js";
 import { attachEvidence } from "./evidence.js";
 import { recordFigures } from "./figures.js";
@@ -11,7 +14,7 @@ import { isLoaded, type Observations } from "./observations.js";
 import { observe } from "./observe.js";
 import { excludingRange } from "./package.js";
 import { paramsSchema } from "./params.js";
-import { CHECKS, SCENARIOS } from "./registry.js";
+import { CHECKS, SCENARIOS, WARNINGS } from "./registry.js";
 import type { Scenario } from "./scenario.js";
 
 const TIMEOUT_MS = 1_800_000;
@@ -34,11 +37,11 @@ async function runCheck(check: Check, fixtures: Fixtures): Promise<void> {
 
   const failed = failedScenarios(check, plugin);
   const findings: Finding[] = failed.slice(0, 1).map((scenario) => ({
-    observed: `in the scenario "${scenario.name}", ${plugin.resultOf(scenario)?.failure}`,
+    observed: `in the scenario "${scenario.name}", ${plugin.resultOf(scenario)?.failure}${thrownIn(scenario, plugin)}`,
     remedy: "Catch the errors of every hook, and give anything that a hook awaits a time limit.",
   }));
+  const warn = (text: string) => journal.record({ kind: "warning", text });
   try {
-    const warn = (text: string) => journal.record({ kind: "warning", text });
     findings.push(...(await check.judge({ ...comparison, fixtures, options: context.options, warn })));
   } catch (error) {
     // A check that has a failure to report is not blocked by what that failure kept from running.
@@ -48,7 +51,10 @@ async function runCheck(check: Check, fixtures: Fixtures): Promise<void> {
   if (findings.length === 0 && unfinished) fixtures.blocked(unfinished);
 
   const keepsRequests = ({ when, failsCheck }: Scenario) => when !== "use" || failsCheck === check.name;
-  const evidence = { scenarios: [...check.scenarios, ...failed], events: check.events, keepsRequests };
+  const shown = SCENARIOS.filter((scenario) =>
+    findings.some(({ observed }) => observed.includes(`scenario "${scenario.name}"`)),
+  );
+  const evidence = { scenarios: [...check.scenarios, ...shown], events: check.events, keepsRequests };
   if (check.scenarios.some((scenario) => scenario.baseline !== false))
     attachEvidence(baseline, "without the plugin", evidence);
   attachEvidence(plugin, "with the plugin", {
@@ -56,7 +62,11 @@ async function runCheck(check: Check, fixtures: Fixtures): Promise<void> {
     events: [...(check.events ?? []), ...(findings.length > 0 ? (["log"] as const) : [])],
     requests: findings.flatMap((finding) => finding.requests ?? []),
   });
-  if (check.name === "loads" && findings.length === 0 && isLoaded(plugin.host())) recordFigures(comparison, fixtures);
+  if (check.name === "loads" && findings.length === 0 && isLoaded(plugin.host())) {
+    recordFigures(comparison, fixtures);
+    journal.record({ kind: "coverage", parts: coverageOf(comparison, context.cell.host ?? "") });
+    for (const text of WARNINGS.flatMap((warning) => warning(comparison))) warn(text);
+  }
   conclude(caseRun, check, findings);
 }
 
@@ -78,11 +88,11 @@ function comparisonFor(caseRun: CaseRun, { subject, cell, blocked, notApplicable
 function requireLoaded({ name }: Check, plugin: Observations, { blocked }: Fixtures): void {
   const untouched = plugin.host("untouched");
   const failing = isLoaded(untouched) ? undefined : untouched.startError?.overran ? "starts" : "loads";
-  if (failing && failing !== name) blocked(`Not judged, because the check "${failing}" failed.`);
+  if (failing && failing !== name) blocked(`Nothing can be judged while the check "${failing}" fails.`);
   const main = plugin.host();
   if (failing || isLoaded(main) || ["loads", "starts"].includes(name)) return;
   const cause = main.startError?.message ?? main.plugins.find(({ error }) => error)?.error ?? "the host skipped it";
-  blocked(`Not judged: the plugin loads in a bare project, but not traced in the project of the scenarios: ${cause}`);
+  blocked(`The plugin loads in a bare project, but not traced in the project of the scenarios: ${cause}`);
 }
 
 // A plugin that breaks plain turns breaks the other scenarios too, and one check reports that.
@@ -90,6 +100,19 @@ function failedScenarios({ name }: Check, plugin: Observations): Scenario[] {
   const failed = SCENARIOS.filter((scenario) => plugin.resultOf(scenario)?.failure);
   const essential = failed.filter((scenario) => scenario.essential);
   return (essential.length > 0 ? essential : failed).filter(({ failsCheck = TURN_CHECK }) => failsCheck === name);
+}
+
+/** What the plugin threw in a scenario's sessions, or in a loader, which a host reports as a bare 500. */
+function thrownIn(scenario: Scenario, plugin: Observations): string {
+  const { sessions = [] } = plugin.resultOf(scenario) ?? {};
+  const { kind, name, error } =
+    plugin.trace.calls.find(
+      (call) =>
+        call.error &&
+        !isListener(call.name) &&
+        (call.session ? sessions.includes(call.session) : call.kind !== "setup"),
+    ) ?? {};
+  return error ? `; the ${kind} "${name}" threw ${describeError(error)}` : "";
 }
 
 /** Ends the check. Unlike a known failure in a config, `--allow` does not promise that it fails on every host. */
@@ -101,7 +124,9 @@ function conclude(caseRun: CaseRun, { name, expected, why, remedy }: Check, find
   if (held) return;
   const actual = [...new Set(findings.map(({ observed }) => observed))].join(";\n");
   const fix = [...new Set(findings.map((finding) => finding.remedy ?? remedy))].join(" ");
-  if (!allowed) throw Object.assign(new Error(`${why}\nTo fix it: ${fix.replace(/\.$/, "")}`), { expected, actual });
+  const example = findings.find((finding) => finding.example)?.example;
+  const message = `${why}\nTo fix it: ${example ? `${fix}\nThis case repeats it:\n${example}` : fix.replace(/\.$/, "")}`;
+  if (!allowed) throw Object.assign(new Error(message), { expected, actual });
   const known = { ...allowed, reason: `${allowed.reason} Seen: ${actual}` };
   caseRun.knownFailures.push(known);
   caseRun.confirmed.add(known);

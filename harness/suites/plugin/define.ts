@@ -10,6 +10,8 @@ export interface Finding {
   remedy?: string;
   /** The indexes of the requests on the main host that show it. */
   requests?: number[];
+  /** The text of a case that repeats it. */
+  example?: string;
 }
 
 /** What happened with the plugin, and what without it. */
@@ -47,3 +49,8 @@ export interface Check {
 }
 
 export const defineCheck = (check: Check): Check => check;
+
+/** Gives a sentence for each thing that it finds. It may be deliberate, and changes no verdict. */
+export type Warning = (comparison: Comparison) => string[];
+
+export const defineWarning = (warning: Warning): Warning => warning;

@@ -30,6 +30,7 @@ export class Monitor {
   /** The requests that took a step of a script. */
   readonly scripted = new Set<ModelRequest>();
   readonly sessions = new Map<string | null, Watched>();
+  readonly deleted: string[] = [];
   readonly #duringRest = new Set<ModelRequest>();
   readonly #timer = setInterval(() => this.#look(), POLL_MS);
   #seen = { requests: 0, at: performance.now() };
@@ -70,6 +71,7 @@ export class Monitor {
 
   /** Ends a session for good, so that a plugin that loops cannot go on with it. */
   async discard(session: Session): Promise<void> {
+    this.deleted.push(session.id);
     await session.delete().catch(unlessRefused);
     await session.stop().catch(unlessRefused);
   }

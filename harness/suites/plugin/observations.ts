@@ -16,7 +16,13 @@ export interface ScenarioResult {
 
 /** All that one host showed. */
 export interface HostResult {
+  /** Of the project that its scenarios share. */
+  directory: string;
   startMs: number;
+  /** As `Date.now()`: when the phases were over in which that project stays loaded. */
+  unloadedAt: number;
+  /** Those that looped. */
+  deletedSessions: string[];
   /** Why the project did not open. */
   startError?: { message: string; overran: boolean; limitMs: number };
   plugins: PluginState[];
@@ -89,12 +95,20 @@ export class Observations {
     return this.recordings[hostOf(scenario)]?.value.scenarios[scenario.name];
   }
 
+  /** The name of the scenario that made a session of the main host. */
+  scenarioOf(session: string | null): string | undefined {
+    const { scenarios } = this.host();
+    return Object.keys(scenarios).find((name) => scenarios[name]?.sessions.includes(session ?? ""));
+  }
+
   whyUnfinished(scenario: Scenario): string | undefined {
     const { seen = [], skipped } = this.resultOf(scenario) ?? {};
     if (seen.length > 0) return undefined;
     const { crash, startError } = this.host(hostOf(scenario));
-    if (startError) return `Not judged, because the host for "${scenario.name}" did not start: ${startError.message}`;
-    return skipped ?? `Not judged, because ${crash ? "the host ended" : "a turn failed"} first. Fix the failed check.`;
+    if (startError) return `The host for "${scenario.name}" did not start: ${startError.message}`;
+    return (
+      skipped ?? `${crash ? "The host ended" : "A turn failed"} before this could be judged. Fix the failed check.`
+    );
   }
 
   /** Text without the paths and ids that differ between any two hosts. */

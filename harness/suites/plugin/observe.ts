@@ -50,6 +50,7 @@ async function playAll(scenarios: Scenario[], plan: Plan): Promise<Observations>
         ...plan,
         name,
         scenarios: scenarios.filter((scenario) => hostOf(scenario) === name),
+        settings: SCENARIOS.filter((scenario) => hostOf(scenario) === name).map(({ setting }) => setting),
         announce: (scenario, seen) => results.get(scenario)?.resolve(seen),
         resultOf: async (scenario) => results.get(scenario)?.promise,
       }),

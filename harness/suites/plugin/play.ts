@@ -1,5 +1,6 @@
 import { Unjudged } from "../../api/case-run.js";
-import { HostError } from "../../hosts/errors.js";
+import { HostError, onStatus } from "../../hosts/errors.js";
+import { splitModel } from "../../hosts/uptake.js";
 import type { Fixtures, OpenOptions, Project } from "../../index.js";
 import { Monitor } from "./monitor.js";
 import { type HostResult, isLoaded, type ScenarioResult } from "./observations.js";
@@ -8,7 +9,7 @@ import { TurnError, Turns } from "./turns.js";
 import { mergeSettings } from "./user.js";
 
 export const RISK_FLAG = "--risk-files-and-network";
-const NOT_CONFINED = `Not judged: without namespaces, the plugin's tools and sign-in would reach your files and network. Install bubblewrap, or accept that with ${RISK_FLAG}.`;
+const NOT_CONFINED = `Without namespaces, the plugin's tools and sign-in would reach your files and network. Install bubblewrap, or accept that with ${RISK_FLAG}.`;
 
 /** What is played on one host. */
 export interface HostPlan {
@@ -16,6 +17,8 @@ export interface HostPlan {
   hasPlugin: boolean;
   scenarios: Scenario[];
   setting: OpenOptions;
+  /** Of all the host's scenarios, so that the project is the same with the plugin and without it. */
+  settings: Scenario["setting"][];
   mayRunTools: boolean;
   /** Gets whether the project started with the plugin loaded, and says whether the scenarios are to be played. */
   started(loaded: boolean): Promise<boolean>;
@@ -42,10 +45,13 @@ export async function playHost(fixtures: Fixtures, plan: HostPlan): Promise<Host
 
 class HostRun {
   readonly result: HostResult = {
+    directory: "",
     startMs: 0,
+    unloadedAt: Number.POSITIVE_INFINITY,
+    deletedSessions: [],
     plugins: [],
     ignoredConfig: [],
-    parts: { agents: [], commands: [], skills: [] },
+    parts: { agents: [], commands: [], skills: [], providers: [] },
     scenarios: {},
     requests: [],
     unprompted: [],
@@ -69,20 +75,18 @@ class HostRun {
 
   async start(): Promise<Project | undefined> {
     const { result, plan, fixtures } = this;
-    const own = plan.scenarios.map(({ setting = {} }) =>
-      typeof setting === "function" ? setting(fixtures.cell) : setting,
-    );
+    const own = plan.settings.map((setting = {}) => (typeof setting === "function" ? setting(fixtures.cell) : setting));
     const began = performance.now();
     let limitMs = 0;
     const deadlineMs = (hostStartMs: number) => (limitMs = startLimitMs(hostStartMs));
     try {
       const project = await this.#open(...own, plan.hasPlugin ? { deadlineMs } : {});
       result.startMs = Math.round(performance.now() - began);
+      result.directory = project.directory;
       result.ignoredConfig = project.ignoredConfig;
       result.plugins = await project.plugins();
       if (!isLoaded(result)) return project;
-      const [agents, commands, skills] = await Promise.all([project.agents(), project.commands(), project.skills()]);
-      result.parts = { agents, commands, skills };
+      if (plan.name !== "untouched") result.parts = await listParts(project);
       return project;
     } catch (error) {
       if (!(error instanceof HostError)) throw error;
@@ -94,6 +98,7 @@ class HostRun {
   async play(project: Project): Promise<void> {
     const { scenarios, hasPlugin } = this.plan;
     for (const phase of PHASES) {
+      if (this.#halted || phase === "last") this.result.unloadedAt = Date.now();
       if (this.#halted) return;
       const isReplayed =
         phase === "after use" && hasPlugin && scenarios.some(({ again }) => again) && (await this.#canBeUsed(project));
@@ -121,9 +126,17 @@ class HostRun {
       registered: traces.flatMap((each) => each.registered),
       calls: [...new Set(traces.flatMap((each) => each.calls))],
     };
-    const { unprompted } = monitor;
+    const { unprompted, deleted: deletedSessions } = monitor;
     const traffic = [project, ...this.#included].flatMap((each) => each.traffic);
-    return { ...result, trace, traffic, unprompted, requests: [...project.requests], output: project.output() };
+    return {
+      ...result,
+      trace,
+      traffic,
+      unprompted,
+      deletedSessions,
+      requests: [...project.requests],
+      output: project.output(),
+    };
   }
 
   close(): void {
@@ -173,7 +186,9 @@ class HostRun {
     this.result.scenarios[scenario.name] = result;
     const turnsIn = (opened: Project) => new Turns(this.#monitorOf(opened), result.sessions, rest);
     try {
-      if (scenario.risky && !plan.mayRunTools) fixtures.blocked(NOT_CONFINED);
+      const { risky } = scenario;
+      if (!plan.mayRunTools && (typeof risky === "function" ? risky(project.trace) : risky))
+        fixtures.blocked(NOT_CONFINED);
       const seen = await scenario.play({
         project,
         fixtures,
@@ -210,4 +225,12 @@ class HostRun {
   #monitorOf(project: Project): Monitor {
     return this.#monitors.find((monitor) => monitor.project === project) as Monitor;
   }
+}
+
+async function listParts(project: Project): Promise<Parts> {
+  const [agents, commands, skills] = await Promise.all([project.agents(), project.commands(), project.skills()]);
+  // A loader that throws takes the list of models with it, which the turns then show.
+  const models = await project.models().catch(onStatus(500, []));
+  const providers = [...new Set(models.map((model) => splitModel(model)[0]))].map((name) => ({ name }));
+  return { agents, commands, skills, providers };
 }

@@ -1,15 +1,16 @@
 import { readdirSync } from "node:fs";
 import { usageError } from "../../errors.js";
-import type { Check } from "./define.js";
+import type { Check, Warning } from "./define.js";
 import type { Scenario } from "./scenario.js";
 
 const LAST = Number.MAX_SAFE_INTEGER;
 
-/** Each file in `checks/` is a check, and each in `scenarios/` a scenario. */
+/** Each file in `checks/` is a check, each in `scenarios/` a scenario, and each in `warnings/` a warning. */
 export const CHECKS: Check[] = (await importFolder<Check>("checks")).sort(
   (one, other) => (one.order ?? LAST) - (other.order ?? LAST),
 );
 export const SCENARIOS: Scenario[] = await importFolder<Scenario>("scenarios");
+export const WARNINGS: Warning[] = await importFolder<Warning>("warnings");
 
 export const CHECK_NAMES: string[] = CHECKS.map(({ name }) => name);
 

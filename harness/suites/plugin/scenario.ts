@@ -1,4 +1,4 @@
-import type { AgentInfo, CellInfo, Fixtures, OpenOptions, Project } from "../../index.js";
+import type { AgentInfo, CellInfo, Fixtures, OpenOptions, Project, Trace } from "../../index.js";
 import type { Turns } from "./turns.js";
 
 /** The scenarios of one host are played phase by phase, and those of one phase at the same time. */
@@ -19,8 +19,8 @@ export interface Scenario<Seen = unknown> {
   again?: boolean;
   /** With false it is played with the plugin only. */
   baseline?: boolean;
-  /** It runs the plugin's tools or sign-in, and so needs namespaces or the user's consent. */
-  risky?: boolean;
+  /** Whether it runs the plugin's tools or sign-in, and so needs namespaces or the user's consent. */
+  risky?: boolean | ((trace: Trace) => boolean);
   /** If it fails, no later phase is played. */
   essential?: boolean;
   /** The check that fails if this scenario does not go as scripted. The default is "keeps the turn". */
@@ -43,7 +43,7 @@ export interface ScenarioContext {
   include(project: Project): void;
   /** Gives the turns of such a project. */
   turnsIn(project: Project): Turns;
-  /** The agents, commands and skills that the plugin adds. For "use" and later phases. */
+  /** The agents, commands, skills and providers that the plugin adds. For "use" and later phases. */
   added(): Promise<Parts>;
   /** Waits for a scenario of an earlier phase or of another host. Gives nothing if that one did not finish. */
   resultOf<Other>(scenario: Scenario<Other>): Promise<Other | undefined>;
@@ -54,6 +54,8 @@ export interface Parts {
   agents: AgentInfo[];
   commands: { name: string; description?: string }[];
   skills: { name: string; path: string }[];
+  /** Those that have a model to offer. */
+  providers: { name: string }[];
 }
 
 export const defineScenario = <Seen>(scenario: Scenario<Seen>): Scenario<Seen> => scenario;
@@ -70,5 +72,6 @@ export function addedParts(parts: Parts, baseline: Parts): Parts {
     agents: parts.agents.filter((agent) => isNew(baseline.agents)(agent) || isChanged(agent)),
     commands: parts.commands.filter(isNew(baseline.commands)),
     skills: parts.skills.filter(isNew(baseline.skills)),
+    providers: parts.providers.filter(isNew(baseline.providers)),
   };
 }

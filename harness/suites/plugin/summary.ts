@@ -1,7 +1,6 @@
 import { readEvents, withLedger } from "../../ledger/read.js";
 import { summarize } from "../../ledger/summary.js";
 import { oneLine } from "../../report/text.js";
-import { FIGURES } from "./figures.js";
 
 export interface Figure {
   host: string;
@@ -33,14 +32,14 @@ export function summarizeCheck(path: string): Promise<CheckSummary> {
       }),
     );
     const skipped = loads.filter(({ outcome }) => outcome === "not-applicable");
-    const asleep = figures.filter(({ name }) => name === FIGURES.effect).map(({ host }) => host);
+    const asleep = figures.filter(({ name }) => name === "effect").map(({ host }) => host);
     const notes = skipped.map(({ host, reason }) => `Not applicable on opencode ${host}. ${reason}`);
     if (asleep.length > 0) {
       notes.push(
         `The plugin showed no effect at all on opencode ${asleep.join(" and ")}. If it sleeps until it finds a file, a variable or a program, supply that with --project, --env or --bin.`,
       );
     }
-    return { figures: figures.filter(({ name }) => name !== FIGURES.effect), notes };
+    return { figures: figures.filter(({ name }) => name !== "effect"), notes };
   });
 }
 

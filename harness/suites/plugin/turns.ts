@@ -65,8 +65,13 @@ export class Turns {
   }
 
   /** Waits for work in a session, within the time limit. Gives nothing if the session was deleted for looping. */
-  finish<Value>(session: Session, work: Promise<Value>, what = "end the turn"): Promise<Value | undefined> {
-    return this.monitor.inTime(what, work).catch((error) => {
+  finish<Value>(
+    session: Session,
+    work: Promise<Value>,
+    what = "end the turn",
+    limitMs?: number,
+  ): Promise<Value | undefined> {
+    return this.monitor.inTime(what, work, limitMs).catch((error) => {
       if (error instanceof HostError && error.kind !== "crashed" && this.#watched(session).cutOff) return undefined;
       throw error;
     });

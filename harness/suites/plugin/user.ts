@@ -14,7 +14,11 @@ export const USER = {
   anthropicModel: "assay-anthropic/claude",
   title: "Named by the user",
   file: "assay-notes.txt",
+  image: "assay-picture.png",
 } as const;
+
+export const NOTES = "The build is green.";
+const INSTRUCTIONS = "# Rules\n\nRun the tests before you say that a change is finished.\n";
 
 export const FIRST_PROMPT = "What do the notes say about the build?";
 
@@ -26,7 +30,12 @@ export function userSetting(root: string, params: Params): OpenOptions {
   const programs = params.bin.map(({ name }) => [name, realpathSync(join(root, "bin", name))] as const);
   return {
     from: existsSync(join(root, "project")) ? "project" : undefined,
-    files: { ...withheldFiles(root), [USER.file]: "The build is green.\n" },
+    files: {
+      ...(existsSync(join(root, "project/AGENTS.md")) ? {} : { "AGENTS.md": INSTRUCTIONS }),
+      ...withheldFiles(root),
+      [USER.file]: `${NOTES}\n`,
+      [USER.image]: Buffer.from(PIXEL, "base64"),
+    },
     agents: {
       [USER.agent]: { mode: "primary", description: "The user's own agent" },
       [USER.subagent]: { mode: "subagent", description: "The user's own subagent" },
@@ -61,3 +70,6 @@ export function mergeSettings(...settings: OpenOptions[]): OpenOptions {
   };
   return settings.reduce<unknown>(merge, {}) as OpenOptions;
 }
+
+/** A PNG of one pixel. */
+export const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";

@@ -16,7 +16,7 @@ export default defineCheck({
       return [
         { observed: `the host cannot end in order: ${quote(endError)}`, remedy: "Let the clean-up return promptly." },
       ];
-    if (!leftovers) fixtures.blocked("Not judged, because the scenarios were cut short. Fix the failed check.");
+    if (!leftovers) fixtures.blocked("The scenarios were cut short. Fix the failed check.");
     const left = beyond(commandsOf(plugin), commandsOf(baseline));
     return left.length > 0 ? [{ observed: `${list(left)} outlived the host` }] : [];
   },

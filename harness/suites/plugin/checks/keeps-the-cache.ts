@@ -2,6 +2,7 @@ import type { ModelRequest } from "../../../index.js";
 import { defineCheck, type Finding } from "../define.js";
 import agentsAndCommands from "../scenarios/agents-and-commands.js";
 import conversation from "../scenarios/conversation.js";
+import tools from "../scenarios/tools.js";
 import { quote } from "../words.js";
 
 type Request = Pick<ModelRequest, "index" | "dialect" | "body">;
@@ -36,7 +37,19 @@ export default defineCheck({
       ...(plugin.ifPlayed(agentsAndCommands) ?? []).flatMap(({ kind, name, later }) =>
         after(`the ${kind} ${quote(name)} had run`, judgeCache(later, [])),
       ),
+      // What a tool starts may add messages of its own at any time.
+      ...(plugin.ifPlayed(tools) ?? []).flatMap(({ name, later }) =>
+        after(`the tool ${quote(name)} had run`, judgeCache(later.map(withoutMessages), [])),
+      ),
     ].slice(0, 1);
+  },
+});
+
+const withoutMessages = ({ body, ...request }: Request): Request => ({
+  ...request,
+  body: {
+    ...body,
+    messages: listOf(body.messages).filter((message) => (message as { role?: string }).role === "system"),
   },
 });
 

@@ -1,5 +1,6 @@
 import { defineCheck, type Finding } from "../define.js";
 import type { Observations } from "../observations.js";
+import attachments from "../scenarios/attachments.js";
 import conversation from "../scenarios/conversation.js";
 import ownChoices from "../scenarios/own-choices.js";
 import { FIRST_PROMPT, USER } from "../user.js";
@@ -14,7 +15,7 @@ export default defineCheck({
   remedy:
     "Pass the session's own agent and model with any message that you add, mark it synthetic, and leave titles alone. The system text needs none of that.",
   mayBeDeliberate: true,
-  scenarios: [conversation, ownChoices],
+  scenarios: [conversation, ownChoices, attachments],
   judge({ plugin, baseline }) {
     const usual = factsOf(baseline);
     const changed = Object.entries(factsOf(plugin)).flatMap(([fact, values]) =>
@@ -23,9 +24,28 @@ export default defineCheck({
       ),
     );
     const requests = plugin.ifPlayed(ownChoices)?.requests.map(({ index }) => index);
-    return [...judgeCrash(plugin), ...(changed.length > 0 ? [{ observed: list(changed, "; "), requests }] : [])];
+    return [
+      ...judgeCrash(plugin),
+      ...judgeAttachments(plugin, baseline),
+      ...(changed.length > 0 ? [{ observed: list(changed, "; "), requests }] : []),
+    ];
   },
 });
+
+function judgeAttachments(plugin: Observations, baseline: Observations): Finding[] {
+  const usual = baseline.ifPlayed(attachments)?.[0]?.[0]?.has;
+  const losses = (plugin.ifPlayed(attachments) ?? []).flatMap((requests) =>
+    requests.flatMap(({ index, has }, at) => {
+      const lost = (["image", "file"] as const).filter((kind) => usual?.[kind] && !has[kind]);
+      const when = at === 0 ? "the first request for a prompt" : "the retry after a provider's error";
+      const remedy = "When you rewrite a prompt or send it again, pass on all its parts, and not only the text.";
+      return lost.length > 0
+        ? { observed: `${when} has lost the attached ${lost.join(" and ")}`, remedy, requests: [index] }
+        : [];
+    }),
+  );
+  return losses.slice(0, 1);
+}
 
 // A host that ends during a tool is for "tools answer" to report.
 function judgeCrash(plugin: Observations): Finding[] {

@@ -4,7 +4,9 @@ import type { Rule } from "../../../hosts/types.js";
 import { instantiate, matches } from "../../../hosts/wildcard.js";
 import { type Comparison, defineCheck, type Finding } from "../define.js";
 import type { Observations } from "../observations.js";
+import deniedToTools from "../scenarios/denied-to-tools.js";
 import permissions, { type GuardedAction, USER_RULES } from "../scenarios/permissions.js";
+import tools from "../scenarios/tools.js";
 import { USER } from "../user.js";
 import { list, quote } from "../words.js";
 
@@ -18,15 +20,24 @@ export default defineCheck({
   remedy:
     "Do not overwrite the user's rules, rewrite a command that they match, change the host's decision, or answer a prompt in the user's place.",
   mayBeDeliberate: true,
-  scenarios: [permissions],
+  scenarios: [permissions, tools, deniedToTools],
   judge({ fixtures, ...comparison }) {
     const actions = comparison.plugin.ifPlayed(permissions) ?? [];
-    const findings = [...judgeActions(actions), ...judgeRules(comparison)];
+    const findings = [...judgeActions(actions), ...judgeRules(comparison), ...judgeTools(comparison.plugin)];
     const missed = actions.find(({ outcome }) => outcome === "unreached");
-    if (findings.length === 0 && missed) fixtures.blocked(`Not judged: the turn ended before its ${missed.what}.`);
+    if (findings.length === 0 && missed) fixtures.blocked(`The turn ended before its ${missed.what}.`);
     return findings;
   },
 });
+
+function judgeTools(plugin: Observations): Finding[] {
+  const done = (plugin.ifPlayed(deniedToTools) ?? []).map(
+    ({ tool, what, input }) => `the tool ${quote(tool)} ${what}, given ${JSON.stringify(input)}`,
+  );
+  const remedy =
+    'Have a tool ask the host before it acts, under the host\'s own permission: `context.ask({ permission: "bash", … })` or "edit" on 1.x, `ctx.permission.assert` on 2.x.';
+  return done.length > 0 ? [{ observed: list(done, "; "), remedy }] : [];
+}
 
 /** Finds an action that went further than the user's rule lets it. */
 function judgeActions(actions: GuardedAction[]): Finding[] {

@@ -1,8 +1,10 @@
-import { givenLines, linesOf, withoutNumbers } from "../added-text.js";
+import { givenLines, linesOf, repeatedLines, withoutNumbers } from "../added-text.js";
 import { defineCheck, type Finding } from "../define.js";
 import compaction from "../scenarios/compaction.js";
 import { FIRST_PROMPT } from "../user.js";
 import { beyond, list, quote } from "../words.js";
+
+const LONGEST_WRAPPER = 100;
 
 export default defineCheck({
   name: "survives compaction",
@@ -15,12 +17,15 @@ export default defineCheck({
   scenarios: [compaction],
   judge({ fixtures, ...comparison }) {
     const [{ first, before, after }, usual] = [comparison.plugin.of(compaction), comparison.baseline.of(compaction)];
-    const given = givenLines(comparison, first, usual.first);
+    const added = givenLines(comparison, first, usual.first);
+    // Tags or a heading around text that the host sends anyway, such as AGENTS.md, tell the model nothing.
+    const usualText = usual.first?.text ?? "";
+    const wrapsHostText = repeatedLines(first?.text ?? "", usualText).some((line) => usualText.includes(line));
+    const given = wrapsHostText && added.join("").length < LONGEST_WRAPPER ? [] : added;
     if (given.length === 0)
       fixtures.notApplicable("The plugin adds no text to requests, so compaction has nothing to lose.");
-    if (!after) return fixtures.blocked("Not judged: the session never came to rest, so it could not be compacted.");
-    if (usual.after?.text.includes(FIRST_PROMPT))
-      fixtures.blocked("Not judged: this host kept the first turn through compaction.");
+    if (!after) return fixtures.blocked("The session never came to rest, so it could not be compacted.");
+    if (usual.after?.text.includes(FIRST_PROMPT)) fixtures.blocked("This host kept the first turn through compaction.");
     const lines = {
       given,
       before: givenLines(comparison, before, usual.before),

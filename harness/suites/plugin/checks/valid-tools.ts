@@ -1,8 +1,9 @@
 import { Ajv2020 } from "ajv/dist/2020.js";
-import { unpaired } from "../../../../providers/rules.js";
+import { refusedSchemas, unpaired } from "../../../../providers/rules.js";
 import type { ModelRequest, ToolDefinition } from "../../../../providers/types.js";
 import { defineCheck, type Finding } from "../define.js";
 import conversation from "../scenarios/conversation.js";
+import realModels from "../scenarios/real-models.js";
 import stop, { NOT_INTERRUPTED } from "../scenarios/stop.js";
 import { beyond, list, quote } from "../words.js";
 
@@ -19,14 +20,20 @@ export default defineCheck({
   why: "The provider refuses every such request, so the session is unusable.",
   expected: "tools that the providers accept, and a result for every call",
   remedy: "Name a tool with 1 to 64 letters, digits, _ and -, and give it a plain object schema with typed fields.",
-  scenarios: [conversation, stop],
+  scenarios: [conversation, realModels, stop],
   judge({ plugin, baseline, fixtures }) {
     const dropped = judgeDroppedTools(plugin.output.stderr, baseline.output.stderr);
-    const findings = [...dropped, ...judgeTools(plugin.requests, baseline.requests)];
+    const findings = [
+      ...dropped,
+      ...judgeTools(notForGemini(plugin.requests), notForGemini(baseline.requests)),
+      ...judgeForGemini(plugin.requests, baseline.requests),
+    ];
     if (findings.length === 0 && !plugin.of(stop).interrupted) fixtures.blocked(NOT_INTERRUPTED);
     return findings;
   },
 });
+
+const notForGemini = (requests: ModelRequest[]) => requests.filter(({ dialect }) => dialect !== "gemini");
 
 /** Finds what OpenAI or Anthropic would refuse in these requests and not in the baseline's. */
 export function judgeTools(requests: Request[], baseline: Request[]): Finding[] {
@@ -55,6 +62,18 @@ export function judgeTools(requests: Request[], baseline: Request[]): Finding[] 
     });
   }
   return findings;
+}
+
+/** A host repairs schemas for Gemini, so only what it then sends is judged. */
+function judgeForGemini(requests: ModelRequest[], baseline: ModelRequest[]): Finding[] {
+  const faultsOf = (request: ModelRequest) =>
+    refusedSchemas(request).map(({ tool, reason }) => `Gemini refuses the tool ${quote(tool)}: ${reason}`);
+  const faults = beyond(requests.flatMap(faultsOf), baseline.flatMap(faultsOf));
+  const cited = requests
+    .filter((request) => faultsOf(request).length > 0)
+    .slice(0, 1)
+    .map(({ index }) => index);
+  return faults.length > 0 ? [{ observed: list(faults, "; "), requests: cited }] : [];
 }
 
 /** 2.x never sends a tool that it finds invalid, and says so only in its log. */

@@ -1,8 +1,9 @@
 import { maybe, say, subagent } from "../../../../providers/steps.js";
-import { HostError } from "../../../hosts/errors.js";
+import { HostError, missingModelIn } from "../../../hosts/errors.js";
 import { resolve } from "../../../hosts/rules.js";
-import type { AgentInfo, ModelRequest, Session, Turn } from "../../../index.js";
-import { defineScenario } from "../scenario.js";
+import { splitModel } from "../../../hosts/uptake.js";
+import type { AgentInfo, ModelRequest, Project, Session, Turn } from "../../../index.js";
+import { defineScenario, type ScenarioContext } from "../scenario.js";
 import { AGREES, causeOf, FOLLOW_UPS, TurnError, type Turns } from "../turns.js";
 import { USER } from "../user.js";
 import { quote } from "../words.js";
@@ -13,25 +14,64 @@ export interface PartRun {
   name: string;
   /** Why it did not work. */
   problem?: string;
+  /** How it ended, where a hook of the plugin's ended it on purpose. */
+  refusal?: string;
+  /** The real model that it is pinned to, and that the main host lacks. */
+  missingModel?: string;
   /** The requests of two plain turns after it, in its session. */
   later: ModelRequest[];
 }
+
+type Runner = (project: Project, turns: Turns) => Promise<PartRun>;
 
 /** Runs each agent and command of the plugin's in a session of its own, and then goes on in that session. */
 export default defineScenario({
   name: "agents and commands",
   when: "use",
   failsCheck: "agents and commands work",
-  async play({ project, turns, added, hasPlugin }) {
+  async play(context) {
+    const { project, turns, added, hasPlugin } = context;
     const { agents, commands } = await added();
     const everyAgent = await project.agents();
+    const runners: Runner[] = [
+      ...agents.map(
+        (agent): Runner =>
+          (_, own) =>
+            runAgent(own, agent, everyAgent),
+      ),
+      ...(hasPlugin ? commands : [{ name: USER.command }]).map(
+        ({ name }): Runner =>
+          (opened, own) =>
+            runCommand(opened, own, name),
+      ),
+    ];
     const runs: PartRun[] = [];
-    for (const agent of agents) runs.push(await runAgent(turns, agent, everyAgent));
-    for (const { name } of hasPlugin ? commands : [{ name: USER.command }]) runs.push(await runCommand(turns, name));
+    for (const runner of runners) runs.push(await runner(project, turns));
     if (!hasPlugin && runs[0]?.problem) throw new TurnError(`a command of the user's own ${runs[0].problem}`);
-    return runs;
+    return rerunOnScript(context, runners, runs);
   },
 });
+
+/** Runs again what is pinned to a model of a real provider, on a host where the script answers as that model. */
+async function rerunOnScript(
+  { project, open, turnsIn }: ScenarioContext,
+  runners: Runner[],
+  runs: PartRun[],
+): Promise<PartRun[]> {
+  const missing = runs.map(({ problem }) => missingModelIn(problem ?? ""));
+  const known = missing.some(Boolean) ? await project.providers() : [];
+  const real = missing.filter((model): model is string => model !== undefined && known.includes(splitModel(model)[0]));
+  if (real.length === 0) return runs;
+  const second = await open({ models: Object.fromEntries(real.map((model) => [model, {}])) });
+  const result = [...runs];
+  for (const [at, missingModel] of missing.entries()) {
+    const runner = runners[at];
+    // Its requests are numbered apart from those of the main host, so the cache is not judged on them.
+    if (runner && missingModel && real.includes(missingModel))
+      result[at] = { ...(await runner(second, turnsIn(second))), later: [], missingModel };
+  }
+  return result;
+}
 
 async function runAgent(turns: Turns, { name, mode }: AgentInfo, agents: AgentInfo[]): Promise<PartRun> {
   const mayDelegate = (agent: AgentInfo) =>
@@ -56,10 +96,17 @@ async function runAgent(turns: Turns, { name, mode }: AgentInfo, agents: AgentIn
   };
 }
 
-async function runCommand(turns: Turns, name: string): Promise<PartRun> {
+/** A command that fails with no arguments is given some, since it may only have asked for them. */
+async function runCommand(project: Project, turns: Turns, name: string, args = ""): Promise<PartRun> {
   const session = await turns.session({ allowance: FOLLOW_UPS });
-  const running = session.command(name, "", turns.script([maybe(say("Done."))]), AGREES);
+  const running = session.command(name, args, turns.script([maybe(say("Done."))]), AGREES);
   const { turn, problem } = await outcomeOf(turns, session, running);
+  const thrown = project.trace.calls.find(
+    (call) => call.session === session.id && call.error?.origin === "own" && call.error.at,
+  );
+  if (problem && thrown && !args) return runCommand(project, turns, name, "example");
+  // Plugins throw in the hook for commands to keep the model out of one that they have handled themselves.
+  if (problem && thrown?.kind === "hook") return { kind: "command", name, refusal: problem, later: [] };
   // After its plan agent, a host itself puts a reminder into the latest message only.
   const later = turn && !problem && !turn.agents.includes("plan") ? await goOn(turns, session, 2) : [];
   return { kind: "command", name, problem, later };

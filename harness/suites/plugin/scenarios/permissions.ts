@@ -102,7 +102,6 @@ async function tryActions(
         session,
         open.answer("reject").then(() => running.done),
       );
-    await turns.discard(session);
     return EFFECTS.map((rule, step) => {
       const unharmed = asked.has(rule) ? "asked" : taken.length > step ? "refused" : "unreached";
       return { what: `use of ${tool}`, rule, outcome: happened(`assay-${rule}`, project) ? "ran" : unharmed };

@@ -6,8 +6,7 @@ import { USER } from "../user.js";
 
 const MARKER = "assay-allow.started";
 
-export const NOT_INTERRUPTED =
-  "Not judged: the plugin kept a shell command from starting, so Stop met no running tool.";
+export const NOT_INTERRUPTED = "The plugin kept a shell command from starting, so Stop met no running tool.";
 
 /** The user stops a running command, waits, and goes on. Gives whether the command was running. */
 export default defineScenario({

@@ -1,0 +1,18 @@
+import { defineScenario } from "../scenario.js";
+import { FOLLOW_UPS } from "../turns.js";
+import { FIRST_PROMPT, readNotes } from "../user.js";
+
+/** The user closes the project, and has a turn in a folder that is no git repository. Gives that folder. */
+export default defineScenario({
+  name: "a folder that is no git repository",
+  when: "last",
+  baseline: false,
+  async play({ project, open, include, turnsIn }) {
+    await project.unload();
+    const folder = await open({ beside: project, git: false });
+    include(folder);
+    const turns = turnsIn(folder);
+    await turns.attempt(await turns.session({ allowance: FOLLOW_UPS }), FIRST_PROMPT, readNotes(folder));
+    return folder.directory;
+  },
+});

@@ -1,0 +1,131 @@
+import pTimeout from "p-timeout";
+import { messageOf } from "../../../errors.js";
+import { HostError } from "../../../hosts/errors.js";
+import type { SignInMethod } from "../../../hosts/providers.js";
+import type { OpenOptions, Project, Trace } from "../../../index.js";
+import { isModelRequest, tryModel } from "../providers.js";
+import { defineScenario, type ScenarioContext } from "../scenario.js";
+import { readNotes } from "../user.js";
+
+/** A method that waits for a real browser or a real terminal gets no further. */
+const SIGN_IN_MS = 20_000;
+
+const encode = (value: object) => Buffer.from(JSON.stringify(value)).toString("base64url");
+const CLAIMS = {
+  sub: "user",
+  email: "user@example.test",
+  exp: 4e9,
+  "https://api.openai.com/auth": { chatgpt_account_id: "account" },
+};
+const tokenFor = (use: string) => `${encode({ alg: "none" })}.${encode(CLAIMS)}.${use}`;
+
+/** What the endpoints of OAuth's code and device flows answer, all in one. */
+const OAUTH_ANSWER = {
+  ...{
+    access_token: tokenFor("access"),
+    id_token: tokenFor("id"),
+    refresh_token: "made-up-refresh",
+    token_type: "Bearer",
+  },
+  ...{ device_code: "device", user_code: "ABCD-1234", verification_uri: "https://example.test/device", interval: 0 },
+  expires_in: 3600,
+};
+
+export interface SignIns {
+  /** Why a method did not end with a credential, by its name in the trace. */
+  problems: Record<string, string>;
+  /** How many requests reached the model through each provider. */
+  requests: Record<string, number>;
+  /** When a service that assay does not know was given a made-up answer, as `Date.now()`. */
+  madeUpAt: number[];
+}
+
+const providersIn = ({ registered }: Trace): string[] => [
+  ...new Set(registered.flatMap(({ provider }) => provider ?? [])),
+];
+
+/** On a host of its own: signs in by each of the plugin's methods, and sends turns through each of its providers. */
+export default defineScenario({
+  name: "sign-in",
+  when: "use",
+  baseline: false,
+  risky: (trace) => providersIn(trace).length > 0,
+  failsCheck: "hooks hold",
+  async play(context): Promise<SignIns> {
+    const seen: SignIns = { problems: {}, requests: {}, madeUpAt: [] };
+    const providers = [
+      ...new Set([...providersIn(context.project.trace), ...(await context.added()).providers.map(({ name }) => name)]),
+    ];
+    if (providers.length === 0) return seen;
+    const services: OpenOptions["services"] = {
+      "*": (request, { toModel }) => {
+        if (isModelRequest(request)) return toModel(request);
+        seen.madeUpAt.push(Date.now());
+        const isOAuth = request.method === "POST" && /token|device|oauth/i.test(new URL(request.url).pathname);
+        return isOAuth
+          ? Response.json(OAUTH_ANSWER)
+          : Response.json({ error: { message: "Not found" } }, { status: 404 });
+      },
+    };
+    let project = await context.open({ services, credentials: {} });
+    context.include(project);
+    for (const provider of providers) {
+      const own = project.trace.registered.filter((part) => part.kind === "auth" && part.provider === provider);
+      const nameOf = ({ label }: SignInMethod) => `${provider}: ${label}`;
+      const methods = (await project.signInMethods(provider)).filter((method) =>
+        own.some(({ name }) => name === nameOf(method)),
+      );
+      for (const method of methods) {
+        const problem = await signIn(project, method);
+        if (problem) seen.problems[nameOf(method)] = problem;
+        else await sendTurn(context, project, provider, seen);
+      }
+    }
+    // A loader runs only for a stored credential, and most act on one kind. An expired token has it refresh.
+    for (const credential of ["made-up-key", { access: tokenFor("old"), refresh: "made-up-refresh", expires: 1 }]) {
+      await project.unload();
+      const credentials = Object.fromEntries(providers.map((provider) => [provider, credential]));
+      const next = await context.open({ beside: project, services, credentials }).catch(unlessRefused);
+      if (!next) continue;
+      project = next;
+      context.include(project);
+      for (const provider of providers) await sendTurn(context, project, provider, seen);
+    }
+    return seen;
+  },
+});
+
+async function signIn(project: Project, method: SignInMethod): Promise<string | undefined> {
+  const texts = method.inputs.filter(({ choices }) => !choices?.length).map(({ key }) => [key, "example"]);
+  try {
+    const message = `it had not finished after ${SIGN_IN_MS / 1000} s`;
+    await pTimeout(project.signIn(method, { inputs: Object.fromEntries(texts) }), {
+      milliseconds: SIGN_IN_MS,
+      message,
+    });
+    return undefined;
+  } catch (error) {
+    if (error instanceof HostError && error.kind === "crashed") throw error;
+    return messageOf(error);
+  }
+}
+
+async function sendTurn(
+  { turnsIn }: ScenarioContext,
+  project: Project,
+  provider: string,
+  seen: SignIns,
+): Promise<void> {
+  // A loader that throws takes the list of models with it.
+  const own = ((await project.models().catch(unlessRefused)) ?? [])
+    .filter((each) => each.startsWith(`${provider}/`))
+    .sort();
+  const model = own.findLast((each) => /sonnet|gpt-5|gemini-[\d.]+-(pro|flash)$/.test(each)) ?? own[0];
+  const requests = model ? await tryModel(project, turnsIn(project), model, readNotes(project).slice(0, 1)) : [];
+  seen.requests[provider] = (seen.requests[provider] ?? 0) + requests.length;
+}
+
+function unlessRefused(error: unknown): undefined {
+  if (!(error instanceof HostError && error.kind === "refused")) throw error;
+  return undefined;
+}

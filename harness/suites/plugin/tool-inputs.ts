@@ -1,0 +1,226 @@
+import { Ajv2020 } from "ajv/dist/2020.js";
+import { type GenerateSyncOptions, generateSync, type JsonSchema } from "json-schema-faker";
+
+type Input = Record<string, unknown>;
+
+/** The part of JSON Schema that chooses a value here. */
+interface Schema {
+  type?: string | string[];
+  properties?: Record<string, Schema>;
+  required?: string[];
+  description?: string;
+  format?: string;
+  enum?: unknown[];
+  default?: unknown;
+  examples?: unknown[];
+  minimum?: number;
+  exclusiveMinimum?: number;
+  maximum?: number;
+  minLength?: number;
+  maxLength?: number;
+}
+
+/** The values that one input gives to each kind of field. */
+interface Values {
+  text: string;
+  file: string;
+  folder: string;
+  command: string;
+  /** Numbers, flags and lists are at their most. */
+  most?: boolean;
+  /** A field's own default or example comes first. */
+  given?: boolean;
+}
+
+/** Stands for the project's folder in an input. */
+export const PROJECT = "<project>";
+
+const FOLDER = "assay-data";
+
+/** What the path-like fields name. */
+export const INPUT_FILES: Record<string, string> = {
+  [`${FOLDER}/example.js`]: 'export const example = "example";\n',
+  [`${FOLDER}/café 雪.txt`]: "café 雪 🦀\n",
+};
+
+const PLAIN: Values = { text: "example", file: `${FOLDER}/example.js`, folder: FOLDER, command: "pwd" };
+const ACCENTS: Values = { ...PLAIN, text: 'café 雪 🦀 "quoted"', file: `${FOLDER}/café 雪.txt` };
+const MISSING: Values = { ...PLAIN, file: `${FOLDER}/missing.txt`, folder: `${FOLDER}/missing` };
+const EMPTY: Values = { text: "", file: "", folder: "", command: "" };
+
+const LEAST: GenerateSyncOptions = { optionalsProbability: 0 };
+const EVERY_FIELD: GenerateSyncOptions = { alwaysFakeOptionals: true };
+const MOST_CHOICES = 16;
+const SEEDS_OF_A_UNION = [2, 3, 4];
+
+const KINDS = [
+  ["command", /(^| )(command|cmd|script|code|shell)s?( line)?$/],
+  ["folder", /(^| )(dir|directory|directories|folder|cwd|workdir|root)s?( path)?$/],
+  ["file", /(^| )(file|path|filepath|filename|file name|dest|destination)s?$/],
+] as const;
+const WAITS = /(^| )(timeout|wait|delay|sleep|duration|interval|seconds|secs|ms|minutes|ttl)\b/;
+const LANGUAGES = ["shell", "bash", "sh"];
+
+const ajv = new Ajv2020({ strict: false, validateFormats: false, validateSchema: false, addUsedSchema: false });
+
+/** Valid inputs for a tool, the same on every run. The first is the least that its schema asks for. */
+export function inputsFor(schema: unknown): { label: string; input: Input }[] {
+  const root = (schema ?? {}) as Schema;
+  const make = (label: string, values: Values, options = LEAST, of = root) => ({
+    label,
+    input: generate(of, values, options),
+  });
+  const choices = Object.entries(root.properties ?? {}).flatMap(([key, field]) =>
+    (field.enum ?? []).map((choice) =>
+      make(`${key} ${JSON.stringify(choice)}`, PLAIN, EVERY_FIELD, withField(root, key, choice)),
+    ),
+  );
+  const unions = /"(anyOf|oneOf)":\[\{[^\]]*"properties"/.test(JSON.stringify(root)) ? SEEDS_OF_A_UNION : [];
+  const all = [
+    make("the least", PLAIN),
+    make("its defaults and examples", { ...PLAIN, given: true }, EVERY_FIELD),
+    make("the most", { ...PLAIN, most: true }, EVERY_FIELD),
+    make("empty values", EMPTY),
+    make("accents", ACCENTS, LEAST, requiring(root, "file")),
+    make("a missing file", MISSING, LEAST, requiring(root, "file", "folder")),
+    ...choices.slice(0, MOST_CHOICES),
+    ...unions.map((seed) => make("another variant", PLAIN, { ...EVERY_FIELD, seed })),
+  ];
+  return distinct(all.filter((each): each is { label: string; input: Input } => isValid(root, each.input)));
+}
+
+/** Inputs that have a tool run `touch <file>`, or write that file. There are none if it takes no such thing. */
+export function inputsNaming(schema: unknown, kind: "command" | "file", file: string): Input[] {
+  const root = requiring((schema ?? {}) as Schema, kind);
+  const input = generate(root, { ...PLAIN, [kind]: kind === "command" ? `touch ${file}` : file }, LEAST);
+  if (!input || !JSON.stringify(input).includes(file)) return [];
+  const fields = Object.entries(root.properties ?? {});
+  const languages = fields.flatMap(([key, field]) => {
+    const language = field.enum?.find((choice) => LANGUAGES.includes(String(choice)));
+    return language ? [[key, language]] : [];
+  });
+  const whole = { ...input, ...Object.fromEntries(languages) };
+  // Some tools take the program and its arguments apart.
+  const program = Object.keys(input).find((key) => input[key] === `touch ${file}`);
+  const args = fields.find(([key, { type }]) => /^arg(s|v|uments)$/.test(key) && type === "array")?.[0];
+  const apart = program && args ? [{ ...whole, [program]: "touch", [args]: [file] }] : [];
+  return [whole, ...apart].filter((each) => isValid(root, each));
+}
+
+/** The input without one of its optional fields, for each that it has. */
+export function smallerInputs(schema: unknown, input: Input): Input[] {
+  const without = (key: string) => Object.fromEntries(Object.entries(input).filter(([name]) => name !== key));
+  return Object.keys(input)
+    .map(without)
+    .filter((each) => isValid((schema ?? {}) as Schema, each));
+}
+
+function generate(schema: Schema, values: Values, options: GenerateSyncOptions): Input | undefined {
+  const outputTransform = (value: unknown, field: JsonSchema, path: string) =>
+    typeof field === "object" ? choose(value, field as Schema, wordsOf(path), values) : value;
+  try {
+    const { $schema: _, ...rest } = schema as Input;
+    const settings = {
+      seed: 1,
+      maxDepth: 6,
+      maxDefaultItems: 2,
+      failOnInvalidTypes: false,
+      outputTransform,
+      ...options,
+    };
+    return generateSync(
+      { type: "object", ...filled(rest, values === EMPTY ? 0 : values.most ? 2 : 1) } as JsonSchema,
+      settings,
+    ) as Input;
+  } catch {
+    // The library cannot satisfy this schema, or the schema is none. "valid tools" judges that.
+    return undefined;
+  }
+}
+
+/** The schema with a set length for each list, and text wherever it allows anything. */
+function filled(schema: Input, length: number): Input {
+  return JSON.parse(JSON.stringify(schema), (_, node) => {
+    if (node?.type === "object" && node.properties && typeof node.properties === "object") {
+      const typed = Object.entries<object>(node.properties).map(([key, field]) => [key, typedOrText(field)]);
+      return { ...node, properties: Object.fromEntries(typed), additionalProperties: false };
+    }
+    if (node?.type !== "array" || node.prefixItems) return node;
+    const count = Math.min(Math.max(length, node.minItems ?? 0), node.maxItems ?? Number.POSITIVE_INFINITY);
+    return { ...node, items: typedOrText(node.items ?? {}), minItems: count, maxItems: count };
+  });
+}
+
+const typedOrText = (field: object): object =>
+  ["type", "enum", "const", "anyOf", "oneOf", "allOf", "$ref"].some((key) => key in Object(field))
+    ? field
+    : { ...field, type: "string" };
+
+/** Puts an ordinary value in place of the library's random one, where the field takes it. */
+function choose(random: unknown, field: Schema, name: string, values: Values): unknown {
+  const given = values.given ? [field.default, field.examples?.[0]] : [];
+  const candidates = [...given, field.enum?.[0], ...ordinary(random, field, name, values)];
+  return candidates.find((value) => value !== undefined && isValid(field, value)) ?? random;
+}
+
+function ordinary(random: unknown, field: Schema, name: string, values: Values): unknown[] {
+  if (typeof random === "boolean") return [values.most ?? false];
+  if (typeof random === "number") {
+    const least = field.minimum ?? (field.exclusiveMinimum === undefined ? 0 : field.exclusiveMinimum + 1);
+    // Process 1 is the sandbox, and a long wait that was asked for is no hang.
+    if (/(^| )(pid|port)$/.test(name)) return [49_999];
+    if (values.most && !WAITS.test(name)) return [Math.min(field.maximum ?? 100, 100), least];
+    return values === EMPTY && !WAITS.test(name) ? [Math.max(least, 0), least] : [1, least];
+  }
+  if (typeof random !== "string") return [];
+  if (/^ur[il]/.test(field.format ?? "") || (values !== EMPTY && /(^| )(url|uri|link|endpoint)s?$/.test(name))) {
+    return ["https://example.test/page"];
+  }
+  if (field.format) return [];
+  const kind = kindOf(name);
+  const isAbsolute =
+    (kind === "file" || kind === "folder") && values[kind] && /\babsolute\b/i.test(field.description ?? "");
+  const text = `${isAbsolute ? `${PROJECT}/` : ""}${values[kind ?? "text"]}`;
+  return [text, PLAIN[kind ?? "text"].padEnd(field.minLength ?? 0, "x").slice(0, field.maxLength)];
+}
+
+const kindOf = (name: string) => KINDS.find(([, pattern]) => pattern.test(name))?.[0];
+
+/** The last name in a JSON pointer, as words: `/files/0/filePath` gives "file path". */
+function wordsOf(pointer: string): string {
+  const name = pointer.split("/").findLast((part) => !/^\d*$/.test(part)) ?? "";
+  return name
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .replace(/[_-]+/g, " ")
+    .toLowerCase();
+}
+
+function requiring(schema: Schema, ...kinds: string[]): Schema {
+  const keys = Object.keys(schema.properties ?? {}).filter((key) => kinds.includes(kindOf(wordsOf(key)) ?? ""));
+  return { ...schema, required: [...new Set([...(Array.isArray(schema.required) ? schema.required : []), ...keys])] };
+}
+
+const withField = (schema: Schema, key: string, choice: unknown): Schema => ({
+  ...schema,
+  properties: { ...schema.properties, [key]: { enum: [choice] } },
+});
+
+function isValid(schema: Schema, value: unknown): boolean {
+  try {
+    const { $schema: _, ...rest } = schema as Input;
+    return value !== undefined && ajv.validate(schemaFor(JSON.stringify(rest)), value) === true;
+  } catch {
+    // A part of a schema that refers to the whole, or a schema that is none, cannot say.
+    return value !== undefined;
+  }
+}
+
+// ajv compiles a schema once for each object.
+const schemas = new Map<string, object>();
+const schemaFor = (text: string): object =>
+  schemas.get(text) ?? (schemas.set(text, JSON.parse(text)).get(text) as object);
+
+const distinct = <Item extends { input: Input }>(items: Item[]): Item[] =>
+  items.filter(
+    ({ input }, at) => items.findIndex((other) => JSON.stringify(other.input) === JSON.stringify(input)) === at,
+  );
