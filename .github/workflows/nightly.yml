@@ -31,6 +31,23 @@ jobs:
           args: ""
       - run: npm run nightly -- ${{ matrix.part }}
 
+  package:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        node: [20, 24]
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-node@v6
+        with:
+          node-version: ${{ matrix.node }}
+      - uses: ./
+        with:
+          args: ""
+      - run: npx vitest run test/cli/package.nightly.test.ts
+
   # Runs the latest release of each host line beside its newest pin. `news` fails only where their outcomes differ.
   shard:
     runs-on: ubuntu-latest

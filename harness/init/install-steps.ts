@@ -7,7 +7,7 @@ const ALLOW_GIT = "--allow-git=root";
 /** For the project's own package manager: the commands that install it in CI, and the one that adds assay to it. */
 export async function installSteps(cwd: string): Promise<{ install: string[]; add: string }> {
   const manager = await packageManagerOf(cwd);
-  if (manager === "npm") {
+  if (manager === "npm" || manager === "yarn") {
     return {
       install: [`npm install ${ALLOW_GIT}`],
       add: `npm install --save-dev ${ALLOW_GIT} <assay's git URL or archive>`,

@@ -15,10 +15,12 @@ export interface FolderOptions {
   skipScripts: boolean;
 }
 
+type Packer = Exclude<PackageManager, "yarn">;
+
 interface Project {
   folder: string;
   manifest: Manifest;
-  manager: PackageManager;
+  manager: Packer;
   skipScripts: boolean;
 }
 
@@ -45,19 +47,20 @@ export async function packFolder(
   await runScript(project, "postpack");
 }
 
-async function chooseManager(folder: string, manifest: Manifest, progress: Progress): Promise<PackageManager> {
+async function chooseManager(folder: string, manifest: Manifest, progress: Progress): Promise<Packer> {
   const manager = await packageManagerOf(folder);
-  if (manager === "npm" || findProgram(manager)) return manager;
+  if (manager === "npm" || (manager !== "yarn" && findProgram(manager))) return manager;
   const { name, dependencies, optionalDependencies, peerDependencies, publishConfig } = manifest;
   const ranges = [dependencies, optionalDependencies, peerDependencies].flatMap((each) => Object.values(each ?? {}));
   const rewritten =
     ranges.find((range) => /^(workspace|catalog):/.test(range)) ??
     (Object.keys(publishConfig ?? {}).some((key) => !NPM_PUBLISH_CONFIG.test(key)) && "publishConfig");
-  const absent = `${name} is a ${manager} project, and ${manager} is not on PATH`;
+  const absent = `${name} is a ${manager} project, and ${manager === "yarn" ? "assay does not run yarn" : `${manager} is not on PATH`}`;
   if (rewritten) {
+    const nameArchive = `the .tgz that \`${manager} ${manager === "bun" ? "pm pack" : "pack"}\` makes`;
     throw usageError(
       `${absent}. npm cannot pack it instead: it would leave "${rewritten}" in package.json unresolved.`,
-      `Install ${manager}, or name the .tgz that \`${manager} ${PACK_COMMANDS[manager].slice(0, -1).join(" ")}\` makes.`,
+      manager === "yarn" ? `Name ${nameArchive}.` : `Install ${manager}, or name ${nameArchive}.`,
     );
   }
   progress.note(`${absent}, so it is packed as npm would pack it.`);

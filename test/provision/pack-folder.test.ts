@@ -116,3 +116,13 @@ describe.each([
     },
   );
 });
+
+test("a Yarn workspace is refused, and not blamed for a range that Yarn would resolve", async () => {
+  const { prepare } = await setUpSubjects();
+  const folder = folderWith({ "package.json": { ...base, dependencies: { lib: "workspace:^" } }, "yarn.lock": "" });
+
+  expect(await failureOf(prepare(".", folder))).toMatchObject({
+    exitCode: 2,
+    remedy: expect.stringContaining("yarn pack"),
+  });
+});
