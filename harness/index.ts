@@ -3,6 +3,7 @@ export { isModelRequest } from "../providers/network/built-in.js";
 export type { Service, ServiceContext, Traffic } from "../providers/network/services.js";
 export * from "../providers/steps.js";
 export type { Dialect, McpTools, Message, ModelRequest, ToolDefinition } from "../providers/types.js";
+export type { Additions } from "./api/additions.js";
 export type { CliRun } from "./api/cli.js";
 export { expect } from "./api/expect.js";
 export type { CellInfo, Fixtures, SubjectInfo } from "./api/fixtures.js";

@@ -6,11 +6,12 @@ import { CaseRun, currentCase, Unjudged } from "./case-run.js";
 import { expect } from "./expect.js";
 import { FixtureScope, setUpFixtures } from "./extend.js";
 import { createFixtures, type Fixtures } from "./fixtures.js";
-import { caseId, Journal, journalPath } from "./journal.js";
+import { caseId, Journal, type JournalEntry, journalPath } from "./journal.js";
 import { keepAlive } from "./keep.js";
 import { hasLeased } from "./lease.js";
 import type { Taken } from "./parameters.js";
 import { type Declared, declaredCases } from "./plan.js";
+import { describePluginErrors, isSignOfError } from "./plugin-errors.js";
 import type { Input } from "./reads.js";
 import { waitForUnawaited } from "./unawaited.js";
 
@@ -21,22 +22,48 @@ interface Running {
   declared: Declared;
   fixtures: Fixtures;
   scope: FixtureScope;
+  pluginErrors?: string;
+  needsExplaining?: boolean;
 }
 
 const running = new WeakMap<object, Running>();
+const explainingAttempts = new WeakMap<object, number>();
+
+/** Keeps a traced attempt out of the evidence: only what the subject threw is written. */
+class ExplainingJournal extends Journal {
+  override write(entry: JournalEntry): void {
+    if (["plugin-error", "placeholder", "host-started"].includes(entry.type)) super.write(entry);
+  }
+}
+
+/** Adds the attempt that explains a failure after the retries that the user asked for. */
+export function planAttempts(task: RunnerTestCase): void {
+  const { explain, subject } = inject("assay");
+  if (!explain || !subject || !declaredCases.has(task)) return;
+  const retries = (typeof task.retry === "object" ? task.retry.count : task.retry) ?? 0;
+  const hasRetryLeft = (): boolean => (task.result?.retryCount ?? 0) < retries;
+  explainingAttempts.set(task, retries + 2);
+  task.retry = { count: retries + 1, condition: () => hasRetryLeft() || running.get(task)?.needsExplaining === true };
+}
 
 export function startAttempt(task: RunnerTestCase, attempt: number, inputs: () => Input[]): void {
   const declared = declaredCases.get(task);
   if (!declared) return;
-  const context = inject("assay");
+  const explains = explainingAttempts.get(task) === attempt;
+  const context = { ...inject("assay"), ...(explains && { trace: true, instrumented: undefined }) };
   const [file, name] = [relative(context.root, task.file.filepath), task.fullTestName];
   const path = journalPath(context.sandboxing.root, caseId(context.suite, context.cell, file, name));
   const known = context.knownFailures.filter((entry) => entry.case === name && (entry.file ?? file) === file);
-  const caseRun = new CaseRun(context, new Journal(path, attempt), known, name);
+  const caseRun = new CaseRun(context, new (explains ? ExplainingJournal : Journal)(path, attempt), known, name);
+  const startedAt = performance.now();
+  let hasSignOfError = false;
+  caseRun.journal.onEvent = (event) => {
+    hasSignOfError ||= isSignOfError(event);
+  };
   const { signal, skip, annotate, onTestFailed, onTestFinished } = task.context;
   const ofVitest = { task, signal, skip, annotate, onTestFailed, onTestFinished, expect };
   const fixtures = Object.assign(createFixtures(caseRun, declared.meta.needsHost), ofVitest);
-  const state = { caseRun, declared, fixtures, scope: new FixtureScope() };
+  const state: Running = { caseRun, declared, fixtures, scope: new FixtureScope() };
   running.set(task, state);
   caseRun.thrown = whyUnjudged(caseRun, declared);
 
@@ -48,13 +75,21 @@ export function startAttempt(task: RunnerTestCase, attempt: number, inputs: () =
       const errors = await finish(state, hasFailed());
       caseRun.journal.write({ type: "reads", inputs: inputs() });
       const result = caseRun.judge(hasFailed() || errors.length > 0);
-      caseRun.journal.write({ type: "attempt", firstError, ...result });
+      const text = result.outcome === "failed" || explains ? state.pluginErrors : undefined;
+      if (text) caseRun.journal.write({ type: "plugin-error", text });
+      // A case that timed out would only time out again.
+      state.needsExplaining = hasSignOfError && !text && caseRun.callsUnderWay === 0 && result.outcome === "failed";
+      const durationMs = explainingAttempts.has(task) ? Math.round(performance.now() - startedAt) : undefined;
+      caseRun.journal.write({ type: "attempt", firstError, durationMs, ...result });
+      if (explains) throw new Error("This attempt only looked for the plugin's error.");
       if (errors.length > 0) throw errors;
       if (result.outcome === "failed" && !hasFailed()) throw new Error(result.reason ?? "A guard tripped.");
     },
     context.keep ? 0 : FINISH_TIMEOUT_MS,
   );
 }
+
+export const hasHeld = (task: object): boolean => running.get(task)?.caseRun.outcome === "passed";
 
 /** Calls the body or a hook of a case with the fixtures that it takes. A test of vitest's own gets vitest's context. */
 export async function callInCase(
@@ -83,7 +118,8 @@ export async function callInCase(
 }
 
 /** Gives the errors that vitest has not seen. */
-async function finish({ caseRun, declared, scope }: Running, hasFailed: boolean): Promise<unknown[]> {
+async function finish(state: Running, hasFailed: boolean): Promise<unknown[]> {
+  const { caseRun, declared, scope } = state;
   const { context } = caseRun;
   caseRun.hasReturned = true;
   if (!hasFailed) await waitForUnawaited(caseRun).then(() => Promise.allSettled(caseRun.pending));
@@ -95,6 +131,8 @@ async function finish({ caseRun, declared, scope }: Running, hasFailed: boolean)
     } else caseRun.note = "The case opened no project, so it shows nothing about this host.";
   }
   if (context.keep && (hasFailed || errors.length > 0 || caseRun.hasTripped)) await keepAlive(caseRun, caseRun.name);
+  // The clean-up deletes the trace and the files that its stacks name.
+  state.pluginErrors = describePluginErrors(caseRun);
   await caseRun.cleanUp();
   return [...new Set([...errors, ...caseRun.softFailures])];
 }

@@ -39,6 +39,14 @@ export interface CellContext {
   /** Give every case a new host. */
   freshHosts: boolean;
   watch: boolean;
+  /** Loads the subject through the wrapper that traces it. */
+  trace: boolean;
+  /** Runs a failed case once more, traced, where the subject seems to have thrown. */
+  explain: boolean;
+  /** By a subject's `modules`: the folder of the copy that counts what runs. */
+  instrumented?: Record<string, string>;
+  /** By file: the cases that failed when they last ran in watch mode. They run first. */
+  failedBefore?: Record<string, string[]>;
 }
 
 /** A live case runs this many times, and needs this many passes. */
@@ -65,6 +73,7 @@ export interface Kept {
   hosts: { socket: string; password: string; executable: string; home: string; projects: string[] }[];
 }
 
+export const countsFolder = (root: string): string => join(root, "counts");
 export const keepSocket = (root: string): string => join(root, "keep.sock");
 
 /** Reads what `test` put into vitest's meta of a task. A test of vitest's own has none. */

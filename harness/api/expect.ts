@@ -1,7 +1,9 @@
 import { chai, type ExpectStatic, expect as vitestExpect } from "vitest";
 import { messageOf } from "../errors.js";
+import { additionsOfRequest } from "./additions.js";
 import { caseFile } from "./case-file.js";
 import { type CaseRun, currentCase } from "./case-run.js";
+import { explainSnapshotError, isSnapshotMatcher, pointAtCaller } from "./snapshots.js";
 
 /** chai's assertions that are made by reading a property, as in `.to.be.true`. */
 const PROPERTY_MATCHERS =
@@ -12,6 +14,7 @@ interface Expectation {
   caseRun: CaseRun;
   name: string | undefined;
   isSoft: boolean;
+  value?: unknown;
   at: string | undefined;
 }
 
@@ -20,22 +23,27 @@ interface Expectation {
  * assertion, and where a known failure names it too, the case goes on past its failure.
  */
 export const expect: ExpectStatic = new Proxy(vitestExpect, {
-  apply: (target, _, [value, name]) => begin(target(value, name), name, false),
+  apply: (target, _, [value, name]) => begin(target(value, name), name, false, value),
   get(target, key) {
     const member = Reflect.get(target, key);
     const caseRun = currentCase.getStore();
     if (!caseRun) return member;
-    if (key === "soft") return (value: unknown, name?: string) => begin(target(value, name), name, true);
+    if (key === "soft") return (value: unknown, name?: string) => begin(target(value, name), name, true, value);
     if (key === "poll") return (...args: unknown[]) => begin(member(...args), undefined, false);
     if (key !== "unreachable" && key !== "fail" && key !== "assert") return member;
     return watch(member, { caseRun, name: undefined, isSoft: false, at: callerIn(caseRun.context.root) }, [key]);
   },
 });
 
-function begin<Assertion extends object>(assertion: Assertion, name: string | undefined, isSoft: boolean): Assertion {
+function begin<Assertion extends object>(
+  assertion: Assertion,
+  name: string | undefined,
+  isSoft: boolean,
+  value?: unknown,
+): Assertion {
   const caseRun = currentCase.getStore();
   if (!caseRun) return assertion;
-  const expectation = { caseRun, name, isSoft, at: callerIn(caseRun.context.root) };
+  const expectation = { caseRun, name, isSoft, value, at: callerIn(caseRun.context.root) };
   caseRun.withoutMatcher.add(expectation);
   return watch(assertion, expectation, []);
 }
@@ -63,11 +71,38 @@ function watch<Watched extends object>(
     },
     apply: (target, _, args) =>
       chained(
-        check(expectation, path, () => Reflect.apply(target as () => unknown, self, args)),
+        check(expectation, path, () => callMatcher(expectation, path, target as Matcher, self, args)),
         [],
       ),
   });
 }
+
+type Matcher = (...args: unknown[]) => unknown;
+
+function callMatcher(
+  { value, name }: Expectation,
+  path: string[],
+  matcher: Matcher,
+  self: object | undefined,
+  args: unknown[],
+): unknown {
+  if (!self || !isSnapshotMatcher(path.at(-1))) return Reflect.apply(matcher, self, args);
+  // The snapshot of a model request is what the plugins added to it.
+  const additions = additionsOfRequest.get(Object(value));
+  const assertion = additions ? vitestExpect(value, name) : self;
+  if (path.at(-1)?.includes("Inline") && path.length === 1) pointAtCaller(assertion);
+  if (!additions) return Reflect.apply(matcher, self, args);
+  // They take turns, since a snapshot is known by its number within the case.
+  const found = lastRequestSnapshot.then(additions);
+  lastRequestSnapshot = found.catch(() => {});
+  return found.then((added) => {
+    chai.util.flag(assertion, "object", added);
+    const named = path.at(-1) === "toMatchSnapshot" && args.length === 0 ? ["what plugins add"] : args;
+    return Reflect.apply(Reflect.get(assertion, path.at(-1) ?? ""), assertion, named);
+  });
+}
+
+let lastRequestSnapshot: Promise<unknown> = Promise.resolve();
 
 const isAssertion = (value: unknown): boolean => value instanceof chai.Assertion;
 
@@ -80,6 +115,7 @@ function check(expectation: Expectation, path: string[], match: () => unknown): 
   };
   const failed = (error: unknown): void => {
     note(false);
+    explainSnapshotError(error);
     onFailure(expectation, error);
   };
   let result: unknown;

@@ -29,6 +29,8 @@ export type JournalEntry =
   /** Text that differs from run to run, and what stands for it in the ledger. */
   | { type: "placeholder"; text: string; name: string }
   | { type: "host-started" }
+  /** What the subject threw, in words. */
+  | { type: "plugin-error"; text: string }
   /** `firstError` is the index of its first error among those that vitest holds. */
   | ({ type: "attempt"; firstError: number } & Attempt);
 
@@ -40,6 +42,7 @@ export const journalPath = (root: string, id: string): string => join(root, "jou
 
 /** A case's evidence on its way to the ledger. It is on disk at once, so it survives its worker. */
 export class Journal {
+  onEvent?: (event: CaseEvent) => void;
   readonly #started = performance.now();
   readonly #placeholders = new Map<string, string>();
   #screenshots = 0;
@@ -52,7 +55,10 @@ export class Journal {
     mkdirSync(dirname(path), { recursive: true });
   }
 
-  readonly record = (event: CaseEvent): void => this.write({ type: "event", ...this.#moment(), event });
+  readonly record = (event: CaseEvent): void => {
+    this.onEvent?.(event);
+    this.write({ type: "event", ...this.#moment(), event });
+  };
 
   action(title: string, detail?: unknown): void {
     this.record({ kind: "action", title, detail: detail === undefined ? undefined : JSON.stringify(detail) });
@@ -67,6 +73,11 @@ export class Journal {
   placeholder(text: string, name: string): void {
     this.#placeholders.set(name, text);
     this.write({ type: "placeholder", text, name });
+  }
+
+  withPlaceholders(text: string): string {
+    const longestFirst = [...this.#placeholders].sort(([, one], [, other]) => other.length - one.length);
+    return longestFirst.reduce((result, [name, value]) => result.replaceAll(value, name), text);
   }
 
   /** Puts this run's own paths in place of the placeholders of a recorded text. */

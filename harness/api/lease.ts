@@ -1,4 +1,5 @@
-import { mkdtempSync } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { lstatSync, mkdtempSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import type { BdWatch } from "../beads/watch.js";
 import { type Connection, LOST_EVENTS } from "../hosts/connection.js";
@@ -6,13 +7,14 @@ import { HarnessError } from "../hosts/errors.js";
 import { Host, type HostSetup } from "../hosts/host.js";
 import { Pool } from "../hosts/pool.js";
 import { stageConfigured, stagePath, stageSource, stageSubject } from "../hosts/staging.js";
+import { COUNTS_VARIABLE } from "../hosts/tracing/counters.js";
 import type { HostEvent, StagedPlugin } from "../hosts/types.js";
-import { subjectFolders } from "../provision/types.js";
+import { type Subject, subjectFolders } from "../provision/types.js";
 import type { Stream } from "../sandbox/output.js";
 import { writeFiles } from "../sandbox/tree.js";
 import { watchIn } from "./beads.js";
 import type { CaseRun } from "./case-run.js";
-import type { CellContext } from "./context.js";
+import { type CellContext, countsFolder } from "./context.js";
 import type { Expectations, ExtraPlugin, OpenOptions } from "./options.js";
 import { noteSandbox } from "./reads.js";
 
@@ -121,10 +123,14 @@ export class Lease {
 
   /** The plugins under test, with their options. */
   get subjects(): StagedPlugin[] {
-    const { subject, options, plugins } = this.caseRun.context;
+    const { subject, options, plugins, instrumented } = this.caseRun.context;
+    const toRun = (one: Subject): Subject => ({ ...one, modules: instrumented?.[one.modules] ?? one.modules });
     this.#subjects ??= plugins
-      ? stageConfigured(this.host, plugins)
-      : (subject ? [subject] : []).map((one) => ({ ...stageSubject(this.host, one), options }));
+      ? stageConfigured(
+          this.host,
+          plugins.map((plugin) => ({ ...plugin, installed: toRun(plugin.installed) })),
+        )
+      : (subject ? [subject] : []).map((one) => ({ ...stageSubject(this.host, toRun(one)), options }));
     return this.#subjects;
   }
 
@@ -190,6 +196,7 @@ export class Lease {
         const text = host.output.read(stream);
         if (text) caseRun.journal.record({ kind: "log", source: `host ${stream}`, text });
       }
+      if (caseRun.context.instrumented) keepCounts(host);
       host.output.off("data", echo);
       if (host.isAlive) host.connection.events.off("event", this.#onEvent);
       // A body that has timed out may be in the middle of a call to the host.
@@ -205,7 +212,7 @@ function poolFor(context: CellContext, builtInProviders: boolean): Pool {
   const known = pools.get(builtInProviders);
   if (known?.readable === readable) return known.pool;
   void known?.pool.close();
-  const pool = new Pool(() => createHost(context, { builtInProviders }));
+  const pool = new Pool(() => createHost(context, { builtInProviders }), context.watch);
   pools.set(builtInProviders, { pool, readable });
   return pool;
 }
@@ -220,7 +227,16 @@ function readableFor({ bd, subject, plugins = [], watch }: CellContext): string[
 function createHost(context: CellContext, own: HostSetup & { readable?: string[] }): Host {
   const { host, sandboxing, suite } = context;
   if (!host) throw new HarnessError(`The suite "${suite}" has no hosts, so its cases cannot open a project.`);
-  return new Host(host, sandboxing, [...readableFor(context), ...(own.readable ?? [])], own);
+  const created = new Host(host, sandboxing, [...readableFor(context), ...(own.readable ?? [])], own);
+  if (context.instrumented) created.env[COUNTS_VARIABLE] = countsOf(created);
+  return created;
+}
+
+const countsOf = ({ sandbox }: Host): string => join(sandbox.root, "counts.jsonl");
+
+function keepCounts(host: Host): void {
+  const kept = join(countsFolder(host.sandbox.sandboxing.root), randomUUID());
+  if (lstatSync(countsOf(host), { throwIfNoEntry: false })?.isFile()) renameSync(countsOf(host), kept);
 }
 
 const echo = (_: Stream, chunk: string): void => void process.stderr.write(chunk);

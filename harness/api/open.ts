@@ -1,8 +1,9 @@
 import { cpSync, existsSync, mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
-import { startProvider } from "../../providers/index.js";
+import { type ModelRequest, startProvider } from "../../providers/index.js";
 import { createRepository } from "../sandbox/repository.js";
 import { writeFiles } from "../sandbox/tree.js";
+import { type Additions, additionsOfRequest, findAdditions } from "./additions.js";
 import { trackerIn } from "./beads.js";
 import { type CaseRun, Unjudged } from "./case-run.js";
 import { recordRequest } from "./evidence.js";
@@ -53,7 +54,10 @@ export async function openProject(caseRun: CaseRun, options: OpenOptions): Promi
         vocabulary.formatCall(await state.workspace.tools.route(call, request), request),
     },
     live: liveModelFor(caseRun),
-    onRequest: (request) => recordRequest(journal, request),
+    onRequest(request) {
+      recordRequest(journal, request);
+      additionsOfRequest.set(request, () => compareWithoutPlugins(request));
+    },
     onReply: (reply) => journal.record({ kind: "reply", ...reply }),
   });
   if (options.expects?.extraRequests) provider.tolerate();
@@ -61,6 +65,17 @@ export async function openProject(caseRun: CaseRun, options: OpenOptions): Promi
   const state: ProjectState = new ProjectState(caseRun, lease, provider, world, directory, options, bringsConfig);
   state.mcp = mcp;
   const project = new Project(state, tracker);
+  let withoutPlugins: Promise<Project> | undefined;
+  async function compareWithoutPlugins(request: ModelRequest): Promise<Additions> {
+    withoutPlugins ??= openProject(caseRun, { ...options, subject: false, plugins: [] });
+    const withPlaceholders = (text: string): string => journal.withPlaceholders(text);
+    return findAdditions(request, {
+      project,
+      withoutPlugins: await withoutPlugins,
+      prompts: state.typed,
+      withPlaceholders,
+    });
+  }
   await state.start();
   return project;
 }

@@ -41,6 +41,8 @@ export class ProjectState {
   readonly asked: PermissionRequest[] = [];
   readonly prompts = new EventEmitter<{ asked: [PermissionRequest]; question: [QuestionRequest] }>().setMaxListeners(0);
   readonly toasts: Toast[] = [];
+  /** What the case has typed. */
+  readonly typed: string[] = [];
   mcp?: ServedMcp;
   /** The server of a TUI that runs alone. While it does, it serves the project in the host's place. */
   tuiServer?: Connection;
@@ -202,7 +204,7 @@ export class ProjectState {
     const settings = this.#settings;
     const onServer = this.#staged().filter((plugin) => this.#partsOf(plugin).server);
     const subjects = onServer.filter(({ spec }) => lease.subjects.some((subject) => subject.spec === spec));
-    if (this.options.trace) for (const subject of subjects) traceIn(lease, subject);
+    if (this.options.trace || caseRun.context.trace) for (const subject of subjects) traceIn(lease, subject);
     // Only a package is loaded through the wrapper that traces it.
     const plugins = this.options.trace ? onServer : onServer.map(asConfigured);
     const config = toConfig(settings, this.provider.url, caseRun.context.cell.dialect, plugins);

@@ -21,6 +21,7 @@ import type {
 } from "../hosts/types.js";
 import { STREAMS } from "../sandbox/output.js";
 import { type Change, compareSnapshots, type Files, type Snapshot, writeFiles } from "../sandbox/tree.js";
+import { type Additions, additionsOfRequest } from "./additions.js";
 import { bdOf } from "./beads.js";
 import { type CliRun, listModels, runCli } from "./cli.js";
 import { qualifyModel, type Settings, sessionOptions, whyInvalid } from "./options.js";
@@ -172,6 +173,14 @@ export class Project {
   async tools(request = this.requests.findLast(({ purpose }) => purpose === "turn")): Promise<OfferedTool[]> {
     if (!request) throw new Error("project.tools() reads a model request, and there is none yet. Send a prompt first.");
     return this.#state.workspace.tools.offeredIn(request);
+  }
+
+  /** What the plugins add to a request, by default the latest turn's. It opens the project again without them. */
+  async additions(request = this.requests.findLast(({ purpose }) => purpose === "turn")): Promise<Additions> {
+    const find = request && additionsOfRequest.get(request);
+    if (!find)
+      throw new Error("project.additions() reads a model request, and there is none yet. Send a prompt first.");
+    return find();
   }
 
   commands(): Promise<{ name: string; description?: string }[]> {

@@ -124,6 +124,7 @@ export class Session {
     const lacking = input.delivery && whyLacking(lease.host.binary.version, "delivery");
     if (lacking) throw new Unjudged("not-applicable", lacking);
     const text = "text" in input ? input.text : `/${input.command} ${input.args}`.trim();
+    this.#state.typed.push(text);
     journal.record({ kind: "prompt", session: this.id, text });
     if (options.files) journal.action("attach files", options.files);
     const send: Act = (onAccepted) => by?.(input, onAccepted) ?? workspace.sessions.send(this.id, input, onAccepted);

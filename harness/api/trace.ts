@@ -14,7 +14,7 @@ export function traceIn(lease: Lease, plugin: StagedPlugin): void {
   const { sandbox, binary } = lease.host;
   const reader = readers.get(lease) ?? new TraceReader(join(sandbox.root, `trace-${randomUUID()}.jsonl`));
   readers.set(lease, reader);
-  reader.folders.set(plugin.name, plugin.directory);
+  reader.plugins.set(plugin.name, plugin);
   addTracing(plugin, lineOf(binary.version), reader.file);
 }
 

@@ -36,7 +36,10 @@ async function importConfig(path: string): Promise<unknown> {
   const { createJiti } = await import("jiti");
   // A config works wherever assay is installed, and does not pay for loading the case API.
   const entry = join(packageRoot, "dist/harness/config/index.js");
-  const jiti = createJiti(path, { alias: { "opencode-assay/config": entry, "opencode-assay": entry } });
+  const jiti = createJiti(path, {
+    moduleCache: false,
+    alias: { "opencode-assay/config": entry, "opencode-assay": entry },
+  });
   const exports = await jiti.import<{ default?: unknown }>(path).catch((error) => {
     throw usageError(
       `${path} could not be loaded: ${messageOf(error).split("\nRequire stack")[0]}`,

@@ -3,6 +3,7 @@ import type { Summary } from "../ledger/summary.js";
 import { type Outcome, outcome, type Policy } from "../ledger/values.js";
 import { checkSubject } from "./evidence.js";
 import { checkHostless, checkMatrix, checkPlans, checkShards } from "./matrix.js";
+import { checkModes } from "./modes.js";
 import {
   checkEnding,
   checkOutcomes,
@@ -48,6 +49,7 @@ export function judgeRun(summary: Summary, today = currentDay()): Judgement {
     checkEnding(summary),
     checkParts(summary),
     checkHostless(summary),
+    checkModes(summary, ["watch"]),
     whole ? checkPlans(summary) : {},
     summary.run.command === "merge" ? checkShards(summary) : {},
   ]);
@@ -74,6 +76,7 @@ export function judgeWhole(summary: Summary, options: GateOptions = {}): Judgeme
     checkParts(summary),
     checkHostless(summary),
     checkShards(summary),
+    checkModes(summary, ["watch", "coverage", "update"]),
     checkMatrix(summary),
     checkPlans(summary),
     checkRequirements(summary),

@@ -6,6 +6,7 @@ import type { Summary } from "../ledger/summary.js";
 import type { Part } from "../ledger/values.js";
 import { WEAK_ISOLATION } from "./isolation.js";
 import { isDeclared } from "./matrix.js";
+import { modesOf } from "./modes.js";
 import { limitationsOf, optionalMark } from "./outcomes.js";
 import { neverRan, onlyRefused, partName } from "./parts.js";
 import { provenOnlyBySimulation, requirementsOf } from "./requirements.js";
@@ -23,6 +24,7 @@ const KINDS = [
   "simulated",
   "reused",
   "undeclared",
+  "mode",
   "isolation",
   "unpinned",
   "uncommitted",
@@ -45,6 +47,7 @@ export function weaknessesOf(summary: Summary, scope: "run" | "gate"): Weakness[
     ...ofWarnings(summary),
     ...ofBlocked(summary),
     ...ofResults(summary),
+    ...modesOf(summary).map((mode): Weakness => ({ kind: "mode", ...mode, ids: [] })),
     ...ofIsolation(summary),
     ...(scope === "gate" ? [...ofRequirements(summary), ...ofInputs(summary)] : []),
   ].sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));

@@ -6,6 +6,14 @@ import { HostFiles } from "./reset.js";
 const CASES_PER_HOST = 50;
 const CASES_PER_HOST_WITH_CATALOG = 16;
 
+const CASES_PER_WATCHING_HOST = 12;
+
+interface Taken {
+  host: Host;
+  ready: Promise<void>;
+  isStarting: boolean;
+}
+
 /** After this many failed starts in a row the binary is taken not to start, and later cases do not wait for it. */
 const FAILED_STARTS = 3;
 
@@ -14,19 +22,27 @@ const FAILED_STARTS = 3;
  * belongs to exactly one case.
  */
 export class Pool {
-  #idle?: Host;
+  #idle?: Taken;
   readonly #known = new WeakMap<Host, { uses: number; files: HostFiles }>();
   #failedStarts: HarnessError[] = [];
 
-  constructor(private readonly create: () => Host) {}
+  /** In watch mode a host is replaced sooner, and at once, so that the next edit finds the new one started. */
+  constructor(
+    private readonly create: () => Host,
+    private readonly isWatching = false,
+  ) {}
 
   /** The host is given at once, so that its project can be prepared while it starts. */
-  take(): { host: Host; ready: Promise<void> } {
+  take(): Taken {
     if (this.#failedStarts.length >= FAILED_STARTS) throw this.#failedStarts.at(-1);
     const idle = this.#idle;
     this.#idle = undefined;
-    if (idle?.isAlive && !idle.connection.lostEvents) return { host: idle, ready: Promise.resolve() };
-    void idle?.destroy();
+    if (idle && (idle.isStarting || (idle.host.isAlive && !idle.host.connection.lostEvents))) return idle;
+    void idle?.host.destroy();
+    return this.#start();
+  }
+
+  #start(): Taken {
     const host = this.create();
     const files = new HostFiles(host);
     this.#known.set(host, { uses: 0, files });
@@ -34,12 +50,15 @@ export class Pool {
       files.onStarted();
       this.#failedStarts = [];
     });
-    ready.catch((error) => error instanceof HarnessError && this.#failedStarts.push(error));
-    return { host, ready };
+    const taken = { host, ready, isStarting: true };
+    ready
+      .catch((error) => error instanceof HarnessError && this.#failedStarts.push(error))
+      .then(() => Object.assign(taken, { isStarting: false }));
+    return taken;
   }
 
   async close(): Promise<void> {
-    await this.#idle?.destroy();
+    await this.#idle?.host.destroy();
   }
 
   /** Takes back a host that can be brought to its first state, and destroys any other. */
@@ -47,10 +66,19 @@ export class Pool {
     const known = this.#known.get(host);
     const isFit = inOrder && host.isAlive && !host.connection.overran && !host.hasClients;
     const most = host.hasBuiltInProviders ? CASES_PER_HOST_WITH_CATALOG : CASES_PER_HOST;
-    const isKept = known && isFit && ++known.uses < most && !this.#idle && (await known.files.reset());
-    if (!isKept || this.#idle) return host.destroy();
+    const isKept =
+      known &&
+      isFit &&
+      ++known.uses < (this.isWatching ? CASES_PER_WATCHING_HOST : most) &&
+      !this.#idle &&
+      (await known.files.reset());
+    if (!isKept || this.#idle) {
+      await host.destroy();
+      if (this.isWatching) this.#idle ??= this.#start();
+      return;
+    }
     host.output.clear("stdout");
     host.output.clear("stderr");
-    this.#idle = host;
+    this.#idle = { host, ready: Promise.resolve(), isStarting: false };
   }
 }

@@ -42,6 +42,8 @@ export interface ProviderConfig {
 
 /** A package in the host's own cache, where the host would have put it after installing it from npm. */
 export interface StagedPlugin {
+  /** The author's own folder, which may hold source maps that were not published. */
+  sourceFolder?: string;
   name: string;
   spec: string;
   directory: string;

@@ -63,6 +63,7 @@ function inputsOf({ run, subjects, sources }: Summary): [string, unknown][] {
     ["what is optional", run.optional],
     ["the known failures", run.knownFailures],
     ["the policy", run.policy],
+    ["--watch, --coverage or -u", run.modes],
     ...sources.map(({ path, content }): [string, unknown] => [`the file ${path}`, content.blob]),
   ];
 }

@@ -59,6 +59,8 @@ const run = record("run", {
     hosts: z.array(z.string()),
     bd: z.array(z.string()),
   }),
+  /** The options that make a run unfit for a release: `--watch`, `--coverage` and `-u`. */
+  modes: z.array(z.enum(["watch", "coverage", "update"])).optional(),
   /** The head of the ledger that this one replays. */
   replayOf: sha256.optional(),
   /** For assay's own cases: their folder within the package. */
@@ -120,6 +122,8 @@ const failure = z.object({
   observed: text.optional(),
   /** `file:line` */
   at: z.string().optional(),
+  /** What the subject threw, with its stack. It comes from a traced attempt, which decided nothing. */
+  pluginError: z.string().optional(),
   /** The guard that tripped, when no assertion failed first. */
   guard: z.string().optional(),
 });

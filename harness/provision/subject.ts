@@ -1,7 +1,7 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { copyFile, mkdir, readFile, realpath, rename, rm, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { dirname, join, relative, resolve } from "node:path";
+import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { descendsFrom } from "../sandbox/processes.js";
 import { snapshot, snapshotDigest } from "../sandbox/tree.js";
 import { cachePath, exclusively, holdersOf, publish } from "./cache.js";
@@ -41,7 +41,14 @@ export async function prepareSubject(spec: string, options: Options): Promise<Su
     const installOnce = async (scratch: string) =>
       (await intact()) ?? installArchive({ archive, sha256, label: spec }, scratch, folder, options);
     const waiting = { title: `installing ${spec}`, progress };
-    return installAndPrune(source, key, async () => (await intact()) ?? exclusively(key, waiting, installOnce));
+    const subject = await installAndPrune(
+      source,
+      key,
+      async () => (await intact()) ?? exclusively(key, waiting, installOnce),
+    );
+    const stats = statSync(source, { throwIfNoEntry: false });
+    const isOwn = stats && isAbsolute(source) && !/\.(tgz|tar\.gz)$/.test(source);
+    return isOwn ? { ...subject, sourceFolder: stats.isDirectory() ? source : dirname(source) } : subject;
   });
 }
 

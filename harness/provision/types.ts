@@ -35,6 +35,8 @@ export interface Subject {
   /** The path of the npm lock of those dependencies, without addresses. Null when it has none. */
   dependencies: string | null;
   manifest: Record<string, unknown>;
+  /** The author's own folder, for a subject that was packed from one or from a file in it. */
+  sourceFolder?: string;
 }
 
 /** The folders that a process must be able to read in order to import the subject. */

@@ -109,6 +109,7 @@ export function resultFacts(result: Result, read: (value: Text) => string): [str
     observed: failure?.observed,
     diff: (bothLong && patchLines(expected, observed).join("\n")) || undefined,
     at: failure?.at,
+    plugin: failure?.pluginError,
     attempts:
       attempts?.map((attempt) => [attempt.outcome, attempt.reason].filter(Boolean).join(": ")).join("\n") || undefined,
     known: knownFailures?.map((known) => `${known.assertion}: ${known.reason}`).join("\n") || undefined,

@@ -16,6 +16,7 @@ interface Common {
   sandboxing: Sandboxing;
   /** Why live suites cannot reach a model, if they cannot. */
   notLive: string | undefined;
+  instrumented: CellContext["instrumented"];
 }
 
 export const cellOf = ({ host, bd, dialect }: CellSpec): Cell => ({
@@ -28,9 +29,10 @@ export const cellOf = ({ host, bd, dialect }: CellSpec): Cell => ({
 export function createCells(
   plans: SuitePlan[],
   resources: Resources,
-  { request, sandboxing, notLive }: Common,
+  { request, sandboxing, notLive, instrumented }: Common,
 ): Job["cells"] {
   const { root, config, keep = false, verbose = false, freshHosts = false } = request;
+  const watch = request.watch !== undefined;
   return plans.flatMap(({ name, suite, selected: { files, cells } }) =>
     (files.length > 0 ? cells : []).map((spec) => {
       const cell = cellOf(spec);
@@ -39,7 +41,9 @@ export function createCells(
       const recording = request.recordings?.(cell);
       const live = recording ? { recording } : { socket: notLive ? undefined : relaySocket(sandboxing.root) };
       const context: CellContext = {
-        ...{ root, sandboxing, keep, verbose, freshHosts, watch: false },
+        ...{ root, sandboxing, keep, verbose, freshHosts, watch, instrumented },
+        trace: watch,
+        explain: request.command === "run" && !watch && !keep && !suite.live,
         suite: name,
         cell,
         host: isAvailable(host) ? host : undefined,

@@ -39,7 +39,7 @@ export async function execute(
   for (const signal of SIGNALS) process.on(signal, onSignal);
   try {
     const { signal } = ending;
-    const survivors = await launchJob(job, {
+    const survivors = await (request.watch?.launch ?? launchJob)(job, {
       isolation,
       env: environmentFor(job, endpoint?.keyVariable, confine),
       mounts: confine ? mountsFor(job) : undefined,

@@ -15,6 +15,10 @@ export interface Job {
   shuffle?: number;
   /** Ends the run at the first failure. */
   bail: boolean;
+  /** Writes snapshots. */
+  update: boolean;
+  /** The process then waits for the next job, with its workers and their hosts. */
+  watch: boolean;
 }
 
 /** What that process reports. `cell` is an index into the job's cells. */

@@ -11,6 +11,7 @@ export interface Copied {
   fixtures: string[];
   reads: Input[];
   hostsStarted: number;
+  pluginError?: string;
   /** In the journal of a file that ran to its end: what went wrong outside its cases. */
   fileFailures?: string[];
 }
@@ -24,6 +25,7 @@ export function copyJournal(ledger: LedgerWriter, scratch: string, id: string): 
     else if (entry.type === "attempt") copied.attempts.push(entry);
     else if (entry.type === "input") copied.fixtures.push(entry.path);
     else if (entry.type === "reads") copied.reads = entry.inputs;
+    else if (entry.type === "plugin-error") copied.pluginError = entry.text;
     else if (entry.type === "file-ended") copied.fileFailures = entry.failures;
     else if (entry.type === "host-started") copied.hostsStarted++;
     // A replayed case is a stranger's code, and must not name a file of this machine as its picture.

@@ -1,6 +1,6 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, chownSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { chmodSync, chownSync, mkdirSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { packageRoot } from "../package.js";
 import { layerForRun } from "../sandbox/isolation.js";
@@ -18,49 +18,67 @@ export interface LaunchOptions {
 }
 
 /** Runs a job to its end, or until `signal`. Gives the processes of the run that could not be ended. */
-export async function launchJob(
-  job: Job,
-  { isolation, env, mounts, signal, onReport }: LaunchOptions,
-): Promise<string[]> {
+export async function launchJob(job: Job, options: LaunchOptions): Promise<string[]> {
   if (job.cells.every(({ files }) => files.length === 0)) {
-    onReport({ type: "done", stragglers: [], survivors: [] });
+    options.onReport({ type: "done", stragglers: [], survivors: [] });
     return [];
   }
-  const owner = basename(job.scratch);
-  const file = join(job.scratch, "job.json");
-  writeFileSync(file, JSON.stringify(job));
-  const tmp = join(job.scratch, "tmp");
-  mkdirSync(tmp);
-  if (mounts && hasOuterLayer(isolation) && process.getuid?.() === 0) handToNobody(job);
-  const watchdog = hasOuterLayer(isolation) ? undefined : startWatchdog(owner);
-  const layer = layerForRun(isolation, mounts);
-  const [command = "", ...args] = [...layer, process.execPath, join(packageRoot, "dist/harness/runner/child.js"), file];
-  // Whatever a case prints goes to standard error, so that standard output stays the command's own.
-  const child = spawn(command, args, {
-    cwd: job.root,
-    env: { ...env, TMPDIR: tmp, [OWNER_VARIABLE]: owner },
-    stdio: ["ignore", 2, 2, "ipc"],
-    detached: true,
-  });
-  try {
-    await new Promise((resolve, reject) => {
-      child.on("message", (report: Report) => {
+  const vitest = new VitestProcess(job, options);
+  await vitest.run(job, options).finally(() => vitest.end());
+  return findOwned(basename(job.scratch)).map(({ command }) => command);
+}
+
+/** The process that runs vitest, inside the run's namespace. In watch mode it takes one job after another. */
+export class VitestProcess {
+  hasEnded = false;
+  readonly #owner: string;
+  readonly #child: ChildProcess;
+  readonly #closed: Promise<unknown>;
+  readonly #dismissWatchdog?: () => void;
+
+  constructor(job: Job, { isolation, env, mounts }: LaunchOptions) {
+    this.#owner = basename(job.scratch);
+    const tmp = join(job.scratch, "tmp");
+    mkdirSync(tmp, { recursive: true });
+    if (mounts && hasOuterLayer(isolation) && process.getuid?.() === 0) handToNobody(job);
+    this.#dismissWatchdog = hasOuterLayer(isolation) ? undefined : startWatchdog(this.#owner);
+    const layer = layerForRun(isolation, mounts);
+    const [command = "", ...args] = [...layer, process.execPath, join(packageRoot, "dist/harness/runner/child.js")];
+    // Whatever a case prints goes to standard error, so that standard output stays the command's own.
+    this.#child = spawn(command, args, {
+      cwd: job.root,
+      env: { ...env, TMPDIR: tmp, [OWNER_VARIABLE]: this.#owner },
+      stdio: ["ignore", 2, 2, "ipc"],
+      detached: true,
+    });
+    this.#closed = once(this.#child, "close").finally(() => {
+      this.hasEnded = true;
+    });
+  }
+
+  /** Returns when the job is done, the process has ended or `signal` aborts. */
+  run(job: Job, { signal, onReport }: LaunchOptions): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      this.#child.on("message", (report: Report) => {
         try {
           onReport(report);
+          if (report.type === "done") resolve(undefined);
         } catch (error) {
           reject(error);
         }
       });
       signal.addEventListener("abort", resolve);
       if (signal.aborted) resolve(undefined);
-      once(child, "close").then(resolve, reject);
-    });
-  } finally {
-    child.removeAllListeners("message");
-    await endAll(() => findOwned(owner));
-    watchdog?.();
+      this.#closed.then(resolve, reject);
+      // If the process is gone, its end says more than a failed send.
+      this.#child.send(job, () => {});
+    }).finally(() => this.#child.removeAllListeners("message"));
   }
-  return findOwned(owner).map(({ command }) => command);
+
+  async end(): Promise<void> {
+    await endAll(() => findOwned(this.#owner));
+    this.#dismissWatchdog?.();
+  }
 }
 
 function handToNobody({ root, scratch }: Job): void {

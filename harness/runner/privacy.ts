@@ -29,7 +29,7 @@ export function placeholdersFor(scratch: string, root: string, cwd: string): Pla
       path === "/"
         ? []
         : [...new Set([path, encodeURI(path), pathToFileURL(path).pathname])].map((form) => [
-            new RegExp(`${escapeRegExp(form)}(?![\\w-])`, "g"),
+            new RegExp(`(?<!\\$bunfs)${escapeRegExp(form)}(?![\\w-])`, "g"),
             name,
           ]),
     ),

@@ -75,7 +75,8 @@ export class Recorder {
     const stragglers = this.#done?.stragglers ?? [];
     if (stragglers.length > 0)
       this.problem("error", `A process that a case started outlived the run: ${stragglers.join("; ")}`);
-    for (const path of this.#sources.edited())
+    // Both write or expect edits while cases run.
+    for (const path of this.job.update || this.job.watch ? [] : this.#sources.edited())
       this.problem("error", `${path} was saved during the run, so it is not what ran.`);
     this.#sources.write(this.ledger);
     const left = [...(this.#done?.survivors ?? []), ...survivors];
@@ -110,7 +111,9 @@ export class Recorder {
       for (const fixture of earlier.fixtures) this.#sources.addFixture(report.file, fixture);
       return;
     }
-    const folded = foldAttempts(this.#copyJournal(id, report).attempts, report);
+    const { attempts, pluginError } = this.#copyJournal(id, report);
+    const folded = foldAttempts(attempts, report);
+    if (folded.failure) folded.failure.pluginError = pluginError;
     const duplicate = this.#duplicates.has(id) && refused("Two cases of this file have this title. Give each its own.");
     const withHistory = this.reuse?.withEarlierFailure(report.cell, report.file, report.name, folded) ?? folded;
     this.#result(id, report, report.durationMs, duplicate || withHistory);

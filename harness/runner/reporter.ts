@@ -12,11 +12,14 @@ import type { Job, Report } from "./job.js";
 export class CaseReporter implements Reporter {
   readonly #finished = new Set<string>();
   #bailed = false;
+  private job!: Job;
 
-  constructor(
-    private readonly job: Job,
-    private readonly send: (report: Report) => void,
-  ) {}
+  constructor(private readonly send: (report: Report) => void) {}
+
+  begin(job: Job): void {
+    this.job = job;
+    this.#finished.clear();
+  }
 
   onTestModuleCollected(module: TestModule): void {
     if (module.errors().length > 0) return;
@@ -60,13 +63,16 @@ export class CaseReporter implements Reporter {
 
   #problem(what: string, error: TestError): void {
     const { message, at } = this.#describe(error);
+    const remedy = message.startsWith("Obsolete snapshots") ? "Remove them with `assay run -u`." : "";
     const cause = error.cause?.message ? ` ${error.cause.message}` : "";
-    this.send({ type: "problem", message: `${what}: ${message}${cause}${at ? ` (${at})` : ""}` });
+    this.send({ type: "problem", message: `${what}: ${message}${remedy}${cause}${at ? ` (${at})` : ""}` });
   }
 
   #isUnselected(test: TestCase): boolean {
     if (caseMetaOf(test.meta())?.omitted === "elsewhere") return true;
     if (test.result().state !== "skipped") return false;
+    // In watch mode `.only` and `.skip` leave cases out.
+    if (this.job.watch) return true;
     const { namePattern } = this.job;
     return (
       this.#bailed || (namePattern !== undefined && !new RegExp(namePattern).test(test.fullName.replaceAll(" > ", " ")))

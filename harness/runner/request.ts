@@ -3,8 +3,10 @@ import type { Config } from "../config/schema.js";
 import type { Cell } from "../ledger/values.js";
 import type { Lock } from "../provision/index.js";
 import type { Progress, Subject } from "../provision/types.js";
+import type { Coverage } from "./coverage/coverage.js";
 import type { Selection } from "./matrix.js";
 import type { ResultDraft } from "./results.js";
+import type { WatchRound } from "./watch/round.js";
 
 export interface RunRequest {
   command: "run" | "check" | "replay";
@@ -27,6 +29,12 @@ export interface RunRequest {
   freshHosts?: boolean;
   keep?: boolean;
   verbose?: boolean;
+  /** Writes snapshots. */
+  update?: boolean;
+  /** Runs instrumented copies of the subjects, and counts into this. */
+  coverage?: Coverage;
+  /** For one round of watch mode. */
+  watch?: WatchRound;
   retries?: number;
   workers?: number;
   shuffle?: number;

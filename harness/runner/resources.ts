@@ -17,6 +17,8 @@ export interface SupplyOptions {
   /** Subjects that the caller has prepared already. */
   subjects?: Map<string, Subject>;
   node?: boolean;
+  /** Binaries that this command has verified already. */
+  verified?: Resources;
 }
 
 /** Fetches and verifies what the selected cells use, and nothing else. */
@@ -30,7 +32,7 @@ export async function gatherResources(plans: SuitePlan[], options: SupplyOptions
   );
   const fetching = provideEach(
     cells.map(({ host }) => host),
-    (spec) => provideHost(spec, lock, progress),
+    async (spec) => options.verified?.hosts.get(spec) ?? provideHost(spec, lock, progress),
   );
   const node = options.node ? provideNode(lock, progress) : undefined;
   // All is awaited before an error is thrown, so that nothing is cut off half-written.
@@ -42,7 +44,7 @@ export async function gatherResources(plans: SuitePlan[], options: SupplyOptions
     node: await node,
     bd: await provideEach(
       cells.map(({ bd }) => bd),
-      (spec) => provideBd(spec, lock, progress),
+      async (spec) => options.verified?.bd.get(spec) ?? provideBd(spec, lock, progress),
     ),
   };
 }

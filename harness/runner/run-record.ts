@@ -31,6 +31,7 @@ export async function describeRun(
     existsSync(join(packageRoot, ".git")) ? checkoutOf(packageRoot) : NO_CHECKOUT,
     checkoutOf(request.command === "run" ? request.root : cwd),
   ]);
+  const modes = (["watch", "coverage", "update"] as const).filter((mode) => request[mode]);
   return {
     type: "run",
     format: FORMAT,
@@ -68,6 +69,7 @@ export async function describeRun(
     },
     builtIn: request.root.startsWith(join(packageRoot, "dist/")) ? relative(packageRoot, request.root) : undefined,
     replayOf: request.replayOf,
+    modes: modes.length > 0 ? modes : undefined,
   };
 }
 

@@ -31,36 +31,48 @@ const probed = new Map<boolean, Isolation>();
 
 /** Provisions, runs the selected cases and seals their ledger. Gives the run's folder, whatever the verdict. */
 export async function runCases(request: RunRequest): Promise<string> {
-  const { root, progress, selection = {}, cwd = process.cwd() } = request;
+  const { root, progress, selection = {}, cwd = process.cwd(), watch, coverage } = request;
   const endpoint = endpointOf(request.config);
   const notLive = whyNotLive(request.live ?? false, endpoint);
   const config = request.recordings ? request.config : withLiveDialect(request.config, endpoint);
   const lock = request.lock ?? (await loadLock(request.command === "run" ? root : cwd));
   const plans = planSuites(root, config, selection, newestOfEachLine(lock));
-  const sandboxing: Sandboxing = {
+  const sandboxing: Sandboxing = watch?.sandboxing ?? {
     isolation: chooseIsolation(progress, request.confine || request.command === "check"),
     root: createRoot(),
   };
   try {
     const [resources, runRecord] = await Promise.all([
-      gatherResources(plans, { root, lock, progress, subjects: request.subjects, node: request.node }),
+      gatherResources(plans, {
+        root,
+        lock,
+        progress,
+        subjects: request.subjects,
+        node: request.node,
+        verified: watch?.resources,
+      }),
       describeRun(request, plans, sandboxing.isolation, lock.digest),
     ]);
+    const instrumented = coverage?.instrument([...resources.subjects.values()], sandboxing.root, progress);
     const linked = { ...request, root: pathForVite(root) };
-    const job = jobOf(linked, sandboxing, createCells(plans, resources, { request: linked, sandboxing, notLive }));
-    const folder = createRunFolder(join(cwd, "ledgers"));
+    const cells = createCells(plans, resources, { request: linked, sandboxing, notLive, instrumented });
+    const job = jobOf(linked, sandboxing, cells);
+    if (watch) watch.resources = resources;
+    watch?.narrow(job);
+    const folder = createRunFolder(watch?.ledgers ?? join(cwd, "ledgers"));
     const secrets = [...secretsInEnvironment([endpoint?.keyVariable]), ...(request.secrets ?? [])];
     const ledger = new LedgerWriter(folder, { placeholders: placeholdersFor(sandboxing.root, root, cwd), secrets });
     ledger.append(runRecord);
     recordResources(ledger, plans, resources);
     const reuse =
-      request.command === "run" && isCacheWritable()
+      request.command === "run" && !runRecord.modes && isCacheWritable()
         ? new Reuse(job, runRecord, { folder, cwd, fresh: request.fresh })
         : undefined;
     const recorder = new Recorder(ledger, job, reuse, request.onResult);
     if (reuse && !request.fresh && !request.freshHosts) for (const report of await reuse.apply()) recorder.take(report);
     await execute(job, recorder, { isolation: sandboxing.isolation, endpoint, request });
     const head = ledger.seal();
+    await coverage?.collect(sandboxing.root);
     if (recorder.problems === 0) reuse?.savePasses(head);
     if (recorder.results + recorder.problems === 0 && selection.name !== undefined && !selection.shard) {
       rmSync(folder, { recursive: true });
@@ -71,7 +83,7 @@ export async function runCases(request: RunRequest): Promise<string> {
     }
     return folder;
   } finally {
-    rmSync(sandboxing.root, { recursive: true, force: true, maxRetries: 3 });
+    if (!watch) rmSync(sandboxing.root, { recursive: true, force: true, maxRetries: 3 });
   }
 }
 
@@ -87,8 +99,9 @@ export function chooseIsolation(progress: Progress, canConfine = false): Isolati
 }
 
 function jobOf(request: RunRequest, sandboxing: Sandboxing, cells: Job["cells"]): Job {
-  const { root, selection = {}, keep = false, retries = 0, shuffle } = request;
-  const workers = keep ? 1 : (request.workers ?? Math.min(availableParallelism(), 8));
+  const { root, selection = {}, keep = false, retries = 0, shuffle, update = false } = request;
+  // Two cells would write one file of snapshots at the same time.
+  const workers = keep || update ? 1 : (request.workers ?? Math.min(availableParallelism(), 8));
   const namePattern = patternOf(selection);
   return {
     root,
@@ -100,6 +113,8 @@ function jobOf(request: RunRequest, sandboxing: Sandboxing, cells: Job["cells"])
     workers,
     shuffle,
     bail: keep,
+    update,
+    watch: request.watch !== undefined,
   };
 }
 

@@ -4,12 +4,14 @@ import { InvalidArgumentError, Option } from "commander";
 import type { Dialect } from "../../../providers/types.js";
 import { loadConfig, parseConfig } from "../../config/load.js";
 import type { Config } from "../../config/schema.js";
+import { usageError } from "../../errors.js";
 import { dialect } from "../../ledger/values.js";
 import { resolveHostSpecs } from "../../provision/index.js";
 import { hasOwnLine, resultLine } from "../../report/terminal.js";
 import type { ResultDraft } from "../../runner/results.js";
-import { runCases } from "../../runner/run.js";
+import { type RunRequest, runCases } from "../../runner/run.js";
 import { conclude } from "../conclude.js";
+import { COVERAGE_HELP, reportCoverage, startCoverage } from "../coverage.js";
 import { jsonObject, repeated, shard, wholeNumber } from "../options.js";
 import { createProgress } from "../progress.js";
 import type { Register } from "../register.js";
@@ -31,6 +33,9 @@ interface Options {
   freshHosts?: boolean;
   live?: boolean;
   keep?: boolean;
+  watch?: boolean;
+  coverage?: boolean;
+  update?: boolean;
   verbose?: boolean;
   json?: boolean;
 }
@@ -52,6 +57,16 @@ export const register: Register = (program, exit) => {
     .option("--retries <n>", "run a failed case again; a pass then makes it flaky", wholeNumber(0))
     .option("--workers <n>", "how many files run at once (default: one for each core, up to 8)", wholeNumber(1))
     .option("--shuffle <seed>", "run files and cases in a random order", wholeNumber(0))
+    .addOption(
+      new Option("-w, --watch", "keep hosts warm, and rerun what each edit touches").conflicts([
+        "keep",
+        "shard",
+        "live",
+        "coverage",
+      ]),
+    )
+    .option("--coverage", COVERAGE_HELP)
+    .option("-u, --update", "write snapshots")
     .option("--fresh", "reuse no result")
     .option("--fresh-hosts", "give every case a new host")
     .option("--live", "let live suites reach the configured model")
@@ -63,31 +78,61 @@ export const register: Register = (program, exit) => {
 };
 
 async function run(files: string[], options: Options): ReturnType<typeof conclude> {
-  const { name, shard, bd, json = false, retries, workers, shuffle, fresh, freshHosts, live, keep, verbose } = options;
+  const {
+    name,
+    shard,
+    bd,
+    json = false,
+    retries,
+    workers,
+    shuffle,
+    fresh,
+    freshHosts,
+    live,
+    keep,
+    verbose,
+    update,
+  } = options;
   const hosts = options.host && (await resolveHostSpecs(options.host));
-  const { root, config } = await loadConfig(process.cwd(), options.config);
-  // With no config, the declared matrix is what the command line names.
-  const declared = config ?? parseConfig({ suites: { cases: { hosts, bd, dialects: options.dialect } } });
   const progress = createProgress();
+  const print = (result: ResultDraft): void => {
+    if (!hasOwnLine(result)) return;
+    if (json || (process.stdout.isTTY && process.stderr.isTTY)) progress.note(resultLine(result));
+    else console.log(resultLine(result));
+  };
+  const load = async (): Promise<RunRequest> => {
+    const { root, config } = await loadConfig(process.cwd(), options.config);
+    // With no config, the declared matrix is what the command line names.
+    const declared = config ?? parseConfig({ suites: { cases: { hosts, bd, dialects: options.dialect } } });
+    return {
+      command: "run",
+      root,
+      config: withSubject(declared, options),
+      selection: { files, name, shard, hosts, bd, suites: options.suite, dialects: options.dialect },
+      progress,
+      onResult: print,
+      ...{ retries, workers, shuffle, fresh, freshHosts, live, keep, verbose, update },
+    };
+  };
+  if (options.watch) return (await import("../watch.js")).watchCases({ load, progress, name, json });
+
+  const request = await load();
+  if (options.coverage && Object.values(request.config.suites).every(({ subject }) => !subject)) {
+    throw usageError(
+      "--coverage measures a plugin, and no suite has one.",
+      "Name it with --subject, or in the config.",
+    );
+  }
+  const coverage = await startCoverage(options.coverage);
   // A spinner would garble streamed logs, and the prompt of --keep.
   const step = keep || verbose ? undefined : progress.step("Running cases");
   let finished = 0;
   const onResult = (result: ResultDraft): void => {
-    if (!hasOwnLine(result)) return;
-    if (json || (process.stdout.isTTY && process.stderr.isTTY)) progress.note(resultLine(result));
-    else console.log(resultLine(result));
+    print(result);
     step?.update(`${++finished} finished`);
   };
-  const folder = await runCases({
-    command: "run",
-    root,
-    config: withSubject(declared, options),
-    selection: { files, name, shard, hosts, bd, suites: options.suite, dialects: options.dialect },
-    progress,
-    onResult,
-    ...{ retries, workers, shuffle, fresh, freshHosts, live, keep, verbose },
-  }).finally(() => step?.done());
-  return conclude(folder, { json });
+  const folder = await runCases({ ...request, onResult, coverage }).finally(() => step?.done());
+  return conclude(folder, { json, extra: await reportCoverage(coverage, json) });
 }
 
 /** Applies to the suites that have a subject or, where none has, to all. */

@@ -1,11 +1,12 @@
 import { closeSync, existsSync, fstatSync, openSync, readSync } from "node:fs";
+import type { StagedPlugin } from "../types.js";
 import { explainError } from "./errors.js";
 import type { HostReply, Registration, Trace, TracedCall, TraceRecord } from "./types.js";
 
 /** Reads a trace's file as it grows. What it has read stays when the file is gone. */
 export class TraceReader {
-  /** By a plugin's name: the folder of its package. */
-  readonly folders = new Map<string, string>();
+  /** By name. */
+  readonly plugins = new Map<string, StagedPlugin>();
   readonly #registered: { registered: Registration; directory?: string }[] = [];
   readonly #calls = new Map<string, TracedCall>();
   readonly #replies: { reply: HostReply; directory?: string }[] = [];
@@ -44,11 +45,12 @@ export class TraceReader {
       return void Object.assign(this.#calls.get(record.id) ?? {}, { startedHostAsNode: true });
     const { id, error, ...end } = record;
     const call = this.#calls.get(id);
+    const plugin = this.plugins.get(call?.plugin ?? "");
     if (call)
       this.#calls.set(id, {
         ...call,
         ...end,
-        error: error && explainError(error, this.folders.get(call.plugin) ?? ""),
+        error: error && explainError(error, plugin?.directory ?? "", plugin?.sourceFolder),
       });
   }
 

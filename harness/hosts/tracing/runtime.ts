@@ -2,6 +2,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { appendFileSync } from "node:fs";
 import { Socket } from "node:net";
+import { format } from "node:util";
 import type { Registration, ThrownError, TraceRecord } from "./types.js";
 
 // biome-ignore lint/suspicious/noExplicitAny: a plugin's values have whatever shape it gives them
@@ -26,6 +27,9 @@ const CALLS_WITH_ARGS = 2;
 const TOOL_CALLS_WITH_ARGS = 30;
 const REPLIES_OF_A_METHOD = 30;
 const LONGEST_ARGS = 200_000;
+const LOGGED_LINES = 3;
+
+const logged: string[] = [];
 
 /** Within a traced call and all that it starts: adds to the record of that call. */
 const currentCall = new AsyncLocalStorage<
@@ -41,6 +45,7 @@ const handlersOfHost = errorHandlers();
 export async function importTraced(load: () => Promise<object>, tracing: Tracing): Promise<Record<string, unknown>> {
   watchConnections();
   watchPrograms();
+  watchConsole();
   const module: Record<string, Any> = await new Tracer(tracing).wrap({ kind: "setup", name: "import" }, load)();
   const wrapExport = tracing.line === 1 ? wrapV1Export : wrapV2Export;
   // 1.x calls a function once, however many names it is exported under.
@@ -78,7 +83,7 @@ class Tracer {
         return after(value);
       };
       const threw = (error: unknown): never => {
-        end({ error: describeError(error) });
+        end({ error: { ...describeError(error), logged: [...logged] } });
         throw error;
       };
       let result: Any;
@@ -109,6 +114,7 @@ class Tracer {
       };
       return new Proxy(value, {
         apply(_, __, args) {
+          if (method === "app.log") noteLogged(String(args[0]?.body?.message));
           // The host's own client connects to the host.
           const result = currentCall.run(undefined, () => value.apply(api, args));
           return result instanceof Promise ? result.then(record) : result;
@@ -157,6 +163,25 @@ class Tracer {
       // The sandbox is being deleted. That must not become an error of the plugin's.
     }
   }
+}
+
+// A warm host loads this file again for each case, and the console is wrapped once.
+function watchConsole(): void {
+  const key = Symbol.for("assay.noteLogged");
+  const isWrapped = key in console;
+  Reflect.set(console, key, noteLogged);
+  for (const level of isWrapped ? [] : (["log", "info", "warn", "error", "debug"] as const)) {
+    console[level] = new Proxy(console[level], {
+      apply(print, self, args) {
+        Reflect.get(console, key)(format(...args));
+        return Reflect.apply(print, self, args);
+      },
+    });
+  }
+}
+
+function noteLogged(text: string): void {
+  if (logged.push(text.replace(/\s+/g, " ").slice(0, 300)) > LOGGED_LINES) logged.shift();
 }
 
 // A proxy sees neither which call made a request, nor a request to a port of this machine.

@@ -8,14 +8,27 @@ export interface Registration {
   provider?: string;
 }
 
+export interface Frame {
+  method?: string;
+  file: string;
+  line: number;
+  column: number;
+  /** The text of that line. */
+  source?: string;
+}
+
 /** What a plugin's function threw. */
 export interface PluginError {
   name: string;
   message: string;
   stack?: string;
   code?: string;
-  /** The first place of the stack in the plugin's own package, as `file:line`. */
+  /** The first of `frames`, as `file:line`. */
   at?: string;
+  /** The places of the stack that are in the plugin's own sources, through source maps. */
+  frames?: Frame[];
+  /** The last lines that the plugin logged before it threw. */
+  logged?: string[];
   /**
    * `own`: a `throw` in the plugin or in a library. `bug`: the engine raised it, as for a property of `undefined` or a
    * missing module. `system`: a file, a program or a connection failed.
@@ -24,7 +37,7 @@ export interface PluginError {
 }
 
 /** An error as it was thrown, before its place and origin are known. */
-export type ThrownError = Omit<PluginError, "origin" | "at">;
+export type ThrownError = Omit<PluginError, "origin" | "at" | "frames">;
 
 /** What one of the host's methods, such as `session.get`, gave the plugin. */
 export interface HostReply {

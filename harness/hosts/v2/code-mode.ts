@@ -22,5 +22,9 @@ export function catalogOf(text: string): (path: string[]) => boolean {
     text.includes(`- ${expressionOf(path)}(`) || shortened.some((name) => `${path.join(".")}.`.startsWith(name));
 }
 
+/** The text without the entries of the catalog, which describe tools. */
+export const withoutCatalog = (text: string): string =>
+  text.replace(/^ *- (tools[.[].*|\S+ \(\d+ tools?[,)].*)$/gm, "");
+
 const expressionOf = (path: string[]): string =>
   `tools${path.map((key) => (/^[A-Za-z_$][\w$]*$/.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`)).join("")}`;

@@ -1,0 +1,1 @@
+export { withoutCatalog as withoutToolCatalog } from "./v2/code-mode.js";
