@@ -30,11 +30,12 @@ export function stateOf(
   return { name, status: "failed", error: cause.includes(error) ? cause : [error, cause].filter(Boolean).join(": ") };
 }
 
-/** The cause in a line of the log, without the host's wrapping. A schema error has its key on a line of its own. */
+/** The cause in a line of the log, without the host's wrapping and stack. A schema error has its key on a line of its own. */
 function causeIn(line = ""): string {
   const [, quoted = ""] = / cause="((?:\\.|[^"\\])*)"/.exec(line) ?? [];
   return quoted
     .replace(/\\(.)/g, (_, escaped) => (escaped === "n" ? "\n" : escaped))
     .replace(/^Cause\(\[\w+\((?:PluginModule\.LoadError: )?(.*)\)\]\)$/s, "$1")
-    .replace(/\n\s+at (?=\[)/g, " at ");
+    .replace(/\n\s+at (?=\[)/g, " at ")
+    .replace(/\n\s+at .*\/\$bunfs\/.*/g, "");
 }
