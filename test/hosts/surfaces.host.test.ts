@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { assayJson, bothLines, folderWith, HOSTS } from "../support/assay.js";
+import { assayJson, bothLines, folderWith, hostFlags, oneLineOrBoth } from "../support/assay.js";
 
 const DIALECTS = ["chat", "responses", "messages"];
 
@@ -28,13 +28,18 @@ test("one shape", async ({ open, cell }) => {
   expect(turn).toMatchObject({ outcome: "failed", error: expect.stringContaining("Incorrect API key") });
 });`;
 
-test("one case runs under every dialect on both lines", async () => {
+test("one case runs under every dialect", async () => {
+  const hosts = oneLineOrBoth("2.2.5");
   const dialects = DIALECTS.flatMap((dialect) => ["--dialect", dialect]);
 
-  const { results } = await assayJson(folderWith({ "a.case.ts": ONE_SHAPE }), ["run", ...bothLines, ...dialects]);
+  const { results } = await assayJson(folderWith({ "a.case.ts": ONE_SHAPE }), [
+    "run",
+    ...hostFlags(hosts),
+    ...dialects,
+  ]);
 
   expect(results.map(({ host, dialect, outcome, reason }) => `${host} ${dialect} ${reason ?? outcome}`).sort()).toEqual(
-    HOSTS.flatMap((host) => DIALECTS.map((dialect) => `${host} ${dialect} passed`)).sort(),
+    hosts.flatMap((host) => DIALECTS.map((dialect) => `${host} ${dialect} passed`)).sort(),
   );
 });
 
