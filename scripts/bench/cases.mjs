@@ -1,4 +1,4 @@
-// The same cases, run three ways. Every time is in seconds.
+// The same cases, run with and without assay. Every time is in seconds.
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -16,13 +16,6 @@ export async function timed(work) {
   return (performance.now() - started) / 1000;
 }
 
-export async function oneOnFreshHost(binary) {
-  const host = await startBare(binary);
-  await host.runCase().finally(host.end);
-}
-
-export const script = (binary, count) => timed(() => twoAtATime(count, () => oneOnFreshHost(binary)));
-
 /** It includes the host's start and end, as assay's time does. */
 export const floor = (binary, count, variables) =>
   timed(async () => {
@@ -31,27 +24,74 @@ export const floor = (binary, count, variables) =>
   });
 
 /** The whole process, fresh and then unchanged. With `watch`, also the peak memory of assay's own processes. */
-export function withAssay({ version }, count, { watch = false } = {}) {
+export function withAssay({ version }, count, { watch = false, program } = {}) {
   const text = `import { expect, say, shell, test } from "opencode-assay";
     for (let index = 0; index < ${CASES_PER_FILE}; index++) test("case " + index, async ({ open }) => {
       const turn = await (await (await open()).session()).prompt("go", [shell(${JSON.stringify(COMMAND)}), say("done")]);
       expect(turn.calls[0].output).toContain("E42");
     });`;
   const files = Array.from({ length: count / CASES_PER_FILE }, (_, index) => [`${index}.case.ts`, text]);
-  return inFolder(Object.fromEntries(files), async (assay) => {
-    const args = ["run", "--host", version, "--workers", "2"];
-    const { seconds: fresh, peakMB } = await measured(() => assay([...args, "--fresh"]), watch);
-    return { fresh, peakMB, unchanged: await timed(() => assay(args)) };
-  });
+  return inFolder(
+    Object.fromEntries(files),
+    async (assay) => {
+      const args = ["run", "--host", version, "--workers", "2"];
+      const { seconds: fresh, peakMB } = await measured(() => assay([...args, "--fresh"]), watch);
+      return { fresh, peakMB, unchanged: await timed(() => assay(args)) };
+    },
+    program,
+  );
 }
 
-/** A check of a healthy plugin whose package is in the cache already. */
-export function check({ version }) {
-  const plugin = "export default { id: 'quiet', setup() {}, async server() { return {}; } };";
-  return inFolder({ "quiet.js": plugin }, async (assay) => {
-    const run = () => assay(["check", "quiet.js", "--host", version]);
-    await run();
-    return timed(run);
+/** A check of a healthy plugin with a hook and this many tools, whose package is in the cache already. */
+export function check({ version }, tools, program) {
+  const plugin = `const tools = Array.from({ length: ${tools} }, (_, index) => ({ name: "echo" + index, description: "Echoes." }));
+    const text = { type: "string" };
+    export default {
+      id: "small",
+      server: async () => ({
+        tool: Object.fromEntries(tools.map((tool) => [tool.name, { ...tool, args: { text }, execute: async (input) => "Echo " + input.text }])),
+        "tool.execute.before": async () => {},
+      }),
+      async setup(ctx) {
+        if (!ctx.session) return;
+        const input = { type: "object", properties: { text }, required: ["text"] };
+        await ctx.tool.transform((editor) => {
+          for (const tool of tools) editor.add({ ...tool, input, execute: async (input) => ({ content: "Echo " + input.text }) });
+        });
+        await ctx.tool.hook("execute.before", () => {});
+      },
+    };`;
+  return inFolder(
+    { "small.js": plugin },
+    async (assay) => {
+      const run = () => assay(["check", "small.js", "--host", version]);
+      if (!checked.has(`${version} ${tools} ${program}`)) await run();
+      checked.add(`${version} ${tools} ${program}`);
+      return timed(run);
+    },
+    program,
+  );
+}
+
+const checked = new Set();
+
+/** The median time of a case whose plugin calls a service, and of one with a shell call and the same plugin. */
+export function serviceCases({ version }) {
+  const text = `import { call, expect, say, shell, test } from "opencode-assay";
+    const plugins = [${JSON.stringify(fileURLToPath(new URL("../../fixtures/probes/tickets", import.meta.url)))}];
+    const services = { "api.tickets.test": () => new Response("E42") };
+    const steps = { shell: shell(${JSON.stringify(COMMAND)}), service: call("ticket", { id: "T-1", client: "fetch" }) };
+    for (let index = 0; index < 9; index++) for (const [kind, step] of Object.entries(steps)) test(kind + index, async ({ open }) => {
+      const project = await open(kind === "service" ? { plugins, services } : { plugins });
+      expect((await (await project.session()).prompt("go", [step, say("done")])).calls[0].output).toContain("E42");
+    });`;
+  return inFolder({ "a.case.ts": text }, async (assay) => {
+    const { results } = JSON.parse((await assay(["run", "--host", version, "--json"])).stdout);
+    const median = (kind) =>
+      results
+        .flatMap((result) => (result.case.startsWith(kind) ? result.durationMs / 1000 : []))
+        .sort((a, b) => a - b)[4];
+    return { service: median("service"), shell: median("shell") };
   });
 }
 
@@ -66,10 +106,10 @@ export async function measured(start, watch = true) {
   return { seconds, peakMB: Math.max(...samples) };
 }
 
-export async function inFolder(files, work) {
+export async function inFolder(files, work, program = executable) {
   const cwd = mkdtempSync(join(tmpdir(), "assay-bench-"));
   writeFiles(cwd, files);
-  return work((args) => execa(process.execPath, [executable, ...args], { cwd }), cwd).finally(() =>
+  return work((args) => execa(process.execPath, [program, ...args], { cwd }), cwd).finally(() =>
     rmSync(cwd, { recursive: true }),
   );
 }
@@ -82,13 +122,14 @@ async function twoAtATime(count, work) {
   await Promise.all([lane(), lane()]);
 }
 
-// The command, the runner and its workers are the Node processes of the tree. Hosts are not counted.
-function memoryOf(pid) {
+// The command, the runner and its workers are the Node processes of the tree. Hosts count only with `hosts`.
+export function memoryOf(pid, { hosts = false } = {}) {
   try {
     const status = readFileSync(`/proc/${pid}/status`, "utf8");
-    const own = /^Name:\s+(node|MainThread)/.test(status) ? Number(/VmRSS:\s+(\d+)/.exec(status)[1]) / 1024 : 0;
+    const own =
+      hosts || /^Name:\s+(node|MainThread)/.test(status) ? Number(/VmRSS:\s+(\d+)/.exec(status)[1]) / 1024 : 0;
     const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").match(/\d+/g) ?? [];
-    return children.reduce((sum, child) => sum + memoryOf(child), own);
+    return children.reduce((sum, child) => sum + memoryOf(child, { hosts }), own);
   } catch {
     return 0;
   }

@@ -1,26 +1,29 @@
-// `npm run bench [-- --rounds n] [part…]` prints the table of docs/figures.md. Every figure is a ratio within this one run.
+// `npm run bench [-- --rounds n] [--against <another checkout>] [part…]` prints the table of docs/figures.md. Every figure is a ratio within this one run.
 import { availableParallelism } from "node:os";
+import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { createProgress } from "../../dist/harness/cli/progress.js";
 import { engineVariables } from "../../dist/harness/hosts/engine.js";
 import { loadLock, newestOfEachLine, provideHost } from "../../dist/harness/provision/index.js";
-import { check, floor, oneOnFreshHost, script, timed, withAssay } from "./cases.mjs";
+import { check, floor, serviceCases, withAssay } from "./cases.mjs";
 import { benchComponents } from "./components.mjs";
 import { checkPlugins } from "./plugins.mjs";
 import { benchVerify, shapes } from "./verify.mjs";
+import { benchWatch } from "./watch.mjs";
 
 const CASES = 40;
 const { values, positionals } = parseArgs({
-  options: { rounds: { type: "string", default: "3" } },
+  options: { rounds: { type: "string", default: "3" }, against: { type: "string" } },
   allowPositionals: true,
 });
 const ROUNDS = Number(values.rounds);
+const against = values.against && resolve(values.against, "bin/assay.js");
 
 const lock = await loadLock(process.cwd());
 const hosts = [];
 for (const version of newestOfEachLine(lock).reverse()) hosts.push(await provideHost(version, lock, createProgress()));
 
-const parts = { speed, scale, check: checks, plugins, verify, components };
+const parts = { speed, scale, check: checks, services, watch, plugins, verify, components };
 const wanted = positionals.length > 0 ? positionals : Object.keys(parts);
 if (!(ROUNDS >= 1) || !wanted.every((name) => name in parts)) {
   console.error(`The parts are ${Object.keys(parts).join(", ")}, and --rounds takes a number.`);
@@ -32,16 +35,14 @@ for (const name of wanted) await parts[name]();
 
 async function speed() {
   for (const host of hosts) {
-    const { bare, tuned, fresh, unchanged, byHand } = await medians(async () => ({
-      bare: await floor(host, CASES),
-      tuned: await floor(host, CASES, engineVariables(host.version)),
+    const { bare, fresh, unchanged, before } = await medians(async () => ({
+      bare: await floor(host, CASES, engineVariables(host.version)),
       ...(await withAssay(host, CASES)),
-      byHand: await script(host, CASES),
+      before: against && (await withAssay(host, CASES, { program: against })).fresh,
     }));
-    row(`assay against the floor, ${host.version}`, fresh, bare, { atMost: 1.25 });
-    row(`the same, with assay's engine option on the floor too, ${host.version}`, fresh, tuned, {});
-    row(`the script against assay, ${host.version}`, byHand, fresh, { atLeast: 3 });
+    row(`assay against the floor, ${host.version}`, fresh, bare, { atMost: 1.15 });
     row(`unchanged against fresh, ${host.version}`, unchanged, fresh, { atMost: 0.2 });
+    if (against) row(`fresh against the other checkout, ${host.version}`, fresh, before, { atMost: 1.05 });
   }
 }
 
@@ -55,11 +56,31 @@ async function scale() {
 
 async function checks() {
   for (const host of hosts) {
-    const { whole, one } = await medians(async () => ({
-      whole: await check(host),
-      one: await timed(() => oneOnFreshHost(host)),
+    const { small, large, before } = await medians(async () => ({
+      small: await check(host, 1),
+      large: await check(host, 25),
+      before: against && (await check(host, 1, against)),
     }));
-    row(`a check against one case of the script, ${host.version}`, whole, one, { atMost: 8 });
+    if (against) row(`a check against the other checkout, ${host.version}`, small, before, { atMost: 1 });
+    row(`a check of 25 tools against one, ${host.version}`, large, small, { atMost: 2 });
+  }
+}
+
+async function services() {
+  for (const host of hosts) {
+    const { service, shell } = await serviceCases(host);
+    row(`a case with a service against a shell call, ${host.version}`, service, shell, { atMost: 1.5 });
+  }
+}
+
+async function watch() {
+  for (const host of hosts) {
+    const { saved, mean, cold, memory, cache, left } = await benchWatch(host);
+    row(`a save against a cold run, ${host.version}`, saved, cold, { atMost: 0.33 });
+    row("the same for the mean, which has the starts of hosts", mean, cold, {});
+    row("memory after 50 saves, with the host", ...memory, { atMost: 1.1 }, "MB");
+    row("the cache after 50 saves", ...cache, { atMost: 1.1 }, "MB");
+    if (left > 0) throw new Error(`Ctrl-C left ${left} processes of watch mode running.`);
   }
 }
 
@@ -84,10 +105,10 @@ async function components() {
   row("1,000 components against 100", thousandMs / 1000, hundredMs / 1000, { atMost: 12 });
 }
 
-function row(name, figure, base, { atMost, atLeast }, unit = "s") {
+function row(name, figure, base, { atMost }, unit = "s") {
   const ratio = figure / base;
-  const target = atMost ? `≤ ${atMost}` : atLeast ? `≥ ${atLeast}` : "";
-  const met = ratio <= (atMost ?? Infinity) && ratio >= (atLeast ?? 0) ? "yes" : "**no**";
+  const target = atMost ? `≤ ${atMost}` : "";
+  const met = ratio <= (atMost ?? Infinity) ? "yes" : "**no**";
   const figures = [figure, base].map((value) => `${Number(value.toPrecision(3))} ${unit}`).join(" / ");
   console.log(`| ${name} | ${figures} | ${ratio.toFixed(2)} | ${target} | ${target && met} |`);
 }
