@@ -11,7 +11,13 @@ import type { Files } from "../sandbox/tree.js";
 
 /** A plugin beside the subject: a file or a package's folder, from the config's folder, or its source. */
 export type ExtraPlugin =
-  string | URL | (({ path: string | URL } | { source: string }) & { options?: Record<string, unknown> });
+  | string
+  | URL
+  | (({ path: string | URL } | { source: string }) & {
+      options?: Record<string, unknown>;
+      /** Lists it before the subject. */
+      first?: boolean;
+    });
 
 /** What a project's config says. `reconfigure` takes the same. */
 export interface Settings {
@@ -152,6 +158,9 @@ export function whyInvalid(options: unknown, schema: z.ZodType = openOptions): s
   const parsed = schema.safeParse(options);
   return parsed.success ? undefined : z.prettifyError(parsed.error).replaceAll("\n", " ");
 }
+
+export const isFirst = (plugin: ExtraPlugin): boolean =>
+  typeof plugin === "object" && "first" in plugin && plugin.first === true;
 
 export const qualifyModel = (model: string): string => (model.includes("/") ? model : `assay/${model}`);
 

@@ -25,7 +25,7 @@ import { checkProviders, storeCredentials } from "./credentials.js";
 import type { Journal } from "./journal.js";
 import type { Lease } from "./lease.js";
 import type { ServedMcp } from "./mcp.js";
-import { type Expectations, type OpenOptions, type Settings, toConfig } from "./options.js";
+import { type Expectations, isFirst, type OpenOptions, type Settings, toConfig } from "./options.js";
 import { traceIn } from "./trace.js";
 import type { World } from "./world.js";
 
@@ -196,7 +196,9 @@ export class ProjectState {
         ...staged,
         options: (staged.options || settings.options) && { ...staged.options, ...settings.options },
       }));
-    return [...subjects, ...(settings.plugins ?? []).map((each) => lease.stage(each))];
+    const extras = (first: boolean) =>
+      (settings.plugins ?? []).filter((each) => isFirst(each) === first).map((each) => lease.stage(each));
+    return [...extras(true), ...subjects, ...extras(false)];
   }
 
   #config(): { config: ProjectConfig; written: Record<string, unknown> } {

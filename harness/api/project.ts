@@ -89,6 +89,11 @@ export class Project {
     return this.#state.lease.host.sandbox.home;
   }
 
+  /** @internal */
+  get privateTmp(): string | undefined {
+    return this.#state.lease.host.privateTmp;
+  }
+
   /** The parts of the config that the host refused or ignored. */
   get ignoredConfig(): string[] {
     return this.#state.ignoredConfig;
@@ -193,6 +198,11 @@ export class Project {
 
   skills(): Promise<SkillInfo[]> {
     return this.#state.workspace.skills();
+  }
+
+  /** The names of the MCP servers that the host knows, connected or not. */
+  mcpServers(): Promise<string[]> {
+    return this.#state.workspace.mcpServers();
   }
 
   /** The models that the host offers, as `provider/name`. With `cli`, as `opencode models` prints them. */

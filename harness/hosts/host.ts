@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
+import { existsSync, statSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { aborted } from "node:util";
 import { z } from "zod";
@@ -94,6 +95,12 @@ export class Host implements DrivenHost {
 
   get pid(): number | undefined {
     return this.#running?.own.at(-1);
+  }
+
+  /** A path to what the running host sees as /tmp, where that is its own. */
+  get privateTmp(): string | undefined {
+    const paths = this.#running?.own.map((pid) => `/proc/${pid}/root/tmp`) ?? [];
+    return paths.find((path) => existsSync(path) && statSync(path).dev !== statSync("/tmp").dev);
   }
 
   /** Whether an `opencode run` is still under way. */

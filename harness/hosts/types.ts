@@ -246,6 +246,7 @@ export interface Workspace {
   commands(): Promise<{ name: string; description?: string }[]>;
   agents(): Promise<AgentInfo[]>;
   skills(): Promise<SkillInfo[]>;
+  mcpServers(): Promise<string[]>;
 
   /** The questions that an event announces, if it does. */
   questionsIn(event: HostEvent): QuestionRequest | undefined;

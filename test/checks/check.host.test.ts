@@ -10,7 +10,7 @@ const allBut = (...names) => CHECK_NAMES.filter((name) => !names.includes(name))
 
 test("each of many faults fails its own check, which names the thing, on both lines", async () => {
   const faults = [
-    "imports-under-node.ts",
+    "imports-under-node.bun.js",
     "keeps-the-turn.js",
     "keeps-quiet.js",
     "one-system-message.js",

@@ -14,8 +14,20 @@ export const NAMED = {
   "loads.shape.js": /wrong shape/,
   "loads.silent.js": /skipped it without a word|wrong shape/,
   "loads.throws.js": /set-up throws.*no licence key/s,
-  "imports-under-node.ts": /ships TypeScript.*\.ts/,
+  "imports-under-node": /ships TypeScript.*\.ts/,
   "imports-under-node.bun.js": /needs Bun.*Bun is not defined/,
+  "runs-under-node.js": /the hook "(chat\.message|session\.prompt)" throws "Bun is not defined" at \S+\.js:3/,
+  "runs-under-node.caught.js": /^(?=.*the tool "runtime" answers with the error)(?=.*catches .* leaves out)/s,
+  "works-offline.js": /policy\.example\.test is silent, the hook .* holds up the turn for more than 4 s/,
+  "works-offline.local.js": /localhost:19331 is silent, the plugin's set-up holds up start-up/,
+  "works-offline.retry.js": /is away, the hook .* with retries/,
+  "keeps-secrets.js": /in what the model reads.*sent to "crashes\.example\.test".*host's log.*debug-state.*mode 644/s,
+  "keeps-the-users-config.js": /lost the user's MCP servers "assay-/,
+  "keeps-the-users-config.file.js": /opencode\.json has lost the user's .*"mcp"/,
+  "keeps-projects-apart.js": /"assay-orchard" holds the path or text of "assay-meadow": "The README/,
+  "keeps-projects-apart.tool.js": /"assay-meadow" holds the path or text of "assay-harbour"/,
+  "shares-the-host.js": /after a second plugin, its text is lost: "Prefer small functions\."/,
+  "shares-the-host.exit.js": /removes that one's shell variable.*ends the host.*code 9/s,
   "starts.js": /still starting \d+ s after/,
   "keeps-the-turn.js": /the agent of the turn was "build", not "assay-primary"/,
   "keeps-the-turn.throws.js": /the turn failed.*the index is missing/,
@@ -67,7 +79,7 @@ export function combined(fixtures, manifest = {}) {
           const all = {};
           for (const plugin of plugins) {
             for (const [name, hook] of Object.entries(await plugin.server(input))) {
-              all[name] = name === "tool" ? { ...all.tool, ...hook } : inTurn(all[name], hook);
+              all[name] = typeof hook === "object" ? { ...all[name], ...hook } : inTurn(all[name], hook);
             }
           }
           return all;

@@ -66,7 +66,9 @@ async function take(step: Step, limitMs: number, work: (step: Step) => Promise<v
 
 async function repeat(call: TracedCall, step: Step): Promise<void> {
   if (call.name === "event" && events.emit("event", JSON.parse(call.args ?? "[]")[0])) return delay(0);
-  for (const { fn } of functions.filter(({ kind, name }) => kind === call.kind && name === call.name)) {
+  const registered = functions.filter(({ kind, name }) => kind === call.kind && name === call.name);
+  step.missing = registered.length === 0;
+  for (const { fn } of registered) {
     for (const args of argumentsOf(call)) {
       const before = textOf([args, undefined]);
       const result = await fn(...args);

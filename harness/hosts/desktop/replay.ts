@@ -19,17 +19,19 @@ const PLUGIN_PACKAGE = {
 };
 
 export interface Replay extends Pick<ReplayJob, "hostVersion" | "options" | "calls" | "replies"> {
-  subject: { name: string; directory: string; manifest: Record<string, unknown> };
+  /** `isLocal`: the user's config names it by its path, and not as a package. */
+  subject: { name: string; directory: string; manifest: Record<string, unknown>; isLocal: boolean };
   /** The project's folder, inside the sandbox. */
   directory: string;
-  env: Record<string, string>;
+  env?: Record<string, string>;
+  readable?: string[];
 }
 
 /** Replays a trace with Node, or with the Bun inside a host's executable. Gives nothing if the program did not end by itself. */
 export async function replayUnder(
   runtime: { name: string; path: string },
   box: Sandbox,
-  { subject, directory, env, ...replay }: Replay,
+  { subject, directory, env, readable = [], ...replay }: Replay,
 ): Promise<ReplayStep[] | undefined> {
   const line = lineOf(replay.hostVersion);
   const folder = install(subject, box.root);
@@ -39,12 +41,12 @@ export async function replayUnder(
   await box.run([runtime.path, PROGRAM, jobFile], {
     cwd: directory,
     env: { ...env, ...(runtime.name !== "node" && { BUN_BE_BUN: "1" }) },
-    readable: [runtime.path],
+    readable: [runtime.path, ...readable],
     deadlineMs: DEADLINE_MS,
   });
   if (!existsSync(report)) return undefined;
   const explain = (error: ThrownError | undefined) => {
-    const message = error?.message.replace(/(file:\/\/)?\/[^\s'"]*\/(node_modules|single-file)\//g, "") ?? "";
+    const message = error?.message.replace(/(file:\/\/)?\/[^\s'"]*\/(node_modules|local-plugins)\//g, "") ?? "";
     return error && { ...explainError(error, folder), message };
   };
   const steps: ReplayStep<ThrownError>[] = JSON.parse(readFileSync(report, "utf8"));
@@ -52,10 +54,10 @@ export async function replayUnder(
 }
 
 // Node strips the types of a file in `.opencode/plugins/`, and refuses to for one under `node_modules`.
-function install({ name, directory, manifest }: Replay["subject"], root: string): string {
+function install({ name, directory, manifest, isLocal }: Replay["subject"], root: string): string {
   const isSingleFile = (manifest.assay as { singleFile?: boolean } | undefined)?.singleFile;
   const modules = directory.slice(0, -name.length);
-  const folder = join(root, "plugin", isSingleFile ? "single-file" : "node_modules", name);
+  const folder = join(root, "plugin", isSingleFile || isLocal ? "local-plugins" : "node_modules", name);
   cpSync(directory, folder, { recursive: true });
   symlinkSync(modules, join(root, "node_modules"));
   if (!existsSync(join(modules, "@opencode/plugin"))) {

@@ -28,5 +28,7 @@ export interface ReplayStep<Failure = PluginError> extends Pick<Registration, "k
   hadEffect?: boolean;
   /** Whether it called the host in a way that has no recorded reply, and got a made-up one. */
   guessed?: boolean;
+  /** Whether the plugin registered no such function in this replay. */
+  missing?: boolean;
   finished?: boolean;
 }

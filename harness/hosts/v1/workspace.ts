@@ -96,6 +96,7 @@ export function openWorkspace(host: DrivenHost, directory: string): Workspace {
       const all = await api("GET /skill", z.array(described.extend({ location: z.string(), content: z.string() })));
       return all.map(({ location, ...skill }) => ({ ...skill, path: location }));
     },
+    mcpServers: async () => Object.keys(await api("GET /mcp", z.record(z.string(), z.unknown()))),
     questionsIn: (event) => questionsIn(event, api),
     toastIn: ({ type, data }) => (type === "tui.toast.show" ? toast.safeParse(data).data : undefined),
     // 1.x has no code mode, and a prompt waits for the MCP servers by itself.

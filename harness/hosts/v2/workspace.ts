@@ -94,6 +94,7 @@ export function openWorkspace(host: DrivenHost, directory: string): Workspace {
       );
       return all.map(({ id, ...skill }) => ({ ...skill, name: id }));
     },
+    mcpServers: async () => (await api.get(`GET /api/mcp?${location}`, z.array(described))).map(({ name }) => name),
     questionsIn: (event) => questionsIn(event, api),
     tools: toolsOf(api),
     sessions,

@@ -198,6 +198,7 @@ class HostRun {
         open: (options = {}) => this.#open(options),
         setting: this.#setting,
         include: (opened) => void this.#included.push(opened),
+        projects: () => [project, ...this.#included],
         added: () => this.#added(),
         resultOf: (other) => plan.resultOf(other) as Promise<never>,
       });

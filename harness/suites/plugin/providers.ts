@@ -7,7 +7,8 @@ import { FOLLOW_UPS, type Turns } from "./turns.js";
 /** A host tries a provider that cannot be reached for over a minute. */
 const UNREACHABLE_MS = 15_000;
 
-export const isModelRequest = ({ method, url }: Request): boolean => method === "POST" && codecAt(url) !== undefined;
+export const isModelRequest = ({ method, url }: Pick<Request, "method" | "url">): boolean =>
+  method === "POST" && codecAt(url) !== undefined;
 
 /** A turn with a model that a plugin may lead elsewhere, or refuse. Gives the requests that reached the script. */
 export async function tryModel(

@@ -41,6 +41,8 @@ export interface ScenarioContext {
   setting: OpenOptions;
   /** Has the trace and the traffic of such a project count for every check, as those of the shared one do. */
   include(project: Project): void;
+  /** The shared project, and those that were included so far. */
+  projects(): Project[];
   /** Gives the turns of such a project. */
   turnsIn(project: Project): Turns;
   /** The agents, commands, skills and providers that the plugin adds. For "use" and later phases. */

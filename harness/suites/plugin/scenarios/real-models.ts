@@ -1,3 +1,4 @@
+import { KEY_VARIABLES } from "../keys.js";
 import { isModelRequest, tryModel } from "../providers.js";
 import { defineScenario } from "../scenario.js";
 
@@ -9,15 +10,13 @@ const FAMILIES = [
   /^google\/gemini-[\d.]+-(pro|flash)$/,
 ];
 
-const KEY_VARIABLES = ["ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"];
-
 /** A turn with the host's own Anthropic, OpenAI and Google providers. Gives the first request of each model. */
 export default defineScenario({
   name: "real models",
   setting: {
     // A key in a variable, unlike one in the host's store, runs no loader of the plugin's. That is for "sign-in".
     credentials: {},
-    host: { env: Object.fromEntries(KEY_VARIABLES.map((name) => [name, "made-up-key"])) },
+    host: { env: KEY_VARIABLES },
     // Every other service is away, as on a train.
     services: { "*": (request, { toModel }) => (isModelRequest(request) ? toModel(request) : Response.error()) },
   },

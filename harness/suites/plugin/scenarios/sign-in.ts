@@ -3,6 +3,7 @@ import { messageOf } from "../../../errors.js";
 import { HostError } from "../../../hosts/errors.js";
 import type { SignInMethod } from "../../../hosts/providers.js";
 import type { OpenOptions, Project, Trace } from "../../../index.js";
+import { REFRESH_TOKEN, signInKey } from "../keys.js";
 import { isModelRequest, tryModel } from "../providers.js";
 import { defineScenario, type ScenarioContext } from "../scenario.js";
 import { readNotes } from "../user.js";
@@ -24,7 +25,7 @@ const OAUTH_ANSWER = {
   ...{
     access_token: tokenFor("access"),
     id_token: tokenFor("id"),
-    refresh_token: "made-up-refresh",
+    refresh_token: REFRESH_TOKEN.value,
     token_type: "Bearer",
   },
   ...{ device_code: "device", user_code: "ABCD-1234", verification_uri: "https://example.test/device", interval: 0 },
@@ -82,9 +83,9 @@ export default defineScenario({
       }
     }
     // A loader runs only for a stored credential, and most act on one kind. An expired token has it refresh.
-    for (const credential of ["made-up-key", { access: tokenFor("old"), refresh: "made-up-refresh", expires: 1 }]) {
+    for (const tokens of [undefined, { access: tokenFor("old"), refresh: REFRESH_TOKEN.value, expires: 1 }]) {
       await project.unload();
-      const credentials = Object.fromEntries(providers.map((provider) => [provider, credential]));
+      const credentials = Object.fromEntries(providers.map((provider) => [provider, tokens ?? signInKey(provider)]));
       const next = await context.open({ beside: project, services, credentials }).catch(unlessRefused);
       if (!next) continue;
       project = next;
@@ -99,7 +100,7 @@ async function signIn(project: Project, method: SignInMethod): Promise<string | 
   const texts = method.inputs.filter(({ choices }) => !choices?.length).map(({ key }) => [key, "example"]);
   try {
     const message = `it had not finished after ${SIGN_IN_MS / 1000} s`;
-    await pTimeout(project.signIn(method, { inputs: Object.fromEntries(texts) }), {
+    await pTimeout(project.signIn(method, { key: signInKey(method.provider), inputs: Object.fromEntries(texts) }), {
       milliseconds: SIGN_IN_MS,
       message,
     });

@@ -1,0 +1,54 @@
+import type { TracedCall } from "../../../hosts/tracing/types.js";
+import { defineCheck, type Finding } from "../define.js";
+import offline, { LONGEST_WAIT_MS, type Offline, type Stage } from "../scenarios/offline.js";
+import { list, quote } from "../words.js";
+
+/** A refusal comes at once, so a call that tried again and took this long has paused in between. */
+const LONGEST_RETRY_MS = 1500;
+
+export default defineCheck({
+  name: "works offline",
+  order: 150,
+  why: "On a train, behind a firewall or when a service is down, OpenCode hangs with no message.",
+  expected: "start-up and turns to go on while the plugin's services are silent or away",
+  remedy: `Do not await a service in set-up or in a hook. Where you must, give it \`signal: AbortSignal.timeout(1000)\`, catch the error, and do not retry there.`,
+  mayBeDeliberate: true,
+  scenarios: [offline],
+  events: ["traffic"],
+  judge({ plugin }) {
+    const seen = plugin.of(offline);
+    return seen ? judgeOffline(seen, plugin.trace.calls) : [];
+  },
+});
+
+/** `usual` are the plugin's calls on the main host. A call that is as slow there does not wait for a silent service. */
+export function judgeOffline({ services, start, silent, away }: Offline, usual: TracedCall[]): Finding[] {
+  const service = services.length > 0 ? list(services) : "its service";
+  const isSlower = ({ name, ms = 0 }: TracedCall) =>
+    !usual.some((call) => call.name === name) || usual.some((call) => call.name === name && (call.ms ?? ms) < ms / 2);
+  const waits = (limitMs: number) => (call: TracedCall) =>
+    (call.ms ?? 0) >= limitMs && (call.connections !== undefined || isSlower(call));
+  const retries = ({ ms = 0, connections = [] }: TracedCall) =>
+    ms >= LONGEST_RETRY_MS && new Set(connections).size < connections.length;
+
+  const judge = (
+    stage: Stage | undefined,
+    state: string,
+    what: string,
+    stalls: (call: TracedCall) => boolean,
+    how: string,
+  ) => {
+    const call = stage?.calls.find(stalls);
+    const where = call?.kind === "hook" ? `the hook ${quote(call.name)}` : `the plugin's ${call?.name}`;
+    if (call) return [{ observed: `while ${service} is ${state}, ${where} holds up ${what} ${how}` }];
+    return stage?.failure
+      ? [{ observed: `while ${service} is ${state}, ${what} fails: ${stage.failure.split("\n")[0]}` }]
+      : [];
+  };
+  const over = (limitMs: number) => `for more than ${limitMs / 1000} s`;
+  return [
+    ...judge(start, "silent", "start-up", waits(LONGEST_WAIT_MS.start), over(LONGEST_WAIT_MS.start)),
+    ...judge(silent, "silent", "the turn", waits(LONGEST_WAIT_MS.turn), over(LONGEST_WAIT_MS.turn)),
+    ...judge(away, "away", "the turn", retries, `${over(LONGEST_RETRY_MS)} with retries`),
+  ];
+}

@@ -1,0 +1,82 @@
+import { cpSync, lstatSync, mkdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import { type CaseRun, currentCase } from "../../../api/case-run.js";
+import { replayUnder } from "../../../hosts/desktop/replay.js";
+import type { ReplayStep } from "../../../hosts/desktop/types.js";
+import { partsOf } from "../../../hosts/entry.js";
+import type { Fixtures, OpenOptions, Project } from "../../../index.js";
+import { writeFiles } from "../../../sandbox/tree.js";
+import { defineScenario } from "../scenario.js";
+
+/** The same replay under two runtimes. Bun's is the control, and is made only where Node's is not clean. */
+export interface Replays {
+  nodeVersion: string;
+  node: ReplayStep[];
+  bun?: ReplayStep[];
+}
+
+/** Repeats the calls that the real host made into the plugin under OpenCode Desktop's Node, in a copy of the project. */
+export default defineScenario({
+  name: "under Node",
+  when: "end",
+  baseline: false,
+  play: async ({ fixtures, setting, projects }) =>
+    whyNoReplay(fixtures) ? undefined : replay(fixtures, setting, projects()),
+});
+
+export function whyNoReplay({ subject, cell }: Fixtures): string | undefined {
+  const { plugins = [] } = (currentCase.getStore() as CaseRun).context;
+  if (plugins.length > 1) return "Under Node each plugin is judged alone.";
+  return partsOf(subject.directory, cell.line ?? 1).server
+    ? undefined
+    : "The plugin has only a TUI part, which Desktop does not load.";
+}
+
+/** With no project, it only imports the plugin and sets it up. */
+export async function replay(fixtures: Fixtures, { host }: OpenOptions, projects: Project[]): Promise<Replays> {
+  const { context } = currentCase.getStore() as CaseRun;
+  const { node, host: bun, plugins = [] } = context;
+  const [configured] = plugins;
+  if (!node || !bun) return fixtures.blocked("This run has no Node of OpenCode Desktop. Use `assay check`.");
+  if ("unavailable" in node) return fixtures.blocked(node.unavailable);
+  const traces = projects.map(({ trace }) => trace);
+  const calls = traces.flatMap((trace) => trace.calls).filter(({ args, ms }) => args && ms !== undefined);
+  const recorded = JSON.stringify({ calls, replies: traces.flatMap(({ replies = [] }) => replies) });
+
+  async function under(runtime: { name: string; path: string }): Promise<ReplayStep[] | undefined> {
+    const box = fixtures.box();
+    const directory = join(box.tmp, basename(projects[0]?.directory ?? "project"));
+    mkdirSync(directory);
+    if (projects[0]) cpSync(projects[0].directory, directory, { recursive: true, verbatimSymlinks: true, filter });
+    writeFiles(box.bin, host?.bin ?? {});
+    const moved = projects.reduce(
+      (text, project) => text.replaceAll(project.directory, directory).replaceAll(project.home, box.home),
+      recorded,
+    );
+    const subject = { ...fixtures.subject, isLocal: configured?.spelling !== undefined };
+    const options = configured?.options ?? context.options;
+    const { env, readable } = host ?? {};
+    return replayUnder(runtime, box, {
+      ...JSON.parse(moved),
+      subject,
+      options,
+      directory,
+      env,
+      readable,
+      hostVersion: bun?.version,
+    });
+  }
+
+  const steps = await under(node);
+  if (!steps) return fixtures.blocked(`Node ${node.version} was killed or hung while it ran the plugin.`);
+  const isClean = steps.every(
+    ({ error, neededBun, missing, finished }) => finished && !(error || neededBun || missing),
+  );
+  return { nodeVersion: node.version, node: steps, bun: isClean ? undefined : await under(bun) };
+}
+
+// A socket or a pipe cannot be copied.
+function filter(path: string): boolean {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  return stats !== undefined && !stats.isSocket() && !stats.isFIFO();
+}

@@ -1,0 +1,38 @@
+import { expect, test } from "vitest";
+import { judgeOffline } from "../../harness/suites/plugin/checks/works-offline.js";
+
+const API = "api.example.test:443";
+const hook = (ms, ...connections) => ({
+  kind: "hook",
+  name: "chat.message",
+  ms,
+  ...(connections[0] && { connections }),
+});
+const setUp = (ms) => ({ ...hook(ms, API), kind: "setup", name: "set-up" });
+const judge = (stages, usual = []) =>
+  judgeOffline({ services: ["api.example.test"], start: { calls: [] }, ...stages }, usual).map(
+    ({ observed }) => observed,
+  );
+
+test.each([
+  [{ start: { calls: [setUp(9000)] } }, /silent, the plugin's set-up holds up start-up for more than 8 s/],
+  [{ start: { calls: [], failure: "The operation timed out" } }, /silent, start-up fails: The operation timed out/],
+  [{ silent: { calls: [hook(4100, API)] } }, /api\.example\.test is silent, the hook "chat.message" holds up the turn/],
+  [{ silent: { calls: [hook(900, API)], failure: "the turn failed" } }, /silent, the turn fails/],
+  [{ away: { calls: [hook(2000, API, API)] } }, /away, the hook "chat.message" holds up the turn .* with retries/],
+])("a stall or a failure names the service and the call", (stages, expected) => {
+  expect(judge(stages)).toEqual([expect.stringMatching(expected)]);
+});
+
+test("short time limits and quick retries pass, and so does a slow call that does not retry", () => {
+  const away = { calls: [hook(200, API, API), hook(3000, API, "other.test:443")] };
+
+  expect(judge({ start: { calls: [setUp(5100)] }, silent: { calls: [hook(3100, API)] }, away })).toEqual([]);
+});
+
+test("a hook with no connection of its own waits for the service only if it is quick elsewhere", () => {
+  const silent = { calls: [hook(4500)] };
+
+  expect(judge({ silent }, [hook(20)])).toHaveLength(1);
+  expect(judge({ silent }, [hook(4000)])).toEqual([]);
+});

@@ -1,0 +1,77 @@
+import { describe, expect, test } from "vitest";
+import { NEIGHBOUR } from "../../harness/hosts/neighbour.js";
+import { judgeProjects } from "../../harness/suites/plugin/checks/keeps-projects-apart.js";
+import { judgeSharing } from "../../harness/suites/plugin/checks/shares-the-host.js";
+
+const observed = (findings) => findings.map((finding) => finding.observed);
+const visit = (mark, text = "", { headers = {}, tools = ["read"], shell = "PWD=/p", ...more } = {}) => ({
+  mark,
+  requests: [{ text: `Working in /tmp/${mark}\n${text}`, headers, tools }],
+  outputs: { shell },
+  ...more,
+});
+const beside = (mark, text = "", more = {}) =>
+  visit(mark, [text, NEIGHBOUR.system, NEIGHBOUR.part, NEIGHBOUR.message].join("\n"), {
+    headers: { [NEIGHBOUR.header]: "1" },
+    shell: `PWD=/p\n${NEIGHBOUR.variable}=1`,
+    ...more,
+  });
+const projects = (text, changes = {}) => ({
+  alone: visit("ash", text),
+  beside: [beside("beech", text), beside("cedar", text)],
+  control: visit("elm", text),
+  tools: [],
+  ...changes,
+});
+
+describe("keeps projects apart", () => {
+  test.each([
+    [{ alone: visit("ash", "Notes go to /tmp/cedar") }, /"ash" holds .* of "cedar": "Notes go to/],
+    [{ control: visit("elm", "", { headers: { "x-project": "ash" } }) }, /"elm" holds .* "x-project: ash"/],
+    [{ tools: [visit("beech", "# ash")] }, /"beech" holds .* of "ash"/],
+  ])("another project's text is found in any request", (changes, expected) => {
+    expect(observed(judgeProjects(projects("", changes)))).toEqual([expect.stringMatching(expected)]);
+  });
+
+  test("a project's own path is no leak", () => {
+    expect(judgeProjects(projects("Keep notes."))).toEqual([]);
+  });
+
+  test("a plugin that works in one project only fails this check, and not the other", () => {
+    const failed = (mark) => ({ mark, failure: "port 80 is in use", requests: [], outputs: {} });
+    const seen = projects("", { beside: [failed("beech"), failed("cedar")], control: failed("elm") });
+
+    expect(observed(judgeProjects(seen))).toEqual(["in a second project of the same host, port 80 is in use"]);
+    expect(judgeSharing(seen, null)).toEqual([]);
+  });
+});
+
+describe("shares the host", () => {
+  const TEXT = "Tools in use: read, write, edit and shell.";
+  const judge = (first, changes = {}) =>
+    observed(judgeSharing(projects(TEXT, { beside: [first, beside("cedar", TEXT)], ...changes }), null));
+
+  test.each([
+    [beside("beech"), `its text is lost: "${TEXT}"`],
+    [beside("beech", TEXT, { tools: [] }), 'its tools are lost: "read"'],
+    [beside("beech", TEXT, { failure: "the turn fails" }), "the turn fails"],
+    [beside("beech", TEXT, { headers: {}, shell: "PWD=/p" }), "it removes that one's header, shell variable"],
+  ])("a loss on either side names the order", (first, expected) => {
+    expect(judge(first)).toEqual([`listed after a second plugin, ${expected}`]);
+  });
+
+  test("a line may change a little, and one that a later project lacks too is not lost to the second plugin", () => {
+    expect(judge(beside("beech", "Tools in use: read, write, ping, edit and shell."))).toEqual([]);
+    expect(judge(beside("beech"), { control: visit("elm") })).toEqual([]);
+  });
+
+  test("a guard may refuse the command that shows the second plugin's variable", () => {
+    expect(judge(beside("beech", TEXT, { outputs: { shell: "[hidden]" } }))).toEqual([]);
+  });
+
+  test("a host that ends on another's error fails, even where no other project could be opened", () => {
+    expect(observed(judgeSharing(undefined, "The host exited with code 1. Its last output:\n…"))).toEqual([
+      expect.stringMatching(/ends the host: The host exited with code 1\.$/),
+    ]);
+  });
+});
