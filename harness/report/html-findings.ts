@@ -1,5 +1,6 @@
 // The first screen of the HTML report: the verdict, why it is not better, and its limits.
 import { faultOf, isFault, undecidedResults } from "../gate/outcomes.js";
+import { checkParts } from "../gate/parts.js";
 import type { Verdict } from "../gate/verdict.js";
 import type { Weakness } from "../gate/weaknesses.js";
 import { cellName, groupBy } from "../ledger/cells.js";
@@ -68,17 +69,23 @@ ${ran.length > 0 && html`<dt>Ran</dt><dd>${ran.map((line) => html`<p>${line}</p>
 </header>`;
 }
 
-/** Each declared host, with the worst that was found on it. */
+/** Each declared host, with the worst that was found on it. A gap that is no one host's leaves them all without a tick. */
 function hostMarks({ hosts, summary, gate }: Overview): Content {
-  const undecided = undecidedResults(summary).flatMap(({ results }) => results);
-  return hosts.flatMap((host) => {
-    if (host === null) return [];
-    const [status, meaning]: [Status, string] = summary.results.some((one) => one.host === host && isFault(one.outcome))
-      ? ["failed", "has failures"]
-      : !gate.hosts.includes(host) || undecided.some((one) => one.host === host)
-        ? ["missing", "not judged"]
-        : ["passed", "no failure"];
-    return html`<a class="mark ${status}" href="${link({ host })}" title="${meaning}" aria-label="opencode ${host}: ${meaning}">${sign(status)}${host}</a>`;
+  const gapsOn = (host: string | null) => [
+    ...undecidedResults(summary).flatMap(({ gap, results }) => (results.some((one) => one.host === host) ? gap : [])),
+    ...(checkParts({ ...summary, coverage: summary.coverage.filter((one) => one.host === host) }).gaps ?? []),
+  ];
+  const versions = hosts.filter((host) => host !== null);
+  const ofHosts = new Set(versions.flatMap(gapsOn));
+  const mark = (host: string, status: Status | undefined, meaning: string) =>
+    html`<a class="mark ${status ?? "blocked"}" href="${link({ host })}" title="${meaning}" aria-label="opencode ${host}: ${meaning}">${status && sign(status)}${host}</a>`;
+  return versions.map((host) => {
+    if (summary.results.some((one) => one.host === host && isFault(one.outcome)))
+      return mark(host, "failed", "has failures");
+    if (!gate.hosts.includes(host) || gapsOn(host).length > 0) return mark(host, "missing", "not judged");
+    return gate.gaps.every((gap) => ofHosts.has(gap))
+      ? mark(host, "passed", "no failure")
+      : mark(host, undefined, "no failure in what ran");
   });
 }
 

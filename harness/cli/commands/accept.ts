@@ -2,10 +2,12 @@ import { AssayError } from "../../errors.js";
 import { type Evidence, requireHead, requireSeal, withEvidence } from "../../gate/evidence.js";
 import { addReview, type Review } from "../../gate/reviews.js";
 import { judgeWhole } from "../../gate/verdict.js";
+import { weaknessesOf } from "../../gate/weaknesses.js";
 import { some } from "../../gate/words.js";
 import { packFolder } from "../../ledger/archive.js";
 import { list, paragraphs } from "../../report/terminal.js";
 import { oneLine } from "../../report/text.js";
+import { WEAKNESSES, weaknessText } from "../../report/verdict.js";
 import { printJson } from "../conclude.js";
 import type { Register } from "../register.js";
 
@@ -65,14 +67,14 @@ function signReview({ ledger, summary }: Evidence, { key, note = "", reject, hea
   return review;
 }
 
-function describe({ file, key, statement }: Review, { ledger, reviews }: Evidence): string {
+function describe({ file, key, statement }: Review, { ledger, summary, reviews }: Evidence): string {
   const rejections = reviews.filter((review) => review.statement.decision === "rejected");
   return paragraphs([
     list(
       "Known failures",
       statement.limitations.map((known) => `"${known.case}": ${known.reason}`),
     ),
-    list("Optional, and left unproven", statement.unproven),
+    list(WEAKNESSES, weaknessesOf(summary, "gate").map(weaknessText)),
     list(
       "Earlier rejections, which stand",
       rejections.map((review) => `${review.key}: ${review.statement.note}`),

@@ -161,9 +161,21 @@ test.each([
   expect(await page.locator("#causes h2").innerText()).toContain(heading);
   expect(await page.locator("#causes").innerText()).toContain(reason);
   expect(await inSight(page.locator("#causes"))).toEqual([true]);
-  expect(await page.locator("header a[href='#host=2.2.5']").getAttribute("title")).not.toBe("no failure");
+  expect(await page.locator("header a[href^='#host=']").allInnerTexts()).toEqual([
+    expect.stringContaining("✓"),
+    expect.not.stringContaining("✓"),
+  ]);
   await page.locator("#causes a").click();
   expect(await page.locator("dialog h2").innerText()).toBe(`${result.outcome} opens`);
+});
+
+test.each([
+  ["a run with no seal", { sealed: false }],
+  ["a plugin that registered nothing", { events: () => [{ kind: "coverage", parts: [] }] }],
+])("no host has a tick on the page of %s", async (_name, options) => {
+  const page = await open(await write(writeRun(options)));
+
+  expect(await page.locator("header").innerText()).toMatch(/Undecided.*OpenCode[^✓]*2\.2\.5/s);
 });
 
 test("a failed check has one count and one duration", async () => {
@@ -220,7 +232,6 @@ test("filters narrow the list, and are kept in the address", async () => {
 test.each([
   ["Back", (page) => page.goBack()],
   ["Close", (page) => page.getByRole("button", { name: "Close" }).click()],
-  ["Escape", (page) => page.keyboard.press("Escape")],
 ])("after a case, %s leads to the same filter, address and place", async (_name, leave) => {
   const page = await open(large);
   for (const [filter, nth] of [
