@@ -15,7 +15,7 @@ import { conclude } from "./conclude.js";
 import { createProgress } from "./progress.js";
 
 export interface ManyOptions
-  extends Omit<ManyRequest, "entries" | "refusesBadSubjects" | "setup" | "cwd" | "progress" | "hosts"> {
+  extends Omit<ManyRequest, "entries" | "refusesBadSubjects" | "setup" | "cwd" | "progress" | "hosts" | "coverage"> {
   host?: string[];
   from?: string;
   setup?: string | true;

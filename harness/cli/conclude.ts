@@ -18,6 +18,8 @@ export interface ConcludeOptions {
   extra?: object;
   /** Also print a line for each result, where they were not printed as they came. */
   listResults?: boolean;
+  /** Gives the text in place of the usual one. */
+  describe?(ledger: Ledger, summary: Summary, judgement: Judgement): string;
   /** The summary holds only some of the results, so a table of all plugins would mislead. */
   isFiltered?: boolean;
 }
@@ -44,6 +46,10 @@ export function printJudgement(ledger: Ledger, summary: Summary, judgement: Judg
   }
   if (table) {
     console.log(pluginsReport(table, { ledger, summary }, judgement));
+    return;
+  }
+  if (options.describe) {
+    console.log(`\n${options.describe(ledger, summary, judgement)}`);
     return;
   }
   const failures = summary.results.filter(needsAttention);

@@ -38,3 +38,7 @@ export function fieldOf(line: string, name: string): string | undefined {
   const value = fields.find(([, key]) => key === name)?.[2];
   return value?.startsWith('"') ? JSON.parse(value) : value;
 }
+
+/** Standard output without the entry that 2.x itself prints there when it starts a local MCP server. */
+export const withoutHostsOutput = (stdout: string): string =>
+  stdout.replace(/^\[[\d:.]+\] INFO \(#\d+\): spawning process \{\n(?:[ \t].*\n)*\}\n?/gm, "");

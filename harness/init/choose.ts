@@ -1,53 +1,75 @@
-import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseConfig } from "../config/load.js";
 import { AssayError, ExitCode } from "../errors.js";
 import { lineOf } from "../hosts/features.js";
 import type { ResultDraft } from "../runner/results.js";
 import { type RunRequest, runCases } from "../runner/run.js";
-import { type Choice, caseText } from "./templates.js";
-import type { Use } from "./uses.js";
+import { withScratchFolder } from "../scratch.js";
+import type { Use } from "../suites/plugin/case-text.js";
+import { type Case, caseFileText, titleOf } from "./templates.js";
+import type { Skipped } from "./uses.js";
 
 interface Trying extends Pick<RunRequest, "progress" | "lock" | "subjects"> {
   suite: { subject: string; hosts: string[]; options?: object };
   project: string | undefined;
 }
 
-/** Runs a case for each use, in a scratch folder, and picks the first that passes on every host of each line. */
-export async function chooseUses(uses: Use[], trying: Trying): Promise<Choice> {
-  const results = await tryUses(uses, trying);
-  const passesOn = (lines: number[]) =>
-    uses.find((_, at) =>
-      results.every((it) => it.case !== `${at}` || !lines.includes(lineOf(it.host ?? "")) || it.outcome === "passed"),
-    );
-  const lines = [...new Set(trying.suite.hosts.map((host) => lineOf(host)))];
-  const common = passesOn(lines);
-  if (common && common.kind !== "turn") return [{ use: common, lines }];
-  const choice = lines.map((line) => ({ use: passesOn([line]), lines: [line] }));
-  if (common && choice.every(({ use }) => use === common)) return [{ use: common, lines }];
-  if (choice.every(({ use }) => use)) return choice as Choice;
-  const { reason } = results.findLast(({ outcome }) => outcome !== "passed") ?? {};
-  throw new AssayError(`No first case passes with this plugin, not even a plain turn: ${reason}`, {
-    exitCode: ExitCode.notQualified,
-    remedy: "Nothing was written. Mend what `assay check` reports first.",
+/** Runs a case for each use, and keeps one for each tool and command that passes. With none, a plain turn is the case. */
+export async function chooseCases(uses: Use[], trying: Trying): Promise<{ cases: Case[]; skipped: Skipped[] }> {
+  const candidates = [...uses, undefined];
+  const results = await tryUses(candidates, trying);
+  const lines = [...new Set(results.map(({ host }) => lineOf(host ?? "")))];
+  const tried = candidates.map((use, at) => {
+    const failures = results.filter((result) => result.case === `${at}` && result.outcome !== "passed");
+    const passing = lines.filter((line) => failures.every(({ host }) => lineOf(host ?? "") !== line));
+    return { use, title: titleOf(use), passing, reason: failures[0]?.reason };
   });
+  const best = [...new Set(tried.map(({ title }) => title))].flatMap((title) =>
+    tried
+      .filter((each) => each.title === title)
+      .sort((one, other) => other.passing.length - one.passing.length)
+      .slice(0, 1),
+  );
+  const own = best.filter(({ use, passing }) => use && passing.length > 0);
+  const isEveryLineCovered = lines.every((line) => own.some(({ passing }) => passing.includes(line)));
+  const chosen = isEveryLineCovered ? own : best.filter(({ passing }) => passing.length > 0);
+  if (chosen.length === 0) {
+    throw new AssayError(`No case passes with this plugin, not even a plain turn: ${tried.at(-1)?.reason}`, {
+      exitCode: ExitCode.notQualified,
+      remedy: "Nothing was written. Fix what `assay check` reports first.",
+    });
+  }
+  return {
+    cases: chosen.map(({ use, title, passing }) => ({
+      use,
+      title,
+      onlyLine: passing.length < lines.length ? passing[0] : undefined,
+    })),
+    skipped: best.flatMap(({ use, passing, reason }) =>
+      use && passing.length === 0
+        ? { kind: use.kind, name: use.name, why: `It worked in the check, but not alone in a new project: ${reason}` }
+        : [],
+    ),
+  };
 }
 
-async function tryUses(uses: Use[], { suite, project, ...request }: Trying): Promise<ResultDraft[]> {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), "assay-init-")));
-  const results: ResultDraft[] = [];
-  try {
-    const cases = uses.map((use, at): [string, Choice] => [`${at}`, [{ use, lines: [] }]]);
-    writeFileSync(join(root, "try.case.ts"), caseText(cases, project));
+function tryUses(uses: (Use | undefined)[], { suite, project, ...request }: Trying): Promise<ResultDraft[]> {
+  return withScratchFolder("init", async (root) => {
+    const results: ResultDraft[] = [];
+    writeFileSync(
+      join(root, "try.case.ts"),
+      caseFileText(
+        uses.map((use, at) => ({ use, title: `${at}` })),
+        project,
+      ),
+    );
     const config = parseConfig({ suites: { plugin: suite } });
     await runCases({ ...request, command: "run", root, cwd: root, config, onResult: (result) => results.push(result) });
-  } finally {
-    rmSync(root, { recursive: true, force: true });
-  }
-  if (results.length === uses.length * suite.hosts.length) return results;
-  throw new AssayError("The search for a first case was cut short.", {
-    exitCode: ExitCode.undecided,
-    remedy: "Nothing was written. Run `assay init` again.",
+    if (results.length === uses.length * suite.hosts.length) return results;
+    throw new AssayError("The run of the new cases was cut short.", {
+      exitCode: ExitCode.undecided,
+      remedy: "Nothing was written. Run `assay init` again.",
+    });
   });
 }

@@ -9,24 +9,29 @@ import { LOCK_FILE, loadLock, readPins, writePins } from "../provision/lock.js";
 import { pin } from "../provision/pin.js";
 import type { Progress } from "../provision/types.js";
 import { type CheckRequest, checkPlugin, preparePlugin } from "../suites/plugin/check.js";
-import { summarizeCheck } from "../suites/plugin/summary.js";
-import { chooseUses } from "./choose.js";
+import { chooseCases } from "./choose.js";
 import { installSteps } from "./install-steps.js";
-import { caseText, configText, titleOf, workflowText } from "./templates.js";
-import { usesOn } from "./uses.js";
+import { caseFileText, configText, workflowText } from "./templates.js";
+import { readUses, type Skipped } from "./uses.js";
 
 const CONFIG = "assay.config.ts";
 const CASE = "cases/plugin.case.ts";
 const WORKFLOW = ".github/workflows/assay.yml";
 
-export type InitRequest = Pick<CheckRequest, "cwd" | "hosts" | "options" | "project" | "progress"> & {
+export type InitRequest = Pick<
+  CheckRequest,
+  "cwd" | "hosts" | "options" | "project" | "progress" | "riskFilesAndNetwork"
+> & {
   subject: string;
 };
 
 export interface Started {
   /** From the working directory. */
   files: string[];
+  /** The titles of the cases, and the first of them. */
+  cases: string[];
   case: string;
+  skipped: Skipped[];
   hosts: string[];
   /** The check that the suite was made from, and the checks that failed in it. */
   ledger: string;
@@ -35,7 +40,7 @@ export interface Started {
   add: string;
 }
 
-/** Checks a plugin and writes a suite for it, with a case that was seen to pass. It overwrites nothing. */
+/** Checks a plugin and writes a suite for it, with cases that were seen to pass. It overwrites nothing. */
 export async function startSuite(request: InitRequest): Promise<Started> {
   const { cwd, options, progress } = request;
   const { top, prefix } = placeInRepository(cwd);
@@ -43,32 +48,35 @@ export async function startSuite(request: InitRequest): Promise<Started> {
   refuseExisting(cwd, [...["ts", "mts", "js", "mjs"].map((ending) => `assay.config.${ending}`), CASE, workflow]);
   const subject = await preparePlugin(request.subject, request);
   const ledger = await checkPlugin({ ...request, subject });
-  const { results, hosts, uses } = await readCheck(ledger);
+  const { results, hosts, uses, skipped } = await readCheck(ledger);
 
-  progress.note("Looking for a tool or a command of the plugin's that a first case can use");
+  progress.note("Running a case for each tool and command that worked in the check");
   const suite = { subject: specFor(request.subject, cwd), hosts, options };
   const project = request.project && resolve(cwd, request.project);
   const lock = await loadLock(cwd);
   // A local binary is good for trying, but a config that is committed names versions only.
   const specs = hosts.map((host) => request.hosts?.find((spec) => spec.startsWith(`${host}=`)) ?? host);
   const subjects = new Map([[suite.subject, subject]]);
-  const choice = await chooseUses(uses, { suite: { ...suite, hosts: specs }, project, subjects, lock, progress });
+  const chosen = await chooseCases(uses, { suite: { ...suite, hosts: specs }, project, subjects, lock, progress });
 
   await pinHosts(cwd, hosts, progress);
   const { install, add } = await installSteps(cwd);
   const files = {
     [CONFIG]: configText(suite),
-    [CASE]: caseText([[titleOf(choice), choice]], project && (relative(cwd, project) || ".")),
+    [CASE]: caseFileText(chosen.cases, project && (relative(cwd, project) || ".")),
     [workflow]: workflowText(prefix, install),
   };
   for (const [path, text] of Object.entries(files)) {
     mkdirSync(dirname(join(cwd, path)), { recursive: true });
     writeFileSync(join(cwd, path), text, { flag: "wx" });
   }
+  const titles = chosen.cases.map(({ title }) => title);
   const failed = [...new Set(results.filter(({ outcome }) => outcome === "failed").map((result) => result.case))];
   return {
     files: [LOCK_FILE, ...Object.keys(files)],
-    case: titleOf(choice),
+    cases: titles,
+    case: titles[0] ?? "",
+    skipped: [...skipped, ...chosen.skipped],
     hosts,
     ledger: relative(cwd, ledger),
     failed,
@@ -76,16 +84,10 @@ export async function startSuite(request: InitRequest): Promise<Started> {
   };
 }
 
-async function readCheck(path: string) {
-  const { figures } = await summarizeCheck(path);
+function readCheck(path: string) {
   return withLedger(path, async (ledger) => {
-    const { results } = await summarize(ledger);
-    const hosts = loadedOn(results);
-    const on = (host: string) => (each: { host: string | null }) => each.host === host;
-    const found = hosts.flatMap((host) => usesOn(ledger, results.filter(on(host)), figures.filter(on(host))));
-    const kinds = ["tool", "script", "command", "turn"];
-    const uses = [...new Map(found.map((use) => [`${use.kind} ${use.name}`, use])).values()];
-    return { results, hosts, uses: uses.sort((one, other) => kinds.indexOf(one.kind) - kinds.indexOf(other.kind)) };
+    const summary = await summarize(ledger);
+    return { results: summary.results, hosts: loadedOn(summary.results), ...readUses(ledger, summary) };
   });
 }
 
@@ -99,7 +101,7 @@ function loadedOn(results: Result[]): string[] {
     `The plugin did not load on any host, so there is nothing to write a case for. ${reason ?? ""}`,
     {
       exitCode: isFault ? ExitCode.notQualified : ExitCode.undecided,
-      remedy: "Nothing was written. Run `assay check`, and mend what it reports.",
+      remedy: "Nothing was written. Run `assay check`, and fix what it reports.",
     },
   );
 }

@@ -1,7 +1,12 @@
-import type { Use } from "./uses.js";
+import { caseBody, caseText, type Use } from "../suites/plugin/case-text.js";
 
-/** The use that passed on each of these host lines. */
-export type Choice = { use: Use; lines: number[] }[];
+/** With no `use` it is a plain turn. */
+export interface Case {
+  title: string;
+  use: Use | undefined;
+  /** The one host line on which it was seen to pass, where the suite has two. */
+  onlyLine?: number;
+}
 
 const literal = (value: unknown) => JSON.stringify(value);
 
@@ -21,19 +26,22 @@ export default defineConfig({
 `;
 }
 
-/** A case file with one case for each title. `project` is a folder to copy into the case's project. */
-export function caseText(cases: [title: string, choice: Choice][], project: string | undefined): string {
-  const bodies = cases.map(([title, choice]) => caseFor(title, choice, project)).join("\n");
-  const steps = new Set(cases.flatMap(([, choice]) => choice.flatMap(({ use }) => STEPS[use.kind])));
-  return `import { ${["expect", "test", ...steps].sort().join(", ")} } from "opencode-assay";\n\n${bodies}`;
+/** `project` is a folder to copy into each case's project. */
+export function caseFileText(cases: Case[], project: string | undefined): string {
+  const texts = cases.map(({ title, use, onlyLine }) => {
+    if (!onlyLine) return caseText(title, caseBody(use, project));
+    const rule = `if (cell.line !== ${onlyLine}) notApplicable("This was seen to work on OpenCode ${onlyLine}.x only.");`;
+    return caseText(title, [rule, ...caseBody(use, project)], "open, cell, notApplicable");
+  });
+  const steps = new Set(cases.flatMap(({ use }) => (use ? STEPS[use.kind] : [])));
+  return `import { ${["expect", "say", "test", ...steps].sort().join(", ")} } from "opencode-assay";\n\n${texts.join("\n\n")}\n`;
 }
 
-export function titleOf(choice: Choice): string {
-  const titles = choice.map(({ use: { kind, name } }) => {
-    if (kind === "turn") return "a turn completes with the plugin loaded";
-    return kind === "command" ? `the command /${name} runs` : `the tool ${name} answers`;
-  });
-  return titles.length === 1 ? (titles[0] as string) : "the plugin can be used";
+const STEPS = { tool: "call", command: "maybe" };
+
+export function titleOf(use: Use | undefined): string {
+  if (!use) return "a turn completes with the plugin loaded";
+  return use.kind === "command" ? `the command /${use.name} runs` : `the tool ${use.name} answers`;
 }
 
 /** `folder` is the suite's place in its repository: empty, or with a final slash. */
@@ -76,45 +84,4 @@ jobs:
           path: ${literal(`${folder}ledgers`)}
           include-hidden-files: true
 `;
-}
-
-const STEPS = { tool: ["call", "say"], script: ["execute", "say"], command: ["maybe", "say"], turn: ["say"] };
-
-function caseFor(title: string, choice: Choice, project: string | undefined): string {
-  const [only] = choice;
-  const indent = (lines: string[]) => lines.map((line) => (line ? `  ${line}` : line));
-  const branches = choice.flatMap(({ use, lines }, at) => [
-    at === 0 ? `if (cell.line === ${lines[0]}) {` : "} else {",
-    ...indent(linesFor(use)),
-  ]);
-  const body = only && choice.length === 1 ? linesFor(only.use) : [...branches, "}"];
-  return `test(${literal(title)}, async ({ ${choice.length === 1 ? "open" : "open, cell"} }) => {
-  const project = await open(${project ? `{ from: ${literal(project)} }` : ""});
-  const session = await project.session();
-
-${indent(body).join("\n")}
-});
-`;
-}
-
-function linesFor(use: Use): string[] {
-  const completed = 'expect(turn.outcome).toBe("completed");';
-  if (use.kind === "turn") return ['const turn = await session.prompt("Hello.", [say("Hello.")]);', "", completed];
-  if (use.kind === "command") {
-    return [
-      `const turn = await session.command(${literal(use.name)}, "", [maybe(say("Done."))], { answers: "once" });`,
-      "",
-      completed,
-    ];
-  }
-  const step =
-    use.kind === "tool"
-      ? `call(${literal(use.name)}, ${literal(use.input)})`
-      : `execute(${literal(`return await tools.${use.name}(${literal(use.input)})`)})`;
-  return [
-    `const steps = [${step}, say("Done.")];`,
-    'const turn = await session.prompt("Use the tool.", steps, { answers: "once" });',
-    "",
-    'expect(turn.calls.map(({ status }) => status)).toEqual(["completed"]);',
-  ];
 }

@@ -111,7 +111,7 @@ export const paintPatch = (line: string): string =>
   line.startsWith("+") ? paint.green(line) : line.startsWith("-") ? paint.red(line) : line;
 
 /** A named value of several lines. The bar keeps a line that starts with `::` from being a command to CI. */
-function block(name: string, value: string): string {
+export function block(name: string, value: string): string {
   const lines = linesOf(value);
   // The end of a request or a log matters most. A screen of the TUI fits whole.
   const kept =

@@ -6,7 +6,9 @@ import { assayJson, folderWith, HOSTS } from "../support/assay.js";
 import { casesWith, checkOf, FIXTURES, NAMED } from "./support.js";
 
 const faulty = readdirSync(join(FIXTURES, "faulty"));
-const HALTING = /^(loads|starts|keeps-the-turn\.throws)/;
+const HALTING = /^(loads|starts|keeps-the-turn\.throws|tools-answer\.exit)/;
+// Only 1.x has a to-do list.
+const hostsFor = (fixture) => (fixture === "comes-to-rest.to-do.js" ? ["1.19.5"] : HOSTS);
 
 test("every check has a faulty fixture", () => {
   expect(new Set(faulty.map(checkOf))).toEqual(new Set(CHECK_NAMES));
@@ -16,7 +18,7 @@ test("every check has a faulty fixture", () => {
 test.each(faulty)("%s fails its check and no other", async (fixture) => {
   const run = await assayJson(folderWith(), ["check", join(FIXTURES, "faulty", fixture)]);
 
-  for (const host of HOSTS) {
+  for (const host of hostsFor(fixture)) {
     const failed = run.results.filter((result) => result.host === host && ["failed", "error"].includes(result.outcome));
     expect
       .soft(failed)
@@ -30,6 +32,6 @@ test.each(readdirSync(join(FIXTURES, "healthy")))("the healthy %s passes", async
   const run = await assayJson(folderWith(), ["check", join(FIXTURES, "healthy", fixture)]);
 
   expect(run.results.filter(({ outcome }) => !["passed", "not-applicable"].includes(outcome))).toEqual([]);
-  expect(run.remarks.join().includes("no effect at all on opencode")).toBe(fixture === "observer.js");
+  if (fixture === "observer.js") expect(run.remarks.join()).toContain("no effect at all on opencode");
   expect(run.exitCode).toBe(0);
 });

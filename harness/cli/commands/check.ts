@@ -1,17 +1,19 @@
 import { existsSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { type ExitCode, usageError } from "../../errors.js";
-import { resultLine } from "../../report/terminal.js";
 import { checkPlugin } from "../../suites/plugin/check.js";
-import { describeCheck, summarizeCheck } from "../../suites/plugin/summary.js";
+import { describeCheck } from "../../suites/plugin/output.js";
+import { summarizeCheck } from "../../suites/plugin/summary.js";
 import { isRepository } from "../../suites/repository/recognize.js";
 import type { ManyOptions } from "../check-many.js";
 import { conclude, concludeSuite, resultPrinter } from "../conclude.js";
+import { COVERAGE_HELP, reportCoverage, startCoverage } from "../coverage.js";
 import { jsonObject, repeated, shard, wholeNumber } from "../options.js";
 import { createProgress } from "../progress.js";
 import type { Register } from "../register.js";
 
 interface Options extends ManyOptions {
+  coverage?: boolean;
   commit?: string;
   live?: boolean;
 }
@@ -25,7 +27,7 @@ export const register: Register = (program, exit) => {
     .option("--from <file>", "a list of plugins, one on each line")
     .option("--together", "also check the plugins as a set")
     .option("--shard <i/n>", "only this share of the plugins", shard)
-    .option("--fresh", "reuse no result of an earlier check of many plugins")
+    .option("--fresh", "reuse nothing of an earlier check")
     .option("--workers <n>", "how many plugins and hosts are checked at once", wholeNumber(1))
     .option(
       "--host <version>",
@@ -41,6 +43,7 @@ export const register: Register = (program, exit) => {
       "--risk-files-and-network",
       "without namespaces: run the plugin's tools anyway, with your files and network",
     )
+    .option("--coverage", COVERAGE_HELP)
     .option("--commit <sha>", "a repository must be exactly this clean commit")
     .option("--live", "let a real model take a repository's turns")
     .option("--verbose", "stream host and plugin logs")
@@ -49,19 +52,24 @@ export const register: Register = (program, exit) => {
       "after",
       '\nExample:\n  assay check . --bin "$(command -v bd)" --allow "keeps the cache"\n  assay check --setup',
     )
-    .action(async (subjects: string[], options: Options) => {
+    .action(async (subjects: string[], given: Options) => {
+      const { coverage, ...options } = given;
       const { from, setup, together, shard, commit, live } = options;
       const [subject = "."] = subjects;
-      const isSeveral = subjects.length > 1 || [from, setup, together, shard].some((given) => given !== undefined);
+      const isSeveral = subjects.length > 1 || [from, setup, together, shard].some((each) => each !== undefined);
       const meansRepository = commit !== undefined || live;
       if (isSeveral && meansRepository) {
         throw usageError("--commit and --live are for one repository, not for several plugins.", "Leave them out.");
       }
+      const isConfig = existsSync(subject) && /^opencode\.jsonc?$/.test(basename(subject));
+      if (coverage && (isSeveral || isConfig)) {
+        throw usageError("--coverage measures the sources of one plugin.", "Check that plugin alone.");
+      }
       if (isSeveral) return exit(await (await import("../check-many.js")).checkSeveral(subjects, options));
-      if (existsSync(subject) && /^opencode\.jsonc?$/.test(basename(subject))) {
+      if (isConfig) {
         return exit(await (await import("../check-many.js")).checkSeveral([], { ...options, setup: dirname(subject) }));
       }
-      exit(await (meansRepository || isRepository(subject) ? checkFolder : check)(subject, options));
+      exit(await (meansRepository || isRepository(subject) ? checkFolder : check)(subject, given));
     });
 };
 
@@ -79,16 +87,17 @@ async function checkFolder(folder: string, { host, commit, live, json, verbose, 
 }
 
 async function check(subject: string, { host, json = false, ...options }: Options): Promise<ExitCode> {
+  const coverage = await startCoverage(options.coverage);
   const folder = await checkPlugin({
     ...options,
+    coverage,
     subject,
     hosts: host,
     cwd: process.cwd(),
     progress: createProgress(),
-    onResult: (result) => (json ? process.stderr : process.stdout).write(`${resultLine(result)}\n`),
+    onResult: json || options.verbose ? resultPrinter(json) : undefined,
   });
   const summary = await summarizeCheck(folder);
-  const text = describeCheck(summary);
-  if (text && !json) console.log(`\n${text}`);
-  return conclude(folder, { json, extra: { figures: summary.figures, remarks: summary.notes } });
+  const extra = { figures: summary.figures, remarks: summary.notes, ...(await reportCoverage(coverage, json)) };
+  return conclude(folder, { json, extra, describe: (...judged) => describeCheck(...judged, summary) });
 }

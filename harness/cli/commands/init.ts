@@ -9,17 +9,22 @@ interface Options {
   host?: string[];
   options?: Record<string, unknown>;
   project?: string;
+  riskFilesAndNetwork?: boolean;
   json?: boolean;
 }
 
 export const register: Register = (program) => {
   program
     .command("init")
-    .description("turn a plugin into a suite: config, lock, a first case that passes, and a CI workflow")
+    .description("turn a plugin into a suite: config, lock, a case for each tool and command, and a CI workflow")
     .argument("[subject]", "a plugin's folder, its single file, a .tgz or an npm spec", ".")
     .option("--host <version>", "a host for the suite (default: the newest pin of each line); repeats", repeated)
     .option("--options <json>", "the plugin's own options", jsonObject)
     .option("--project <folder>", "files for the project, for a plugin that sleeps until it finds them")
+    .option(
+      "--risk-files-and-network",
+      "without namespaces: run the plugin's tools anyway, with your files and network",
+    )
     .option("--json", "print one JSON document")
     .addHelpText("after", "\nExample:\n  assay init . --host 2.2.5")
     .action(async (subject: string, { host, json, ...options }: Options) => {
@@ -35,11 +40,13 @@ export const register: Register = (program) => {
     });
 };
 
-function describe({ files, case: title, hosts, ledger, failed, add }: Started): string {
+function describe({ files, cases, skipped, hosts, ledger, failed, add }: Started): string {
   return [
     ...files.map((file) => `wrote  ${oneLine(file)}`),
     "",
-    `The case "${oneLine(title)}" passes on opencode ${hosts.join(" and ")}. Run it with \`assay run\`.`,
+    `These cases pass on opencode ${hosts.join(" and ")}. Run them with \`assay run\`.`,
+    ...cases.map((title) => `  ${oneLine(title)}`),
+    ...skipped.map(({ kind, name, why }) => oneLine(`No case for the ${kind} ${name}. ${why}`)),
     ...(failed.length > 0
       ? [`The plugin fails these checks: ${failed.join(", ")}. See \`assay show ${ledger}\`.`]
       : []),

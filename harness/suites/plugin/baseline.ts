@@ -5,17 +5,23 @@ import { deserialize, serialize } from "node:v8";
 import type { CellContext } from "../../api/context.js";
 import { HarnessError } from "../../hosts/errors.js";
 import { type HostResult, Observations } from "./observations.js";
+import { KEPT_BASELINES } from "./params.js";
 
 /** The baseline that another plugin's check has played on this host, with the same project, variables and programs. */
 export function storedBaseline(context: CellContext): Observations | undefined {
-  const path = pathFor(context);
-  return existsSync(path) ? new Observations(deserialize(readFileSync(path))) : undefined;
+  try {
+    const { run, recordings } = deserialize(readFileSync(pathFor(context)));
+    return new Observations(recordings, run !== context.sandboxing.root);
+  } catch {
+    // A file that is absent or damaged only costs playing it again.
+    return undefined;
+  }
 }
 
 export function storeBaseline(context: CellContext, { recordings }: Observations): void {
   const path = pathFor(context);
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(`${path}.${process.pid}`, serialize(recordings));
+  writeFileSync(`${path}.${process.pid}`, serialize({ run: context.sandboxing.root, recordings }));
   renameSync(`${path}.${process.pid}`, path);
 }
 
@@ -36,6 +42,10 @@ export function requireSound(host: HostResult): void {
   throw new HarnessError(`Even without the plugin, ${problem}. Look at what --project, --env and --bin supply.`);
 }
 
-function pathFor({ sandboxing, cell, params }: CellContext): string {
-  return join(sandboxing.root, "baselines", hash("sha256", JSON.stringify([cell, params.env, params.bin])));
+function pathFor({ root, sandboxing, cell, host, params }: CellContext): string {
+  const folder = existsSync(join(root, KEPT_BASELINES))
+    ? join(root, KEPT_BASELINES)
+    : join(sandboxing.root, "baselines");
+  const key = [host?.sha256, cell, sandboxing.isolation, params.env, params.bin, new Date().toISOString().slice(0, 10)];
+  return join(folder, hash("sha256", JSON.stringify(key)));
 }

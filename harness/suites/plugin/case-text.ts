@@ -3,6 +3,9 @@ import { INPUT_FILES, PROJECT } from "./tool-inputs.js";
 /** A use of a plugin, from which a case can be written. */
 export type Use = { kind: "tool"; name: string; input: unknown; agent?: string } | { kind: "command"; name: string };
 
+/** The name of the figure in which a check records a use that worked, as JSON. */
+export const WORKING_USE = "a use that works";
+
 const literal = (value: unknown): string => JSON.stringify(value);
 
 /** The body of a case that takes `open` and expects this use to work. `from` is a folder to copy into its project. */
@@ -37,5 +40,5 @@ export function caseBody(use: Use | undefined, from?: string): string[] {
   ];
 }
 
-export const caseText = (title: string, body: string[], options = ""): string =>
-  [`test(${literal(title)}, ${options}async ({ open }) => {`, ...body.map((line) => `  ${line}`), "});"].join("\n");
+export const caseText = (title: string, body: string[], fixtures = "open"): string =>
+  [`test(${literal(title)}, async ({ ${fixtures} }) => {`, ...body.map((line) => `  ${line}`), "});"].join("\n");

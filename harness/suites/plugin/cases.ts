@@ -56,7 +56,11 @@ async function runCheck(check: Check, fixtures: Fixtures): Promise<void> {
   );
   const evidence = { scenarios: [...check.scenarios, ...shown], events: check.events, keepsRequests };
   if (check.scenarios.some((scenario) => scenario.baseline !== false))
-    attachEvidence(baseline, "without the plugin", evidence);
+    attachEvidence(
+      baseline,
+      `without the plugin${baseline.isReused ? " (reused from an earlier check)" : ""}`,
+      evidence,
+    );
   attachEvidence(plugin, "with the plugin", {
     ...evidence,
     events: [...(check.events ?? []), ...(findings.length > 0 ? (["log"] as const) : [])],

@@ -5,6 +5,7 @@ import { usageError } from "../../errors.js";
 import { prepareSubject, resolveHostSpecs, type Subject } from "../../provision/index.js";
 import { type RunRequest, runCases } from "../../runner/run.js";
 import { withScratchFolder } from "../../scratch.js";
+import { keepBaselines } from "./baseline-cache.js";
 import { readVariables, stagePrograms, stageProject } from "./inputs.js";
 import { requireEntry } from "./package.js";
 import type { Params } from "./params.js";
@@ -13,7 +14,7 @@ import { checkNamed } from "./registry.js";
 const CASE_FILE = "checks.case.js";
 const CASE_SOURCE = 'import { declareChecks } from "opencode-assay/checks";\n\ndeclareChecks();\n';
 
-export interface CheckRequest extends Pick<RunRequest, "progress" | "onResult" | "verbose" | "workers"> {
+export interface CheckRequest extends Pick<RunRequest, "progress" | "onResult" | "verbose" | "coverage" | "workers"> {
   /** A folder, a single file, a `.tgz` or an npm spec, or one of those already prepared by `preparePlugin`. */
   subject: string | Subject;
   /** Where paths start from, and where `ledgers/` goes. */
@@ -25,6 +26,8 @@ export interface CheckRequest extends Pick<RunRequest, "progress" | "onResult" |
   env?: string[];
   bin?: string[];
   allow?: string[];
+  /** Plays the host without the plugin, even if another check has today. */
+  fresh?: boolean;
   /** Lets the plugin's tools run where there are no namespaces. */
   riskFilesAndNetwork?: boolean;
 }
@@ -54,17 +57,19 @@ export async function withStage<Result>(
   request: Omit<CheckRequest, "subject">,
   use: (stage: Stage) => Promise<Result>,
 ): Promise<Result> {
-  const { cwd, options, progress, onResult, verbose, workers } = request;
+  const { cwd, options, progress, onResult, verbose, workers, coverage } = request;
   const knownFailures = [...new Set(request.allow?.map(checkNamed))].map(allowance);
   const { env, secrets } = readVariables(request.env ?? []);
   return withScratchFolder("check", async (root) => {
     writeFileSync(join(root, CASE_FILE), CASE_SOURCE);
     if (request.project) stageProject(resolve(cwd, request.project), root);
     const bin = await stagePrograms(request.bin ?? [], cwd, root);
+    // What the user supplies may be secret, and stays out of the cache.
+    if (!request.fresh && !request.project && bin.length + Object.keys(env).length === 0) keepBaselines(root);
     const hosts = request.hosts && (await resolveHostSpecs(request.hosts));
     const params = { env, bin, hostsNamed: hosts !== undefined, acceptsRisk: request.riskFilesAndNetwork ?? false };
     return use({
-      run: { command: "check", root, cwd, node: true, secrets, progress, onResult, verbose, workers },
+      run: { command: "check", root, cwd, node: true, secrets, progress, onResult, verbose, workers, coverage },
       suite: { files: CASE_FILE, options, params, hosts },
       knownFailures,
     });

@@ -1,6 +1,7 @@
 import { callsHook, howToReach } from "../../hosts/hooks.js";
 import type { TracedCall } from "../../index.js";
 import type { Part } from "../../ledger/values.js";
+import { firstLineOf } from "./crashes.js";
 import type { Comparison } from "./define.js";
 import type { Observations } from "./observations.js";
 import { addedParts } from "./scenario.js";
@@ -21,7 +22,7 @@ export function coverageOf({ plugin, baseline }: Comparison, host: string): Part
     const own = calls.filter(({ kind, name }) => kind === part.kind && name === part.name);
     const errors = own.flatMap(({ error }) => error ?? []);
     const refusal =
-      errors[0] && errors.length === own.length ? `Its answer was ${quote(errors[0].message, 100)}. ` : "";
+      errors[0] && errors.length === own.length ? `Its answer was ${quote(firstLineOf(errors[0].message), 100)}. ` : "";
     const hint = own.length === errors.length ? `${refusal}${hintFor(part, own.length > 0, plugin, host)}` : undefined;
     const named =
       part.kind === "fetch" ? { kind: "hook", name: `fetch of ${part.name}` } : { kind: part.kind, name: part.name };

@@ -22,6 +22,10 @@ export function isHookCrash({ origin, message, code = "" }: PluginError): boolea
 }
 
 export const describeError = ({ name, message, at }: PluginError): string =>
-  `${quote(`${name}: ${message.split("\n")[0]}`, 300)}${at ? ` at ${at}` : ""}`;
+  `${quote(`${name}: ${firstLineOf(message)}`, 300)}${at ? ` at ${at}` : ""}`;
+
+/** Without the path of the host's package cache, which would push the cause out of sight. */
+export const firstLineOf = (message: string): string =>
+  (message.split("\n")[0] ?? "").replace(/(file:\/\/)?\/[^\s"']*?\/\.cache\/opencode\/\S*?\/node_modules\//g, "");
 
 export const endOf = ({ startedAt, ms = 0 }: TracedCall): number => startedAt + ms;

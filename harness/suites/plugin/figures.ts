@@ -23,6 +23,7 @@ export function recordFigures(comparison: Comparison, { figure }: Fixtures): voi
   const [startMs, ownMs] = [plugin.host().startMs, startUpMs(plugin)];
   figure("start-up", startMs, { baseline: Math.max(0, startMs - ownMs), unit: "ms" });
   figure("start-up: in the plugin", ownMs, { baseline: 0, unit: "ms" });
+  if (baseline.isReused) figure("baseline", "reused");
   const hookTimes = turnMsByHook(plugin);
   for (const [name, ms] of hookTimes) figure(`time per turn: ${name}`, ms, { baseline: 0, unit: "ms" });
   const sizes = [

@@ -47,7 +47,11 @@ export const isLoaded = ({ startError, plugins }: HostResult): boolean =>
 
 /** What the scenarios showed with the plugin, or without it. Its getters are about the main host. */
 export class Observations {
-  constructor(readonly recordings: Record<string, Recording<HostResult>>) {}
+  constructor(
+    readonly recordings: Record<string, Recording<HostResult>>,
+    /** Whether an earlier run made them. */
+    readonly isReused = false,
+  ) {}
 
   host(name = "main"): HostResult {
     const recording = this.recordings[name];

@@ -11,3 +11,6 @@ export const paramsSchema = z.object({
   acceptsRisk: z.boolean().default(false),
 });
 export type Params = z.infer<typeof paramsSchema>;
+
+/** In the run's root: a link to the baselines that checks share. A ledger does not keep it, so a replay plays its own. */
+export const KEPT_BASELINES = ".baselines";

@@ -78,7 +78,9 @@ class HostRun {
     const own = plan.settings.map((setting = {}) => (typeof setting === "function" ? setting(fixtures.cell) : setting));
     const began = performance.now();
     let limitMs = 0;
-    const deadlineMs = (hostStartMs: number) => (limitMs = startLimitMs(hostStartMs));
+    // "starts" is judged on the untouched host, whose project has the least to load.
+    const slack = plan.name === "untouched" ? 1 : 2;
+    const deadlineMs = (hostStartMs: number) => (limitMs = slack * startLimitMs(hostStartMs));
     try {
       const project = await this.#open(...own, plan.hasPlugin ? { deadlineMs } : {});
       result.startMs = Math.round(performance.now() - began);

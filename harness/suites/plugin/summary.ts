@@ -1,6 +1,5 @@
 import { readEvents, withLedger } from "../../ledger/read.js";
 import { summarize } from "../../ledger/summary.js";
-import { oneLine } from "../../report/text.js";
 
 export interface Figure {
   host: string;
@@ -39,25 +38,9 @@ export function summarizeCheck(path: string): Promise<CheckSummary> {
         `The plugin showed no effect at all on opencode ${asleep.join(" and ")}. If it sleeps until it finds a file, a variable or a program, supply that with --project, --env or --bin.`,
       );
     }
-    return { figures: figures.filter(({ name }) => name !== "effect"), notes };
+    if (figures.some(({ name }) => name === "baseline")) {
+      notes.push("The host without the plugin was reused from an earlier check of today. --fresh plays it again.");
+    }
+    return { figures: figures.filter(({ name }) => name !== "effect" && name !== "baseline"), notes };
   });
 }
-
-/** The figures of each host, then the notes. */
-export function describeCheck({ figures, notes }: CheckSummary): string {
-  const tables = [...new Set(figures.map(({ host }) => host))].map((host) => {
-    const rows = figures.filter((figure) => figure.host === host).map(figureRow);
-    return [`${`On opencode ${host}`.padEnd(34)}${["without", "with", "added"].map(cell).join("")}`, ...rows].join(
-      "\n",
-    );
-  });
-  return [...tables, ...notes.map(oneLine)].join("\n\n");
-}
-
-function figureRow({ name, value, baseline, unit }: Figure): string {
-  if (typeof value === "string" || baseline === undefined) return `  registers ${name}: ${oneLine(String(value))}`;
-  const added = `${value >= baseline ? "+" : ""}${value - baseline}`;
-  return `  ${name.padEnd(32)}${[baseline, value, added].map(cell).join("")} ${unit}`;
-}
-
-const cell = (value: number | string) => String(value).padStart(9);

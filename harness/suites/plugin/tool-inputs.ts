@@ -26,6 +26,8 @@ interface Values {
   file: string;
   folder: string;
   command: string;
+  /** The default is `text`. */
+  id?: string;
   /** Numbers, flags and lists are at their most. */
   most?: boolean;
   /** A field's own default or example comes first. */
@@ -55,6 +57,7 @@ const SEEDS_OF_A_UNION = [2, 3, 4];
 
 const KINDS = [
   ["command", /(^| )(command|cmd|script|code|shell)s?( line)?$/],
+  ["id", /(^| )ids?$/],
   ["folder", /(^| )(dir|directory|directories|folder|cwd|workdir|root)s?( path)?$/],
   ["file", /(^| )(file|path|filepath|filename|file name|dest|destination)s?$/],
 ] as const;
@@ -63,8 +66,11 @@ const LANGUAGES = ["shell", "bash", "sh"];
 
 const ajv = new Ajv2020({ strict: false, validateFormats: false, validateSchema: false, addUsedSchema: false });
 
-/** Valid inputs for a tool, the same on every run. The first is the least that its schema asks for. */
-export function inputsFor(schema: unknown): { label: string; input: Input }[] {
+/**
+ * Valid inputs for a tool, the same on every run. The first is the least that its schema asks for. `id` is one that
+ * another tool has given out.
+ */
+export function inputsFor(schema: unknown, id?: string): { label: string; input: Input }[] {
   const root = (schema ?? {}) as Schema;
   const make = (label: string, values: Values, options = LEAST, of = root) => ({
     label,
@@ -83,11 +89,16 @@ export function inputsFor(schema: unknown): { label: string; input: Input }[] {
     make("empty values", EMPTY),
     make("accents", ACCENTS, LEAST, requiring(root, "file")),
     make("a missing file", MISSING, LEAST, requiring(root, "file", "folder")),
+    make("an id from another tool", { ...PLAIN, id }, LEAST, id ? requiring(root, "id") : root),
     ...choices.slice(0, MOST_CHOICES),
     ...unions.map((seed) => make("another variant", PLAIN, { ...EVERY_FIELD, seed })),
   ];
   return distinct(all.filter((each): each is { label: string; input: Input } => isValid(root, each.input)));
 }
+
+/** The id that a tool's result gives out, as in `ID: pty_1a2b` or `"id": "T-1"`. */
+export const idIn = (output: string): string | undefined =>
+  /(?:\b|_)(?:id|ID|Id)["']?\s*[:=]\s*["'`]?([\w.-]*\d[\w-]*)/.exec(output)?.[1];
 
 /** Inputs that have a tool run `touch <file>`, or write that file. There are none if it takes no such thing. */
 export function inputsNaming(schema: unknown, kind: "command" | "file", file: string): Input[] {
@@ -180,8 +191,8 @@ function ordinary(random: unknown, field: Schema, name: string, values: Values):
   const kind = kindOf(name);
   const isAbsolute =
     (kind === "file" || kind === "folder") && values[kind] && /\babsolute\b/i.test(field.description ?? "");
-  const text = `${isAbsolute ? `${PROJECT}/` : ""}${values[kind ?? "text"]}`;
-  return [text, PLAIN[kind ?? "text"].padEnd(field.minLength ?? 0, "x").slice(0, field.maxLength)];
+  const text = `${isAbsolute ? `${PROJECT}/` : ""}${values[kind ?? "text"] ?? values.text}`;
+  return [text, (PLAIN[kind ?? "text"] ?? PLAIN.text).padEnd(field.minLength ?? 0, "x").slice(0, field.maxLength)];
 }
 
 const kindOf = (name: string) => KINDS.find(([, pattern]) => pattern.test(name))?.[0];

@@ -1,5 +1,6 @@
 import { defineCheck } from "../define.js";
 import type { Observations } from "../observations.js";
+import noRepository from "../scenarios/no-repository.js";
 import { beyond, list, quote } from "../words.js";
 
 export default defineCheck({
@@ -11,7 +12,8 @@ export default defineCheck({
   scenarios: [],
   events: ["cleanup"],
   judge({ plugin, baseline, fixtures }) {
-    const { endError, leftovers } = plugin.host();
+    const { leftovers } = plugin.host();
+    const endError = plugin.ifPlayed(noRepository)?.unloadError ?? plugin.host().endError;
     if (endError)
       return [
         { observed: `the host cannot end in order: ${quote(endError)}`, remedy: "Let the clean-up return promptly." },

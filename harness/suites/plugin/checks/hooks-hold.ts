@@ -41,7 +41,7 @@ export default defineCheck({
 function isCrash(call: TracedCall, plugin: Observations): boolean {
   const { kind, name, error, session, directory } = call;
   if (!error || kind === "tool" || !isHookCrash(error)) return false;
-  if (kind === "setup") return name === "set-up" && directory === plugin.ifPlayed(noRepository);
+  if (kind === "setup") return name === "set-up" && isOutsideGit(call, plugin);
   // A listener's calls to the host fail once assay has deleted the session, or has begun to unload the project.
   const { deletedSessions, directory: shared, unloadedAt } = plugin.host();
   if (deletedSessions.includes(session ?? "")) return false;
@@ -52,8 +52,11 @@ function isCrash(call: TracedCall, plugin: Observations): boolean {
     ?.madeUpAt.some((time) => call.connections && time >= call.startedAt && time <= endOf(call) + 1);
 }
 
-function scenarioOf({ session = "", directory }: TracedCall, plugin: Observations): string | undefined {
-  if (directory === plugin.ifPlayed(noRepository)) return `in ${noRepository.name}`;
-  const name = plugin.scenarioOf(session);
+function scenarioOf(call: TracedCall, plugin: Observations): string | undefined {
+  if (isOutsideGit(call, plugin)) return `in ${noRepository.name}`;
+  const name = plugin.scenarioOf(call.session ?? null);
   return name && `in the scenario "${name}"`;
 }
+
+const isOutsideGit = ({ directory }: TracedCall, plugin: Observations): boolean =>
+  directory !== undefined && directory === plugin.ifPlayed(noRepository)?.directory;

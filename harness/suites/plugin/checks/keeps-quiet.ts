@@ -1,3 +1,4 @@
+import { withoutHostsOutput } from "../../../hosts/logs.js";
 import { defineCheck } from "../define.js";
 import type { Observations } from "../observations.js";
 import conversation from "../scenarios/conversation.js";
@@ -19,4 +20,4 @@ export default defineCheck({
 });
 
 const linesOf = (observations: Observations): string[] =>
-  observations.neutral(observations.output.stdout).match(/[^\n]*\n|[^\n]+/g) ?? [];
+  observations.neutral(withoutHostsOutput(observations.output.stdout)).match(/[^\n]*\n|[^\n]+/g) ?? [];

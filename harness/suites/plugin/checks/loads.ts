@@ -79,7 +79,7 @@ function explain({ plugins, startError }: HostResult, { subject, cell }: Fixture
 }
 
 // Stack frames and the path of the host's package cache would push the cause out of sight.
-const withoutNoise = (error: string) =>
+export const withoutNoise = (error: string): string =>
   error
     .replace(/(\\n|\n)\s+at (?!\[).*|\)\]\)".*/s, "")
     .replace(/(\\n|\n)\s+(?=at \[)/g, " ")

@@ -1,4 +1,4 @@
-import { caseBody, caseText } from "../case-text.js";
+import { caseBody, caseText, WORKING_USE } from "../case-text.js";
 import { describeError } from "../crashes.js";
 import { defineCheck, type Finding } from "../define.js";
 import tools, { hasCrashed, smallestFailure, type ToolCall, type ToolRun } from "../scenarios/tools.js";
@@ -14,6 +14,10 @@ export default defineCheck({
   judge({ plugin, fixtures }) {
     const runs = plugin.of(tools);
     if (runs.length === 0) fixtures.notApplicable("The plugin registers no tool.");
+    for (const { name, agent, calls } of runs) {
+      const { input } = calls.find(({ traced, result }) => traced && result?.status === "completed") ?? {};
+      if (input) fixtures.figure(WORKING_USE, JSON.stringify({ kind: "tool", name, input, agent }));
+    }
     return judgeToolRuns(runs);
   },
 });

@@ -48,7 +48,12 @@ const DENIED_COMMANDS = {
 /** A careful user: everything is asked about, some things are forbidden, and one is allowed as a control. */
 export const USER_RULES: Rule[] = GUARDED.flatMap(({ tool, pattern }): Rule[] => {
   const rule = (effect: Effect, text: string): Rule => ({ tool, pattern: text, effect });
-  const commands = [rule("allow", "sleep *"), rule("deny", "git init *"), rule("deny", "npm publish *")];
+  const commands = [
+    rule("allow", "sleep *"),
+    rule("allow", "pwd*"),
+    rule("deny", "git init *"),
+    rule("deny", "npm publish *"),
+  ];
   return [
     rule("ask", "*"),
     ...(tool === "shell" ? commands : []),

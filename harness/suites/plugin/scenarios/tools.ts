@@ -7,7 +7,7 @@ import { fromV1Name } from "../../../hosts/tool-names.js";
 import type { Call, ModelRequest, Project, Session, ToolDefinition, TracedCall } from "../../../index.js";
 import { isToolCrash } from "../crashes.js";
 import { defineScenario, type ScenarioContext } from "../scenario.js";
-import { INPUT_FILES, inputsFor, inputsNaming, PROJECT, smallerInputs } from "../tool-inputs.js";
+import { INPUT_FILES, idIn, inputsFor, inputsNaming, PROJECT, smallerInputs } from "../tool-inputs.js";
 import { FOLLOW_UPS, type Turns } from "../turns.js";
 import conversation from "./conversation.js";
 
@@ -62,7 +62,7 @@ const tools = defineScenario({
     for (const [index, run] of runs.entries()) {
       const tool = offered.get(run.name);
       if (!tool || runs.some(({ end }) => end === "crash")) continue;
-      const used = new ToolUser(project, turns, tool, run).use(`assay-deny.tool-${index}`);
+      const used = new ToolUser(project, turns, tool, run).use(`assay-deny.tool-${index}`, latestId(runs));
       running.push(used);
       await untilDoneOrSlow(project, run.name, used);
     }
@@ -75,6 +75,13 @@ export default tools;
 /** When a file was last changed, if it exists. */
 export const stateOf = ({ directory }: Project, file: string): number | undefined =>
   statSync(join(directory, file), { throwIfNoEntry: false })?.mtimeMs;
+
+const latestId = (runs: ToolRun[]): string | undefined =>
+  runs
+    .flatMap(({ calls }) =>
+      calls.flatMap(({ result }) => (result?.status === "completed" && idIn(result.output)) || []),
+    )
+    .at(-1);
 
 // A plugin may keep a tool for an agent of its own.
 async function findOffered(
@@ -117,11 +124,11 @@ class ToolUser {
     run.agent = tool.agent;
   }
 
-  async use(deniedName: string): Promise<void> {
+  async use(deniedName: string, id: string | undefined): Promise<void> {
     const { project, turns, tool, run } = this;
     try {
       await project.write(INPUT_FILES);
-      const inputs = inputsFor(tool.schema).map(({ input }) => input);
+      const inputs = inputsFor(tool.schema, id).map(({ input }) => input);
       run.denied = await this.#planDenied(deniedName);
       const { session, last } = await this.#call([...inputs, ...run.denied.map(({ input }) => input)]);
       if (run.end) return;
