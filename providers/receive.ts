@@ -3,6 +3,7 @@ import { z } from "zod";
 import { type Refusal, refusal } from "./answers.js";
 import type { Codec } from "./dialects/codec.js";
 import { asksNativeCompaction } from "./dialects/responses.js";
+import { decodeBody } from "./encoding.js";
 import type { ModelRequest, Vocabulary } from "./types.js";
 
 /** About what the real services accept. */
@@ -24,6 +25,15 @@ export async function readBody(incoming: IncomingMessage): Promise<Buffer | unde
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
+}
+
+/** A body without its `content-encoding`. One that cannot be decoded is left as it is. */
+export function decoded(body: Buffer, headers: Record<string, string>): Buffer {
+  try {
+    return decodeBody(body, headers["content-encoding"], LARGEST_REQUEST);
+  } catch {
+    return body;
+  }
 }
 
 export interface Arrival {

@@ -7,7 +7,7 @@ import type { Codec } from "./dialects/codec.js";
 import { codecAt } from "./dialects/index.js";
 import { type Decision, MOST_REQUESTS, ScriptedModel } from "./model.js";
 import { ADDRESSED } from "./network/to-model.js";
-import { parseRequest, readBody, tooLarge } from "./receive.js";
+import { decoded, parseRequest, readBody, tooLarge } from "./receive.js";
 import type { LiveModel } from "./relay/live.js";
 import { send } from "./send.js";
 import type { Step } from "./step.js";
@@ -122,7 +122,11 @@ function accept(
     return model.refuse("a request", refusal("invalid", `one project may send ${most} requests, and no more`));
   }
   const headers = Object.fromEntries(Object.entries(incoming.headers).map(([name, value]) => [name, String(value)]));
-  const request = parseRequest({ index: requests.length + 1, url, headers, raw }, codec, endpoint.vocabulary);
+  const request = parseRequest(
+    { index: requests.length + 1, url, headers, raw: decoded(raw, headers) },
+    codec,
+    endpoint.vocabulary,
+  );
   if ("kind" in request) return model.refuse("a request", request);
   requests.push(request);
   endpoint.onRequest(request);

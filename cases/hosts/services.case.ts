@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { call, expect, type Project, say, test } from "opencode-assay";
 
 const proves = ["HOST-11"];
@@ -44,8 +45,12 @@ test("without a service a request fails, and is listed", { proves }, async ({ op
 
 test("clients other than fetch reach the service", { proves }, async ({ open }) => {
   const project = await open({ plugins, services: { "*": () => new Response("open") } });
-  // These two ignore the proxy.
-  const clients = ["https", ...(project.seesAllTraffic ? ["agent", "socket"] : [])];
+  // The last two ignore the proxy.
+  const clients = [
+    "https",
+    ...(existsSync("/usr/bin/curl") ? ["curl"] : []),
+    ...(project.seesAllTraffic ? ["agent", "socket"] : []),
+  ];
 
   for (const client of clients) expect(await readTicket(project, client)).toBe(client === "socket" ? "closed" : "open");
   expect(project.traffic).toMatchObject(clients.map(() => ({ url, status: 200 })));

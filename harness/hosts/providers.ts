@@ -7,7 +7,7 @@ export interface OAuthTokens {
   /** In milliseconds since 1970. A time in the past has the host refresh the token. */
   expires: number;
   accountId?: string;
-  /** The `id` of the sign-in method that the tokens came from. 2.x stores it; the default is the provider's first. */
+  /** The `id` of the sign-in method that the tokens came from. 2.x stores it; the default is ChatGPT's, or the provider's first. */
   method?: string;
 }
 

@@ -44,7 +44,7 @@ export class Network {
   /** With `direct` it also tries to open a route for clients that ignore the proxy. */
   static async start({ direct }: { direct: boolean }): Promise<Network> {
     // The certificate library is slow to load, and most commands start no host.
-    authority ??= import("./authority.js").then(({ createAuthority }) => createAuthority());
+    authority ??= import("./authority.js").then(({ Authority }) => new Authority());
     const network = new Network(await authority);
     await once(network.#server.listen(0, "127.0.0.1").unref(), "listening");
     if (direct) {
@@ -104,23 +104,22 @@ export class Network {
     socket.once("close", () => {
       if (name && !this.#spoken.has(client) && listener === this.listener) listener?.onContact("CONNECT", name);
     });
-    const serve = async (first: Buffer): Promise<void> => {
+    socket.once("data", (first: Buffer) => {
       socket.pause().unshift(first);
       if (first[0] === TLS_HANDSHAKE) {
         client = new TLSSocket(socket, {
           isServer: true,
           ALPNProtocols: ["http/1.1"],
-          secureContext: await authority.contextFor(name ?? "unnamed"),
+          secureContext: authority.contextFor(name ?? "unnamed"),
           SNICallback(asked, give) {
             name = asked;
-            authority.contextFor(asked).then((context) => give(null, context), give);
+            give(null, authority.contextFor(asked));
           },
         });
       }
       this.#server.emit("connection", client);
       client.resume();
-    };
-    socket.once("data", (first: Buffer) => serve(first).catch(() => socket.destroy()));
+    });
     socket.once("end", () => client === socket && socket.end());
   }
 }

@@ -1,5 +1,6 @@
 import { hostname } from "node:os";
 import { inspect } from "node:util";
+import { decoded } from "../receive.js";
 import { answerHousekeeping, answerRefresh, BUILT_IN, isHostsModelRequest, isProviderHost } from "./built-in.js";
 import { type Exchange, toRequest } from "./exchange.js";
 import type { Listener } from "./network.js";
@@ -126,7 +127,13 @@ export class Services implements Listener {
     this.overflowed ||= this.#requests.length >= MOST_TRAFFIC;
     if (this.overflowed) return exchange.end("broken");
     const { method, url, headers, body, closed } = exchange;
-    const traffic: Traffic = { method, url: url.href, headers, body: body?.toString() ?? "", status: 0 };
+    const traffic: Traffic = {
+      method,
+      url: url.href,
+      headers,
+      body: body ? decoded(body, headers).toString() : "",
+      status: 0,
+    };
     this.#requests.push(traffic);
     const chunks: Uint8Array[] = [];
     let size = 0;

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { request as plainRequest } from "node:http";
 import { text } from "node:stream/consumers";
 import { connect } from "node:tls";
+import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { Network, Services } from "../../providers/index.js";
 import { fault, say } from "../../providers/steps.js";
@@ -184,6 +185,31 @@ test("the script answers at an unknown address only for a provider that is not b
 
   await expect(builtIn.read(url, turn("chat"))).rejects.toThrow("socket hang up");
   expect(hear("chat", await other.read(url, turn("chat"))).text).toBe("hello");
+});
+
+test.each([
+  ["gzip", (body) => gzipSync(body)],
+  // A frame with one block that is not compressed.
+  [
+    "zstd",
+    (body) =>
+      Buffer.concat([
+        Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0x20, body.length, (body.length << 3) | 1, body.length >> 5, 0]),
+        body,
+      ]),
+  ],
+])("a body in %s is read by the script, and listed as text", async (encoding, compress) => {
+  const { read, provider, listener } = await worldWith({ "*": (request, { toModel }) => toModel(request) });
+  provider.script("a", [say("hello")]);
+  const { body, headers } = turn("chat");
+  const request = {
+    method: "POST",
+    headers: { ...headers, "content-encoding": encoding },
+    body: compress(Buffer.from(body)),
+  };
+
+  expect(hear("chat", await read("https://a.test/chat/completions", request)).text).toBe("hello");
+  expect(listener.traffic).toMatchObject([{ body }]);
 });
 
 test("a service can hand a request in Code Assist's envelope to the script", async () => {

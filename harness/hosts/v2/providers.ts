@@ -41,15 +41,16 @@ export function providersOf(api: Api, loaded: () => Promise<void>): Providers {
   async function format(provider: string, credential: Credential): Promise<unknown> {
     if (typeof credential === "string") return { type: "key", key: credential };
     const { method: named, accountId, ...tokens } = credential;
-    const methodID = named ?? (await firstOAuthMethod(provider));
+    const methodID = named ?? (await defaultOAuthMethod(provider));
     return { ...tokens, type: "oauth", methodID, metadata: accountId ? { accountID: accountId } : undefined };
   }
 
-  async function firstOAuthMethod(provider: string): Promise<string> {
+  async function defaultOAuthMethod(provider: string): Promise<string> {
+    // The host takes up tokens that come while a project is loaded only after a while, so this one is not looked up.
+    if (provider === "openai") return "chatgpt-browser";
     await loaded();
     const offered = (await signInMethods()).filter((each) => each.provider === provider && each.type === "oauth");
-    // Tokens of this method are refused unless a real sign-in has registered a client for them.
-    return offered.find(({ id }) => id !== "chatgpt-token-sharing")?.id ?? "oauth";
+    return offered[0]?.id ?? "oauth";
   }
 
   // The host announces no event for an attempt that fails.
