@@ -15,10 +15,10 @@ import { hasPluginRows, pluginTable } from "./plugins/table.js";
 /** One file that opens offline. All but the timelines is plain HTML, which needs no script to be read. */
 export function htmlReport(overview: Overview): string {
   const { packs, packOf } = packTimelines(overview);
-  const style = ["base.css", "overview.css", "tables.css", "plugins.css", "timeline.css", "print.css"]
+  const style = ["base.css", "overview.css", "tables.css", "plugins.css", "timeline.css", "screen.css", "print.css"]
     .map(asset)
     .join("\n");
-  const scripts = ["theme.js", "filter.js", "timeline.js", "address.js", "print.js"].map(asset);
+  const scripts = ["theme.js", "filter.js", "screen.js", "timeline.js", "address.js", "print.js"].map(asset);
   const allowed = scripts.map((script) => `'sha256-${hash("sha256", script, "base64")}'`).join(" ");
   return html`<!doctype html>
 <html lang="en">

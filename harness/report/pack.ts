@@ -32,4 +32,6 @@ export interface PackedStep {
   details: { name: string; value: PackedText; patch?: boolean; extra?: boolean }[];
   /** A `data:` address. */
   image?: PackedText;
+  /** The rows of a screen of the TUI, as JSON. */
+  screen?: PackedText;
 }

@@ -4,11 +4,13 @@ import type { Evidence } from "../gate/evidence.js";
 import { placeName } from "../gate/words.js";
 import { type EventRecord, type Ledger, readRecords } from "../ledger/read.js";
 import type { Result } from "../ledger/records.js";
+import type { ScreenRows } from "../ledger/screens.js";
 import type { Text } from "../ledger/values.js";
 import { portableCommand, replayCommand } from "./commands.js";
 import { withDetails } from "./details.js";
 import { tagsOf } from "./overview.js";
 import type { Pack, PackedCase, PackedText } from "./pack.js";
+import { rowsOf } from "./screens.js";
 import { sourceLines } from "./source.js";
 import { describeEvent, isHeading, isMarked, resultFacts, withoutBuiltInDeclarations } from "./steps.js";
 import { clip, oneLine, seconds, visible } from "./text.js";
@@ -70,6 +72,7 @@ class Packer {
         code: this.codeOf(event)?.join("\n"),
         details: details.map((detail) => ({ ...detail, value: this.#text(detail.value) })),
         image: event.kind === "screenshot" ? [this.#image(event.image.blob)] : undefined,
+        screen: event.kind === "screen" ? [this.#screen(rowsOf(event, ledger.text))] : undefined,
       })),
     };
     this.#pack.cases.push(packed);
@@ -87,6 +90,11 @@ class Packer {
       return this.#text(clip(this.ledger.text(value), LONGEST_TEXT - note.length) + note);
     }
     return value.blobs.map((blob) => this.#piece(blob, () => visible(this.ledger.text({ ...value, blobs: [blob] }))));
+  }
+
+  #screen(rows: ScreenRows): number {
+    const json = JSON.stringify(rows);
+    return this.#piece(`screen ${json}`, () => json);
   }
 
   #image(blob: string): number {

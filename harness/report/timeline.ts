@@ -3,6 +3,7 @@ import type { EventRecord, Ledger } from "../ledger/read.js";
 import type { Result } from "../ledger/records.js";
 import { replayCommand } from "./commands.js";
 import { type Detail, withDetails } from "./details.js";
+import { screenLines } from "./screens.js";
 import { sourceLines } from "./source.js";
 import { withoutBuiltInDeclarations } from "./steps.js";
 import { caseHeading, eventLine, paint, paintPatch, paragraphs, resultRows, row } from "./terminal.js";
@@ -22,6 +23,9 @@ export function timelineBlock(evidence: Evidence, result: Result, events: EventR
     eventLine(ledger, record),
     ...(codeOf(record.event) ?? []).map((line) => `${INDENT}│ ${line}`),
     ...(record.event.kind === "screenshot" ? [`${INDENT}${ledger.path}/blobs/${record.event.image.blob}`] : []),
+    ...(record.event.kind === "screen" ? screenLines(record.event, ledger.text, paint.isColorSupported) : []).map(
+      (line) => `  │ ${line}`.trimEnd(),
+    ),
     ...record.details.filter(({ extra }) => full || !extra).flatMap((detail) => detailLines(ledger, detail, full)),
   ]);
   return paragraphs([

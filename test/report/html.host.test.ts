@@ -358,3 +358,23 @@ test("hostile text stays text, even without the page's content policy", async ()
   expect(await page.locator("img").count()).toBe(0);
   expect(await page.title()).toMatch(/: not-qualified$/);
 });
+
+test("a screen of the TUI is shown in its colours, as text that keeps its columns", async () => {
+  const rows = [
+    [{ text: "雪", wide: true }, { text: "|", fg: "#ff8000", bg: "#000010" }, { text: "<img src=x>\x1b[2J" }],
+    [{ text: "ab" }, { text: "|" }],
+  ];
+  const screen = (json) => ({ kind: "screen", title: "at the end", text: "plain", rows: json });
+  const hostileColor = [[{ text: "x", bg: "url(x)" }]];
+  const events = () => [rows, hostileColor].map((each) => screen(JSON.stringify(each)));
+  const page = await open(await write(writeRun({ events })));
+
+  await page.locator("#cases a").first().click();
+  const screens = page.locator("terminal-screen");
+  const bars = screens.first().getByText("|");
+  await bars.first().waitFor();
+
+  expect(await screens.allTextContents()).toEqual(["雪|<img src=x>\nab|\n", "plain\n"]);
+  expect(await bars.first().evaluate((node) => getComputedStyle(node).color)).toBe("rgb(255, 128, 0)");
+  expect((await bars.first().boundingBox()).x).toBeCloseTo((await bars.last().boundingBox()).x, 0);
+});

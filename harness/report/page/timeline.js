@@ -111,7 +111,7 @@ function timelineOf({ steps }, read) {
 }
 
 /** @param {PackedStep} step @param {Read} read */
-function stepOf({ kind, time, title, marked, heading, code, details, image }, read) {
+function stepOf({ kind, time, title, marked, heading, code, details, image, screen }, read) {
   if (heading) return element("li", { className: "part" }, element("h4", {}, title));
   const line = [
     element("time", {}, time),
@@ -129,6 +129,7 @@ function stepOf({ kind, time, title, marked, heading, code, details, image }, re
     });
   item.append(details.length > 0 ? disclosure(line, parts, open) : element("div", {}, ...line));
   if (image) item.append(element("img", { src: read(image), alt: title }));
+  if (screen) item.append(element("terminal-screen", { rows: JSON.parse(read(screen)), tabIndex: 0 }));
   return item;
 }
 
