@@ -69,6 +69,11 @@ export class Project {
     return this.#state.asked;
   }
 
+  /** The names of the plugins that have a TUI part on this host. */
+  get tuiPlugins(): string[] {
+    return this.#state.tuiPlugins().map(({ name }) => name);
+  }
+
   /** The toasts that plugins have shown. */
   get toasts(): Toast[] {
     return this.#state.toasts;

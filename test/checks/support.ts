@@ -49,6 +49,7 @@ export const NAMED = {
   "comes-to-rest.js": /no user asked for.*"Keep going\."/,
   "comes-to-rest.stop.js": /1 of them after Stop/,
   "keeps-quiet.js": /printed "keeps-quiet is ready"/,
+  "keeps-the-screen": /wrote "turns: 1" over the screen/,
   "one-system-message.js": /2 system messages.*YYYY-MM-DD/,
   "valid-tools.js": /"tag" has an array without "items" at \/properties\/tags/,
   "valid-tools.name.js": /greet_the_user/,

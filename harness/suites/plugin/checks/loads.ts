@@ -4,7 +4,9 @@ import { defineCheck, type Finding } from "../define.js";
 import { type HostResult, isLoaded } from "../observations.js";
 import { missingEntries } from "../package.js";
 import loading from "../scenarios/loading.js";
+import screen from "../scenarios/screen.js";
 import { quote } from "../words.js";
+import { unloadedInTui } from "./keeps-the-screen.js";
 
 const SHAPE = "Export one default object, { id, server, setup }: 1.x calls `server`, and 2.x `setup`.";
 const OTHER_LINE =
@@ -45,7 +47,8 @@ export default defineCheck({
   events: ["action"],
   judge({ plugin, fixtures }) {
     const host = plugin.host("untouched");
-    if (isLoaded(host)) return [];
+    // The host lists no plugin that has only a TUI part.
+    if (isLoaded(host)) return host.plugins.length > 0 ? [] : unloadedInTui(plugin.of(screen)?.visit.plugins ?? []);
     fixtures.figure("load", host.plugins.some(({ status }) => status === "skipped") ? "skipped" : "failed");
     const at = plugin.trace.calls.find(({ kind, name, error }) => error && (kind === "setup" || name === "config"))
       ?.error?.at;
