@@ -13,6 +13,7 @@ export const requirements = {
   "HOST-TOOLS": "A plugin's tool and an MCP server's are offered with their schemas, and answer to one name.",
   "HOST-INPUT": "Attachments reach the model, and so do the user's replies to its questions.",
   "HOST-TUI": "In the TUI a user can prompt, answer a permission dialog, stop, run a command, see a toast and quit.",
+  "HOST-TUI-ZEN": "A new user can connect Zen in the TUI and finish a turn, and sees why a key was refused.",
   "HOST-10": "Plugins are cleaned up, config is found, text is kept and failures end in known ways.",
   "HOST-11": "A plugin's HTTPS requests can be answered, refused or left waiting, with no change to the plugin.",
   "HOST-12": "The built-in providers use a stored key at their real addresses, and refresh an expired OAuth token.",

@@ -10,6 +10,7 @@ import { findStrayOutput } from "../hosts/tui/stray.js";
 import type { Decision, Input, PluginState, TurnEnd } from "../hosts/types.js";
 import { textOf } from "../ledger/screens.js";
 import { Unjudged } from "./case-run.js";
+import { hideCredential } from "./credentials.js";
 import { whyInvalid } from "./options.js";
 import type { ProjectState } from "./project-state.js";
 import type { RunningTurn, TurnStarter } from "./turn.js";
@@ -128,7 +129,7 @@ export class Tui {
     const terminal = this.#running();
     if (secret) {
       terminal.recording.addSecret(text);
-      this.#state.journal.placeholder(text, "<secret>");
+      hideCredential(this.#state.journal, "typed", text);
     }
     this.#state.journal.action(secret ? "paste a secret" : `type ${JSON.stringify(text)}`);
     if (secret) terminal.paste(text);

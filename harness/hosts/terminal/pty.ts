@@ -25,7 +25,8 @@ export interface Pty {
 export const EXIT_OSC = 7770;
 
 // A shell outlives the program, as a user's does. Otherwise the hang-up would end what the program leaves behind.
-const SHELL = `trap : INT; "$@"; printf "\\033]${EXIT_OSC};%d\\007" $?; while read -r _; do :; done`;
+// A ctrl+c that comes when the program has left raw mode must not kill it in the middle of its clean-up.
+const SHELL = `stty -isig -echo; "$@"; printf "\\033]${EXIT_OSC};%d\\007" $?; while read -r _; do :; done`;
 const RELAY = join(packageRoot, "dist/harness/hosts/terminal/relay.js");
 
 export function openPty(sandbox: Sandbox, argv: string[], size: Size, options: LaunchOptions): Pty {

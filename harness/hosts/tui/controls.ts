@@ -89,19 +89,15 @@ export class Controls {
     this.press("escape");
   }
 
-  /** Gives the exit code. The first ctrl+c may only close a dialog or clear the prompt box. */
-  async quit(): Promise<number> {
+  /** Gives the exit code. A ctrl+c may only close a dialog or clear the prompt box, so one follows each change. */
+  quit(): Promise<number> {
     const { terminal } = this;
-    for (let tries = 0; terminal.exit === undefined; tries++) {
-      const before = withoutSpinners(terminal.text);
-      const isLast = tries === 3 || promptText(before) === "";
-      this.press("ctrl+c");
-      await terminal.until(
-        "quit",
-        (screen) => terminal.exit !== undefined || (!isLast && withoutSpinners(screen) !== before),
-      );
-    }
-    return terminal.exit;
+    let pressedAt: string | undefined;
+    return terminal.until("quit", (screen) => {
+      if (terminal.exit === undefined && withoutSpinners(screen) !== pressedAt) this.press("ctrl+c");
+      pressedAt = withoutSpinners(screen);
+      return terminal.exit;
+    });
   }
 
   press(key: string): void {

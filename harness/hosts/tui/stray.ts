@@ -12,7 +12,8 @@ const SEQUENCE = /\x1b[\]P_^].*?(?:\x07|\x1b\\|$)|\x1b\[[0-?]*[ -/]*(?:[@-~]|$)|
  */
 export function findStrayOutput(stream: string): string[] {
   // The TUI never sends a line feed, so one in a frame ends a line that was written in the middle of it.
-  const outside = stream.replace(FRAME, (frame) => `\n${frame.match(/[^\x1b\n]*\n/g)?.join("") ?? ""}`);
+  const linesIn = (frame: string): string[] => frame.split(/(?=\x1b)/).filter((piece) => piece.includes("\n"));
+  const outside = stream.replace(FRAME, (frame) => `\n${linesIn(frame).join("")}`);
   const lines = outside.replace(SEQUENCE, "").split(/[\r\n]/);
   return lines.map((line) => line.replace(/[\x00-\x1f]/g, "").trim()).filter(Boolean);
 }

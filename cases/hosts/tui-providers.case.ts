@@ -1,0 +1,57 @@
+import { randomBytes } from "node:crypto";
+import { expect, fault, say, shell, type Tui, test } from "opencode-assay";
+
+const proves = ["HOST-TUI-ZEN"];
+// A ledger keeps this file, so the key is not written in it.
+const KEY = `zk-${randomBytes(16).toString("base64url")}`;
+
+/** Connects Zen in the TUI's own dialog, and chooses a model of it. */
+async function connectZen(tui: Tui, line: number | null) {
+  const choose = async (shown: string | RegExp) => {
+    await tui.until(shown);
+    await tui.press("enter");
+  };
+  await tui.suggestions("/connect");
+  await tui.press("enter");
+  await choose(/Popular.*\n.*OpenCode (?!Go)/);
+  if (line === 2) {
+    await tui.until(/API key/);
+    await tui.press("down");
+    await tui.press("enter");
+  }
+  await tui.until(/enter submit|submit enter/);
+  await tui.type(KEY, { secret: true });
+  await choose(KEY);
+  await tui.until("Favorite");
+  await tui.type("GPT-5");
+  await choose(/ GPT-5\n.*\n.*GPT-5/);
+  await choose("Select variant");
+  await tui.until("Select variant", { gone: true });
+}
+
+test("a new user connects Zen in the TUI, chooses a model and finishes a turn", { proves }, async ({ open, cell }) => {
+  const project = await open({ credentials: {} });
+  expect(await project.credentials()).toEqual({});
+  const tui = await (await project.session()).tui({ alone: true });
+
+  await connectZen(tui, cell.line);
+  const turn = await tui.start("go", [shell("echo E$((40 + 2))"), say("All done.")]).done;
+
+  expect(await tui.until("All done.")).not.toContain(KEY);
+  expect(turn.calls).toMatchObject([{ status: "completed", output: "E42\n" }]);
+  expect(turn.requests[1]).toMatchObject({
+    url: expect.stringContaining("https://opencode.ai/"),
+    model: expect.stringMatching(/^gpt-5/),
+    headers: { authorization: `Bearer ${KEY}` },
+  });
+});
+
+test("the TUI shows why Zen refused a key", { proves }, async ({ open, cell }) => {
+  const tui = await (await (await open({ credentials: {} })).session()).tui({ alone: true });
+
+  await connectZen(tui, cell.line);
+  const turn = await tui.start("go", [fault.unauthorized()]).done;
+
+  expect(turn.outcome).toBe("failed");
+  expect(await tui.until("Incorrect API key")).not.toContain(KEY);
+});
