@@ -23,20 +23,20 @@ export interface TurnOptions {
   delivery?: Delivery;
 }
 
-/** An OpenCode session. Each input carries the model's side of its turn. */
+/** An OpenCode session. Each input comes with the steps that the model answers it with. */
 export class Session {
   readonly #state: ProjectState;
-  /** Shared by the turns of this session, so that only the last of those that overlap ends the script. */
-  readonly #turns = { running: 0, used: false };
+  /** Shared by the turns of this session, which may overlap. The script ends when none is running. */
+  readonly #turns = { running: 0, hasHistory: false };
 
   /** @internal */
   constructor(
     state: ProjectState,
     readonly id: string,
-    used = false,
+    hasHistory = false,
   ) {
     this.#state = state;
-    this.#turns.used = used;
+    this.#turns.hasHistory = hasHistory;
     state.sessions.add(id);
   }
 
@@ -118,7 +118,7 @@ export class Session {
     return this.#state.workspace.sessions.info(this.id);
   }
 
-  #send(typed: Input, steps: Step[], options: TurnOptions, by?: WebUi["send"]): RunningTurn {
+  #send(typed: Input, steps: Step[], options: TurnOptions, sendInUi?: WebUi["send"]): RunningTurn {
     const { journal, workspace, lease } = this.#state;
     const input = { ...typed, delivery: options.delivery, files: options.files?.map((file) => this.#locate(file)) };
     const lacking = input.delivery && whyLacking(lease.host.binary.version, "delivery");
@@ -127,7 +127,8 @@ export class Session {
     this.#state.typed.push(text);
     journal.record({ kind: "prompt", session: this.id, text });
     if (options.files) journal.action("attach files", options.files);
-    const send: Act = (onAccepted) => by?.(input, onAccepted) ?? workspace.sessions.send(this.id, input, onAccepted);
+    const send: Act = (onAccepted) =>
+      sendInUi?.(input, onAccepted) ?? workspace.sessions.send(this.id, input, onAccepted);
     return this.#run(send, steps, options);
   }
 
@@ -145,8 +146,8 @@ export class Session {
   #run(act: Act, steps: Step[], { answers, replies }: TurnOptions): RunningTurn {
     const { provider } = this.#state;
     const turns = this.#turns;
-    const earlier = turns.used ? this.messages() : Promise.resolve([]);
-    turns.used = true;
+    const earlier = turns.hasHistory ? this.messages() : Promise.resolve([]);
+    turns.hasHistory = true;
     turns.running++;
     provider.script(this.id, steps);
     const run: Act = (onAccepted) =>

@@ -17,10 +17,10 @@ import { type Replies, replyTo } from "./questions.js";
 export type Answer = Decision | { reject: string };
 
 export interface Turn extends TurnEnd {
-  /** The model's last words. */
+  /** The text of the model's last message. */
   text: string;
   calls: Call[];
-  /** What the model was sent for this session, titles aside. */
+  /** What the model was sent for this session, except to ask for a title. */
   requests: ModelRequest[];
   /** The same for its child sessions, with their calls. */
   children: { session: string; requests: ModelRequest[]; calls: Call[] }[];
@@ -61,7 +61,7 @@ export class RunningTurn {
   readonly #firstRequest: number;
   readonly #asked: PermissionRequest[] = [];
   readonly #questions: Question[] = [];
-  #handedOut = 0;
+  #nextPrompt = 0;
 
   /** @internal */
   constructor(state: ProjectState, session: string, plan: Plan) {
@@ -79,21 +79,21 @@ export class RunningTurn {
 
   /** The turn's next permission prompt. Fails if the turn ends without one. */
   async permission(): Promise<Prompt> {
-    const index = this.#handedOut++;
+    const index = this.#nextPrompt++;
     const ended = this.done.then(() => "ended" as const);
     while (!this.#asked[index]) {
       const asked = new Promise((resolve) => this.#state.prompts.once("asked", resolve));
       if ((await Promise.race([asked, ended])) === "ended" && !this.#asked[index]) {
-        throw new Error(`Expected permission prompt ${index + 1}, but the turn ended after ${this.#asked.length}.`);
+        throw new Error(`The turn ended before permission prompt ${index + 1}. Check that a rule asks about the call.`);
       }
     }
     return this.#promptFor(this.#asked[index]);
   }
 
   async #run({ earlier, run, answers, replies }: Plan, onAccepted: () => void): Promise<Turn> {
-    const { prompts, caseRun } = this.#state;
+    const { prompts } = this.#state;
     let abandon!: (error: unknown) => void;
-    // A turn whose answer did not arrive would wait for the case's time-out.
+    // If an answer cannot be sent, the turn fails now and not at the case's time-out.
     const lostAnswer = new Promise<never>((_, reject) => {
       abandon = reject;
     });
@@ -113,24 +113,24 @@ export class RunningTurn {
     try {
       const known = new Set((await earlier).map(({ id }) => id));
       const turn = await this.#collect(await Promise.race([run(onAccepted), lostAnswer]), known);
-      if (Array.isArray(answers) && answers.length > this.#asked.length) {
-        caseRun.trip("unused-answer", `Expected ${answers.length} permission prompts, and saw ${this.#asked.length}.`);
-      }
-      if (Array.isArray(replies) && replies.length > this.#questions.length) {
-        const counts = `it has ${replies.length}, and the model asked ${this.#questions.length}`;
-        caseRun.trip("unused-answer", `The turn has more replies than questions: ${counts}. Remove the rest.`);
-      }
+      this.#refuseUnused("answers than permission prompts", answers, this.#asked);
+      this.#refuseUnused("replies than questions", replies, this.#questions);
       return turn;
     } finally {
       prompts.off("asked", onAsked).off("question", onQuestion);
     }
   }
 
+  #refuseUnused(what: string, given: unknown, { length }: unknown[]): void {
+    if (!Array.isArray(given) || given.length <= length) return;
+    this.#state.caseRun.trip("unused-answer", `The turn has more ${what}: ${given.length} for ${length}. Remove some.`);
+  }
+
   // A prompt with no answer is declined, since the turn would otherwise wait for the case's time-out.
   #answer(request: PermissionRequest, answer: Answer | undefined): Promise<boolean> {
     if (!answer) {
       const what = `${request.tool} (${request.resources.join(", ")})`;
-      this.#state.caseRun.trip("unanswered-prompt", `Expected no more permission prompts, and saw one for ${what}.`);
+      this.#state.caseRun.trip("unanswered-prompt", `The host asked to allow ${what}. Add an answer to \`answers\`.`);
     }
     const [decision, feedback] =
       typeof answer === "object" ? (["reject", answer.reject] as const) : [answer ?? "reject"];

@@ -14,7 +14,7 @@ export async function openWebPage(state: ProjectState, session: string, starter:
     throw error instanceof NoBrowser ? new Unjudged("blocked", error.message) : error;
   });
   caseRun.defer(async () => {
-    // A failed case most needs this picture, and a page that is stuck must not hide the failure.
+    // A page that is stuck gives no screenshot, and that must not replace the case's own failure.
     const picture = await page.screenshot({ timeout: 5000 }).catch(() => undefined);
     if (picture) journal.screenshot("at the end", picture);
     await close();

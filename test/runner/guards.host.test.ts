@@ -117,7 +117,7 @@ describe.each(HOSTS)("on %s", (host) => {
     ["option mistyped", /Unrecognized key: "permisions"/],
     ["step unused", /touch never/],
     ["request unscripted", /request 2/i],
-    ["prompt unanswered", /permission prompts, and saw one for shell \(touch a\)/],
+    ["prompt unanswered", /asked to allow shell \(touch a\)\. Add an answer/],
     ["no assertion", /asserted nothing/],
     ["no project", /opened no project/],
     ["process left", /outlived the case.*sleep 987/],

@@ -21,7 +21,7 @@ const session = z.object({
   model: z.object({ providerID: z.string(), id: z.string() }).optional(),
 });
 
-// Only a user's text has no `time`.
+// The event for a stored part of a user's message. The model's parts have a `time`.
 const storedInput = z.object({
   part: z.object({ sessionID: z.string(), type: z.enum(["text", "subtask"]), time: z.undefined().optional() }),
 });
@@ -78,7 +78,7 @@ export function sessionsOf(host: DrivenHost, api: Api, directory: string, declin
     }
   }
 
-  // A UI keeps that answer to itself. A failed turn is `idle` before its last message holds the error.
+  // When a UI sends the input, only events tell of its end. A failed turn is `idle` before its last message holds the error.
   async function follow(id: string, act: () => Promise<unknown>, onAccepted: () => void): Promise<TurnEnd> {
     const { connection } = host;
     let isBusy = false;

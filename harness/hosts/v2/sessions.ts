@@ -43,7 +43,7 @@ export function sessionsOf(api: Api, declined: Set<string>): V2Sessions {
     return created.id;
   }
 
-  // `wait` answers alike for a failed and a finished turn, and before the last event. So the event is the end.
+  // The `wait` route does not say whether the turn failed, and answers before the last event. The event tells both.
   async function execute(id: string, act: () => Promise<unknown>): Promise<TurnEnd> {
     const matches = ({ type, data }: HostEvent): boolean =>
       data.sessionID === id && /^session\.execution\.(succeeded|failed|interrupted)$/.test(type);
