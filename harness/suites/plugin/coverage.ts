@@ -6,6 +6,7 @@ import type { Comparison } from "./define.js";
 import type { Observations } from "./observations.js";
 import { addedParts } from "./scenario.js";
 import agentsAndCommands from "./scenarios/agents-and-commands.js";
+import screen from "./scenarios/screen.js";
 import signIn from "./scenarios/sign-in.js";
 import tools from "./scenarios/tools.js";
 import { quote } from "./words.js";
@@ -41,11 +42,14 @@ export function coverageOf({ plugin, baseline }: Comparison, host: string): Part
       "No request reached the model through it. Its address may be local, or its package not part of the host.";
     return { kind: "provider", name, runs, hint: runs > 0 ? undefined : hint };
   };
+  const inTui = plugin.ifPlayed(screen)?.visit.plugins ?? [];
   return [
     ...parts,
     ...commands.map(({ name }) => used("command", name)),
     ...agents.map(({ name }) => used("agent", name)),
     ...providers.map(({ name }) => reached(name)),
+    // Its own commands, keys and dialogs are not tried.
+    ...inTui.map(({ name, status }) => ({ kind: "TUI set-up", name, runs: status === "active" ? 1 : 0 })),
   ];
 }
 
