@@ -104,6 +104,12 @@ test.each([
   expect(isRepository(project({ "AGENTS.md": "x", ...files }).root)).toBe(expected);
 });
 
+test("a folder with nothing but a config is a repository, unless it is a package", () => {
+  const config = { "opencode.jsonc": '{ "plugin": ["a"] }' };
+  expect(isRepository(project(config).root)).toBe(true);
+  expect(isRepository(project({ ...config, "package.json": '{ "main": "p.js" }' }).root)).toBe(false);
+});
+
 test("rules count wherever their author put them", () => {
   const { root } = project({
     ".opencode/agent/map.md": "---\npermissions:\n  bash: deny\n---\n",

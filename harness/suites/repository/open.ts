@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import type { Line } from "../../hosts/features.js";
+import { CONFIG_NAMES } from "../../hosts/plugin-sources.js";
 import { type AgentInfo, type Fixtures, live, type OpenOptions, type Project, type Step } from "../../index.js";
 import { lacks } from "./findings.js";
 import type { Item } from "./item.js";
@@ -59,7 +60,7 @@ export async function openRepository(fixtures: Fixtures, options: Options = {}):
 async function openCopy(fixtures: Fixtures, { files, realShell, mustLoad }: Options): Promise<Project> {
   const { tree, links, items, hasPlugins } = readCopy(fixtures);
   const hasConfig = (folder: string) =>
-    ["opencode.json", "opencode.jsonc"].some((name) => existsSync(join(tree, folder + name)) || folder + name in links);
+    CONFIG_NAMES.some((name) => existsSync(join(tree, folder + name)) || folder + name in links);
   const models = items.flatMap(({ fields: { model } }) => (model?.includes("/") ? [model.replace(/#.*/, "")] : []));
   const project = await fixtures.open({
     from: tree,

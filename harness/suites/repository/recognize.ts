@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "jsonc-parser";
+import { CONFIG_NAMES } from "../../hosts/plugin-sources.js";
 
 const marks = ["AGENTS.md", ".opencode", ".agents/skills"];
 
@@ -13,7 +14,11 @@ const signsInEntry = [
 ];
 
 /** Whether a folder has files that OpenCode reads. */
-export const hasOpenCodeFiles = (folder: string): boolean => marks.some((path) => existsSync(join(folder, path)));
+export function hasOpenCodeFiles(folder: string): boolean {
+  const has = (path: string) => existsSync(join(folder, path));
+  // Beside a package.json, a config may be no more than the one that the plugin's author tries it with.
+  return marks.some(has) || (CONFIG_NAMES.some(has) && !has("package.json"));
+}
 
 /** Whether a folder extends OpenCode with files, and is no plugin. */
 export const isRepository = (folder: string): boolean => hasOpenCodeFiles(folder) && !isPlugin(folder);
