@@ -21,6 +21,8 @@ export function watchUnawaited(ownerNow: () => object | undefined): void {
     init(id, type, _, resource: Resource) {
       const isFileOperation = type.startsWith("FSREQ") || type === "FILEHANDLECLOSEREQ";
       const isCallback = type === "Timeout" || type === "Immediate" || type === "PROCESSWRAP";
+      // A timer that is due too late is never waited for, and reading the stack takes time.
+      if ((resource._idleTimeout ?? 0) >= WAIT_MS) return;
       const owner = isFileOperation || (isCallback && isCalledByUser()) ? ownerNow() : undefined;
       if (owner) started.set(id, { owner, resource, dueAt: performance.now() + (resource._idleTimeout ?? 0) });
     },

@@ -3,7 +3,7 @@ import type { LiveConfig } from "../config/schema.js";
 import type { Isolation } from "../sandbox/namespaces.js";
 import type { Job } from "./job.js";
 import { KeptSandbox } from "./keep.js";
-import { launchJob } from "./launch.js";
+import { launchJob, VitestProcess } from "./launch.js";
 import { openRelay } from "./live.js";
 import { environmentFor, mountsFor } from "./privacy.js";
 import type { Recorder } from "./recorder.js";
@@ -16,14 +16,31 @@ interface Cause {
   message: string;
 }
 
+interface Setting {
+  isolation: Isolation;
+  endpoint?: LiveConfig;
+  request: RunRequest;
+  vitest?: VitestProcess;
+}
+
+const isConfined = ({ isolation, request }: Setting): boolean =>
+  request.confine === true || isolation === "outer-layer";
+
+/** Lets vitest load while binaries are verified and subjects are built. A confined run has to know those first. */
+export function startVitest(place: Pick<Job, "root" | "scratch">, setting: Setting): VitestProcess | undefined {
+  const { isolation, endpoint, request } = setting;
+  if (request.watch || isConfined(setting)) return undefined;
+  return new VitestProcess(place, { isolation, env: environmentFor(place.scratch, endpoint?.keyVariable, false) });
+}
+
 /** Runs a job. Ctrl-C or the relay can end it early: every host then ends too, and the ledger says why. */
 export async function execute(
   job: Job,
   recorder: Recorder,
-  { isolation, endpoint, request }: { isolation: Isolation; endpoint?: LiveConfig; request: RunRequest },
+  { isolation, endpoint, request, vitest }: Setting,
 ): Promise<void> {
   const { progress } = request;
-  const confine = request.confine === true || isolation === "outer-layer";
+  const confine = isConfined({ isolation, request });
   const ending = new AbortController();
   const end = (cause: Cause): void => ending.abort(cause);
   const kept = request.keep ? new KeptSandbox(keepSocket(job.scratch)) : undefined;
@@ -39,14 +56,18 @@ export async function execute(
   for (const signal of SIGNALS) process.on(signal, onSignal);
   try {
     const { signal } = ending;
-    const survivors = await (request.watch?.launch ?? launchJob)(job, {
-      isolation,
-      env: environmentFor(job, endpoint?.keyVariable, confine),
-      mounts: confine ? mountsFor(job) : undefined,
-      signal,
-      // What a case makes of the ending is not its subject's doing.
-      onReport: (report) => signal.aborted || recorder.take(report),
-    });
+    const survivors = await (request.watch?.launch ?? launchJob)(
+      job,
+      {
+        isolation,
+        env: environmentFor(job.scratch, endpoint?.keyVariable, confine),
+        mounts: confine ? mountsFor(job) : undefined,
+        signal,
+        // What a case makes of the ending is not its subject's doing.
+        onReport: (report) => signal.aborted || recorder.take(report),
+      },
+      vitest,
+    );
     const cause: Cause | undefined = signal.reason;
     if (cause) recorder.problem(cause.cause, cause.message);
     recorder.close(survivors, cause?.message);

@@ -18,12 +18,12 @@ export interface LaunchOptions {
 }
 
 /** Runs a job to its end, or until `signal`. Gives the processes of the run that could not be ended. */
-export async function launchJob(job: Job, options: LaunchOptions): Promise<string[]> {
+export async function launchJob(job: Job, options: LaunchOptions, started?: VitestProcess): Promise<string[]> {
   if (job.cells.every(({ files }) => files.length === 0)) {
     options.onReport({ type: "done", stragglers: [], survivors: [] });
     return [];
   }
-  const vitest = new VitestProcess(job, options);
+  const vitest = started ?? new VitestProcess(job, options);
   await vitest.run(job, options).finally(() => vitest.end());
   return findOwned(basename(job.scratch)).map(({ command }) => command);
 }
@@ -36,7 +36,10 @@ export class VitestProcess {
   readonly #closed: Promise<unknown>;
   readonly #dismissWatchdog?: () => void;
 
-  constructor(job: Job, { isolation, env, mounts }: LaunchOptions) {
+  constructor(
+    job: Pick<Job, "root" | "scratch">,
+    { isolation, env, mounts }: Omit<LaunchOptions, "signal" | "onReport">,
+  ) {
     this.#owner = basename(job.scratch);
     const tmp = join(job.scratch, "tmp");
     mkdirSync(tmp, { recursive: true });
@@ -54,6 +57,8 @@ export class VitestProcess {
     this.#closed = once(this.#child, "close").finally(() => {
       this.hasEnded = true;
     });
+    // `run` reports a failed start.
+    this.#closed.catch(() => {});
   }
 
   /** Returns when the job is done, the process has ended or `signal` aborts. */
@@ -81,7 +86,7 @@ export class VitestProcess {
   }
 }
 
-function handToNobody({ root, scratch }: Job): void {
+function handToNobody({ root, scratch }: Pick<Job, "root" | "scratch">): void {
   for (const name of ["", ...readdirSync(scratch)]) chownSync(join(scratch, name), NOBODY, NOBODY);
   chmodSync(root, 0o755);
 }

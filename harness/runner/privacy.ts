@@ -39,14 +39,14 @@ export function placeholdersFor(scratch: string, root: string, cwd: string): Pla
 }
 
 /** Cases get the caller's environment without the live model's key. Confined ones get next to none of it. */
-export function environmentFor(job: Job, keyVariable: string | undefined, confine: boolean): NodeJS.ProcessEnv {
+export function environmentFor(scratch: string, keyVariable: string | undefined, confine: boolean): NodeJS.ProcessEnv {
   const key = keyVariable && process.env[keyVariable];
   const kept = Object.entries(process.env).filter(([name, value]) =>
     confine
       ? CONFINED_VARIABLES.includes(name)
       : name !== keyVariable && !(key && key.length >= 8 && value?.includes(key)),
   );
-  return { ...Object.fromEntries(kept), ...(confine ? { HOME: job.scratch } : {}) };
+  return { ...Object.fromEntries(kept), ...(confine ? { HOME: scratch } : {}) };
 }
 
 /** All that confined cases may see: assay with its dependencies, their own files, the binaries and the subjects. */

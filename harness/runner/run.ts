@@ -14,7 +14,7 @@ import { escapeRegExp } from "../text.js";
 import { Reuse } from "./cache/reuse.js";
 import { isCacheWritable } from "./cache/store.js";
 import { createCells } from "./contexts.js";
-import { execute } from "./execute.js";
+import { execute, startVitest } from "./execute.js";
 import type { Job } from "./job.js";
 import { endpointOf, whyNotLive, withLiveDialect } from "./live.js";
 import { planSuites, type Selection } from "./matrix.js";
@@ -41,6 +41,8 @@ export async function runCases(request: RunRequest): Promise<string> {
     isolation: chooseIsolation(progress, request.confine || request.command === "check"),
     root: createRoot(),
   };
+  const setting = { isolation: sandboxing.isolation, endpoint, request };
+  const vitest = startVitest({ root: pathForVite(root), scratch: sandboxing.root }, setting);
   try {
     const [resources, runRecord] = await Promise.all([
       gatherResources(plans, {
@@ -70,7 +72,7 @@ export async function runCases(request: RunRequest): Promise<string> {
         : undefined;
     const recorder = new Recorder(ledger, job, reuse, request.onResult);
     if (reuse && !request.fresh && !request.freshHosts) for (const report of await reuse.apply()) recorder.take(report);
-    await execute(job, recorder, { isolation: sandboxing.isolation, endpoint, request });
+    await execute(job, recorder, { ...setting, vitest });
     const head = ledger.seal();
     await coverage?.collect(sandboxing.root);
     if (recorder.problems === 0) reuse?.savePasses(head);
@@ -83,6 +85,7 @@ export async function runCases(request: RunRequest): Promise<string> {
     }
     return folder;
   } finally {
+    await vitest?.end();
     if (!watch) rmSync(sandboxing.root, { recursive: true, force: true, maxRetries: 3 });
   }
 }

@@ -44,4 +44,6 @@ export function findPlugins(around: Surroundings): ConfiguredPlugin[] {
 const listed = ({ plugin = [] }: PluginLists): ConfiguredPlugin[] => plugin;
 
 const looseIn = (cwd: string): ConfiguredPlugin[] =>
-  globSync("{plugin,plugins}/*.{ts,js}", { cwd, dot: true, absolute: true }).sort().map(loosePlugin);
+  existsSync(cwd)
+    ? globSync("{plugin,plugins}/*.{ts,js}", { cwd, dot: true, absolute: true }).sort().map(loosePlugin)
+    : [];

@@ -46,6 +46,7 @@ function disable(found: Map<string, ConfiguredPlugin>, id: string): void {
 }
 
 function looseIn(cwd: string): ConfiguredPlugin[] {
+  if (!existsSync(cwd)) return [];
   const find = (pattern: string) => globSync(`{plugin,plugins}/${pattern}`, { cwd, dot: true, absolute: true });
   const packages = find("*/package.json").filter((path) => readFileSync(path, "utf8").includes('"exports"'));
   const folders = new Set([...find("*/{index,server}.{ts,tsx,js,jsx,mjs,cjs,mts}"), ...packages].map(dirname));
