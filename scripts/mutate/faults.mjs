@@ -88,7 +88,7 @@ export const faults = [
   {
     name: "a list that was cut is called complete",
     file: "operations/reads.ts",
-    from: "rows.length > limit ? false : provable || null",
+    from: "rows.length > limit || found.length >= rowsToAskFor(input) ? false : provable || null",
     to: "provable || null",
     caughtBy: ["reads", "find sends each view's filters"],
   },
