@@ -69,6 +69,15 @@ describe("runs under Node", () => {
     expect(judge(step, control)).toEqual({ findings: [], warnings: [] });
   });
 
+  test("a tool's own error for one input is an answer, and for every input a fault", () => {
+    const refusal = { error: error("The script failed", { origin: "own" }) };
+    const calls = (...steps) => steps.map((step, index) => ({ ...withHook(step)[2], kind: "tool", index }));
+    const judgeTool = (node) => judgeCallsUnderNode({ nodeVersion: "24.1.0", node, bun: calls({}, {}) }).findings;
+
+    expect(judgeTool(calls(refusal, {}))).toEqual([]);
+    expect(judgeTool(calls(refusal, refusal))).toHaveLength(1);
+  });
+
   test("a caught error with no visible loss, and a hook that is left out, are warnings", () => {
     expect(judge({ neededBun: noBun })).toEqual({ findings: [], warnings: [expect.stringMatching(/is caught in/)] });
     expect(judge({ missing: true })).toEqual({ findings: [], warnings: [expect.stringMatching(/does not register/)] });

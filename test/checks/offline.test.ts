@@ -24,6 +24,12 @@ test.each([
   expect(judge(stages)).toEqual([expect.stringMatching(expected)]);
 });
 
+test("a turn that the host holds up points to the MCP servers that the plugin adds", () => {
+  const seen = { services: [], start: { calls: [] }, silent: { calls: [], failure: "the host did not end the turn" } };
+
+  expect(judgeOffline(seen, [], ["docs"])).toMatchObject([{ remedy: expect.stringMatching(/MCP servers .*\(docs\)/) }]);
+});
+
 test("short time limits and quick retries pass, and so does a slow call that does not retry", () => {
   const away = { calls: [hook(200, API, API), hook(3000, API, "other.test:443")] };
 

@@ -65,6 +65,13 @@ describe("shares the host", () => {
     expect(judge(beside("beech"), { control: visit("elm") })).toEqual([]);
   });
 
+  test("a result that the plugin turns into JSON may hold the second plugin's variable", () => {
+    const json = (output) => JSON.stringify({ status: "completed", exit: 0, output });
+    const seen = projects(json("PWD=/p\n"), { beside: [beside("beech", json(`${NEIGHBOUR.variable}=1\nPWD=/p\n`))] });
+
+    expect(judgeSharing(seen, null)).toEqual([]);
+  });
+
   test("a guard may refuse the command that shows the second plugin's variable", () => {
     expect(judge(beside("beech", TEXT, { outputs: { shell: "[hidden]" } }))).toEqual([]);
   });

@@ -36,7 +36,7 @@ export const NAMED = {
   "tools-answer.js": /"first_word", given \{"text":""\}, crashed with "TypeError.* at \S+\.js:2/,
   "tools-answer.module.js": /"render".*Cannot find package 'only-in-the-checkout'/,
   "tools-answer.result.js": /"count".*returned \{ output \}, which the host cannot take/,
-  "tools-answer.hang.js": /"reserve".*never returned/,
+  "tools-answer.hang.js": /"reserve".*had not returned after 45 s/,
   "tools-answer.exit.js": /"lint".*ended the host/,
   "hooks-hold.js": /the hook "tool\.execute\.after", called for .*TypeError.* at \S+\.js:\d/,
   "hooks-hold.fetch.js": /headers\.toJSON is not a function/,

@@ -52,9 +52,10 @@ describe("a tool's inputs", () => {
   });
 
   test("never ask for a long wait, or name the sandbox's own process", () => {
-    const all = inputs(object({ timeoutMs: { type: "number", maximum: 600_000 }, pid: { type: "integer" } }));
+    const wait = { type: "number", maximum: 600_000 };
+    const all = inputs(object({ timeoutMs: wait, delay: wait, pid: { type: "integer" } }));
 
-    expect(all).toEqual([{ timeoutMs: 1, pid: 49_999 }]);
+    expect(all).toEqual([{ timeoutMs: 1000, delay: 1, pid: 49_999 }]);
   });
 
   test("are valid and the same each time, for any schema", () => {
@@ -189,8 +190,10 @@ test("tracing keeps a module's shape, results, errors and `this`, and records ea
   const reader = new TraceReader(join(folderWith(), "trace"));
   writeFileSync(reader.file, "");
   const refusal = new Error("No.");
+  const input = { directory: "/p", $() {} };
   const hooks = Object.freeze({
     mark: "mine",
+    $: input.$,
     "chat.params"() {
       return this.mark;
     },
@@ -203,7 +206,7 @@ test("tracing keeps a module's shape, results, errors and `this`, and records ea
     file: reader.file,
     line: 1,
   });
-  const given = await traced.a({ directory: "/p" });
+  const given = await traced.a(input);
 
   expect([traced.a === traced.b, traced.c, Object.keys(given)]).toEqual([true, 1, Object.keys(hooks)]);
   expect(given["chat.params"]()).toBe("mine");
@@ -212,6 +215,7 @@ test("tracing keeps a module's shape, results, errors and `this`, and records ea
     { kind: "hook", name: "chat.params", ms: expect.any(Number) },
     { kind: "tool", name: "t", session: "s", error: { message: "No.", origin: "own" } },
   ]);
+  expect(reader.read("/p").registered.map(({ name }) => name)).not.toContain("$");
   expect(reader.read("/other").calls.map(({ name }) => name)).toEqual(["import"]);
 });
 

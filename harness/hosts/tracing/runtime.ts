@@ -233,7 +233,8 @@ function wrapV1Export(value: Any, tracing: Tracing): unknown {
     (fn: Fn, self?: unknown): Fn =>
     (input, ...rest) => {
       const tracer = new Tracer(tracing, input?.directory);
-      const setUp = tracer.wrap({ kind: "setup", name: "set-up" }, fn, self, (hooks) => wrapV1Hooks(hooks, tracer));
+      const wrapHooks = (hooks: Any): unknown => wrapV1Hooks(hooks, input, tracer);
+      const setUp = tracer.wrap({ kind: "setup", name: "set-up" }, fn, self, wrapHooks);
       return setUp(
         view(input, (name, value) => (name === "client" ? tracer.withReplies(value, 3) : value)),
         ...rest,
@@ -243,8 +244,10 @@ function wrapV1Export(value: Any, tracing: Tracing): unknown {
   return withMethods(value, { server: (fn) => server(fn, value) });
 }
 
-function wrapV1Hooks(hooks: Any, tracer: Tracer): unknown {
+function wrapV1Hooks(hooks: Any, input: Any, tracer: Tracer): unknown {
   const wrapped = view(hooks, (name, value) => {
+    // 1.x calls an exported helper as a plugin too, and that may hand its input back.
+    if (value === input?.[name]) return value;
     if (name === "dispose" && isFunction(value)) return tracer.wrap({ kind: "setup", name: "clean-up" }, value, hooks);
     if (isFunction(value)) return tracer.wrap({ kind: "hook", name }, value, hooks);
     if (name === "auth") return wrapV1Auth(value, tracer);

@@ -1,5 +1,5 @@
 import { NEIGHBOUR } from "../../hosts/neighbour.js";
-import { linesOf, withoutNumbers } from "./added-text.js";
+import { linesOf } from "./added-text.js";
 import { list, quote } from "./words.js";
 
 /** One turn in one project. */
@@ -21,7 +21,7 @@ export function lossesBeside(beside: Visit, alone: Visit[]): string[] {
     alone.map(itemsOf).reduce((common, items) => common.filter((item) => items.includes(item)));
   const lost = (itemsOf: (visit: Visit) => string[]) =>
     inAll(itemsOf).filter((item) => !itemsOf(beside).includes(item));
-  const keptLines = linesIn(beside).map((line) => new Set(line.split(/\s+/)));
+  const keptLines = linesIn(beside).map((line) => new Set(wordsOf(line)));
   const losses = {
     "its text is lost:": lost(linesIn).filter((line) => !keptLines.some((kept) => holdsMostOf(kept, line))),
     "its tools are lost:": lost(({ requests }) => requests[0]?.tools ?? []),
@@ -51,11 +51,14 @@ export function neighboursLosses({ failure, requests: [request], outputs }: Visi
 function linesIn({ mark, requests }: Visit): string[] {
   const text = [requests[0], requests.at(-1)].map((request) => request?.text ?? "").join("\n");
   const neutral = text.replaceAll(mark, "<project>").replace(/\b(case-\w{6}|(ses|msg|prt|call)_\w+)/g, "<id>");
-  return [...new Set(linesOf(withoutNumbers(neutral)))];
+  // Digits inside a path stay, so that the ledger can tell the path and leave it out.
+  return [...new Set(linesOf(neutral.replace(/(?<![\w/-])\d+/g, "0")))];
 }
 
 // A line that lists tools or counts messages changes a little beside another plugin.
 function holdsMostOf(kept: Set<string>, line: string): boolean {
-  const words = line.split(/\s+/);
+  const words = wordsOf(line);
   return words.filter((word) => kept.has(word)).length >= 0.7 * words.length;
 }
+
+const wordsOf = (line: string): string[] => line.match(/[\p{L}\p{N}]+/gu) ?? [];

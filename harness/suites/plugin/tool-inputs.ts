@@ -62,6 +62,7 @@ const KINDS = [
   ["file", /(^| )(file|path|filepath|filename|file name|dest|destination)s?$/],
 ] as const;
 const WAITS = /(^| )(timeout|wait|delay|sleep|duration|interval|seconds|secs|ms|minutes|ttl)\b/;
+const MILLISECONDS = /\b(ms|millis\w*)\b/i;
 const LANGUAGES = ["shell", "bash", "sh"];
 
 const ajv = new Ajv2020({ strict: false, validateFormats: false, validateSchema: false, addUsedSchema: false });
@@ -180,8 +181,10 @@ function ordinary(random: unknown, field: Schema, name: string, values: Values):
     const least = field.minimum ?? (field.exclusiveMinimum === undefined ? 0 : field.exclusiveMinimum + 1);
     // Process 1 is the sandbox, and a long wait that was asked for is no hang.
     if (/(^| )(pid|port)$/.test(name)) return [49_999];
-    if (values.most && !WAITS.test(name)) return [Math.min(field.maximum ?? 100, 100), least];
-    return values === EMPTY && !WAITS.test(name) ? [Math.max(least, 0), least] : [1, least];
+    // A limit of one millisecond would race with the tool's work.
+    if (WAITS.test(name)) return [MILLISECONDS.test(`${name} ${field.description}`) ? 1000 : 1, 1, least];
+    if (values.most) return [Math.min(field.maximum ?? 100, 100), least];
+    return values === EMPTY ? [Math.max(least, 0), least] : [1, least];
   }
   if (typeof random !== "string") return [];
   if (/^ur[il]/.test(field.format ?? "") || (values !== EMPTY && /(^| )(url|uri|link|endpoint)s?$/.test(name))) {

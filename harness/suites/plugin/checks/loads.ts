@@ -87,5 +87,6 @@ export const withoutNoise = (error: string): string =>
     .replace(/(\\n|\n)\s+at (?!\[).*|\)\]\)".*/s, "")
     .replace(/(\\n|\n)\s+(?=at \[)/g, " ")
     .replace(/: PluginModule\.LoadError: .*/s, "")
+    .replace(/^"(.*)"$/s, "$1")
     .replace(/"Cause\(\[\w+\(/, "")
     .replace(/(file:\/\/)?\/[^\s"']*?\/\.cache\/opencode\/\S*?\/node_modules\//g, "");

@@ -45,7 +45,7 @@ export function judgeCallsUnderNode(replays: Replays): { findings: Finding[]; wa
   for (const step of replays.node.filter(({ index }) => index >= 0)) {
     const control = controlOf(replays, step);
     const part = `the ${step.kind === "auth" ? "sign-in method" : step.kind} ${quote(step.name)}`;
-    const fault = faultOf(step, control);
+    const fault = isToolsAnswer(step, replays) ? undefined : faultOf(step, control);
     if (fault && !faults.has(part))
       faults.set(part, { observed: `under Node ${replays.nodeVersion}, ${part} ${fault}` });
     else if (step.neededBun && !step.hadEffect) caught.add(`${part} (${describeError(step.neededBun)})`);
@@ -57,6 +57,12 @@ export function judgeCallsUnderNode(replays: Replays): { findings: Finding[]; wa
     absent.size > 0 && `Under Node the plugin does not register ${list([...absent])}, so OpenCode Desktop lacks it.`,
   ];
   return { findings: [...faults.values()], warnings: faults.size > 0 ? [] : warnings.filter((text) => text !== false) };
+}
+
+/** A tool that works under Node may still refuse one input in its own words, as when a program that it starts fails. */
+function isToolsAnswer({ kind, name, error, neededBun }: ReplayStep, { node }: Replays): boolean {
+  if (kind !== "tool" || error?.origin !== "own" || neededBun || /\bbun\b/i.test(error.message)) return false;
+  return node.some((other) => other.kind === kind && other.name === name && other.finished && !other.error);
 }
 
 function faultOf(step: ReplayStep, control: ReplayStep | undefined): string | undefined {

@@ -1,3 +1,4 @@
+import { DEADLINE_MS } from "../../../hosts/connection.js";
 import { caseBody, caseText, WORKING_USE } from "../case-text.js";
 import { describeError } from "../crashes.js";
 import { defineCheck, type Finding } from "../define.js";
@@ -41,7 +42,11 @@ function failureOf({ calls, end }: ToolRun): { call: ToolCall; how: string; reme
   if (last && end === "crash")
     return { call: last, how: "ended the host", remedy: "Never end the process: it is the user's OpenCode." };
   if (last && end === "hang")
-    return { call: last, how: "never returned", remedy: "Give whatever the tool waits for a time limit." };
+    return {
+      call: last,
+      how: `had not returned after ${DEADLINE_MS / 1000} s`,
+      remedy: "Give whatever the tool waits for a time limit.",
+    };
   const crashed = smallestFailure(calls.filter(hasCrashed));
   if (crashed?.traced?.error) return { call: crashed, how: `crashed with ${describeError(crashed.traced.error)}` };
   const refused = smallestFailure(calls.filter(isResultRefused));

@@ -1,7 +1,8 @@
 import type { TracedCall } from "../../../hosts/tracing/types.js";
 import { defineCheck, type Finding } from "../define.js";
 import offline, { LONGEST_WAIT_MS, type Offline, type Stage } from "../scenarios/offline.js";
-import { list, quote } from "../words.js";
+import userConfig from "../scenarios/user-config.js";
+import { beyond, list, quote } from "../words.js";
 
 /** A refusal comes at once, so a call that tried again and took this long has paused in between. */
 const LONGEST_RETRY_MS = 1500;
@@ -15,14 +16,19 @@ export default defineCheck({
   mayBeDeliberate: true,
   scenarios: [offline],
   events: ["traffic"],
-  judge({ plugin }) {
+  judge({ plugin, baseline }) {
     const seen = plugin.of(offline);
-    return seen ? judgeOffline(seen, plugin.trace.calls) : [];
+    const [servers = [], usual = []] = [plugin, baseline].map((side) => side.ifPlayed(userConfig)?.mcpServers);
+    return seen ? judgeOffline(seen, plugin.trace.calls, beyond(servers, usual)) : [];
   },
 });
 
 /** `usual` are the plugin's calls on the main host. A call that is as slow there does not wait for a silent service. */
-export function judgeOffline({ services, start, silent, away }: Offline, usual: TracedCall[]): Finding[] {
+export function judgeOffline(
+  { services, start, silent, away }: Offline,
+  usual: TracedCall[],
+  addedMcpServers: string[] = [],
+): Finding[] {
   const service = services.length > 0 ? list(services) : "its service";
   const isSlower = ({ name, ms = 0 }: TracedCall) =>
     !usual.some((call) => call.name === name) || usual.some((call) => call.name === name && (call.ms ?? ms) < ms / 2);
@@ -41,9 +47,10 @@ export function judgeOffline({ services, start, silent, away }: Offline, usual: 
     const call = stage?.calls.find(stalls);
     const where = call?.kind === "hook" ? `the hook ${quote(call.name)}` : `the plugin's ${call?.name}`;
     if (call) return [{ observed: `while ${service} is ${state}, ${where} holds up ${what} ${how}` }];
-    return stage?.failure
-      ? [{ observed: `while ${service} is ${state}, ${what} fails: ${stage.failure.split("\n")[0]}` }]
-      : [];
+    if (!stage?.failure) return [];
+    const observed = `while ${service} is ${state}, ${what} fails: ${stage.failure.split("\n")[0]}`;
+    const remedy = `The host waits for the MCP servers that the plugin adds (${list(addedMcpServers)}). Give each a short \`timeout\`, or leave it disabled until the user wants it.`;
+    return [{ observed, remedy: stage === silent && addedMcpServers.length > 0 ? remedy : undefined }];
   };
   const over = (limitMs: number) => `for more than ${limitMs / 1000} s`;
   return [

@@ -2,7 +2,7 @@ import { maybe, say, subagent } from "../../../../providers/steps.js";
 import { HostError, missingModelIn } from "../../../hosts/errors.js";
 import { resolve } from "../../../hosts/rules.js";
 import { splitModel } from "../../../hosts/uptake.js";
-import type { AgentInfo, ModelRequest, Project, Session, Turn } from "../../../index.js";
+import type { AgentInfo, ModelRequest, Project, Session, TracedCall, Turn } from "../../../index.js";
 import { defineScenario, type ScenarioContext } from "../scenario.js";
 import { AGREES, causeOf, FOLLOW_UPS, TurnError, type Turns } from "../turns.js";
 import { USER } from "../user.js";
@@ -36,8 +36,8 @@ export default defineScenario({
     const runners: Runner[] = [
       ...agents.map(
         (agent): Runner =>
-          (_, own) =>
-            runAgent(own, agent, everyAgent),
+          (opened, own) =>
+            runAgent(opened, own, agent.name, callerOf(agent, everyAgent)),
       ),
       ...(hasPlugin ? commands : [{ name: USER.command }]).map(
         ({ name }): Runner =>
@@ -73,12 +73,15 @@ async function rerunOnScript(
   return result;
 }
 
-async function runAgent(turns: Turns, { name, mode }: AgentInfo, agents: AgentInfo[]): Promise<PartRun> {
+function callerOf({ name, mode }: AgentInfo, agents: AgentInfo[]): string | undefined {
   const mayDelegate = (agent: AgentInfo) =>
     agent.mode !== "subagent" && !agent.hidden && resolve(agent.permissions, "subagent", name)?.effect !== "deny";
   const callers = mode === "subagent" ? agents.filter(mayDelegate).map((agent) => agent.name) : [];
-  // Where no agent may delegate to it, a user can still address it by name.
-  const caller = callers.includes(USER.agent) ? USER.agent : callers[0];
+  return callers.includes(USER.agent) ? USER.agent : callers[0];
+}
+
+/** Where no agent may delegate to it, or the plugin refuses that on purpose, a user can still address it by name. */
+async function runAgent(project: Project, turns: Turns, name: string, caller?: string): Promise<PartRun> {
   const session = await turns.session({ agent: caller ?? name, allowance: FOLLOW_UPS });
   const steps = caller ? [subagent(name, "Look around.", [say("Looked.")]), say("Done.")] : [say("Done.")];
   const { turn, problem } = await outcomeOf(
@@ -87,6 +90,8 @@ async function runAgent(turns: Turns, { name, mode }: AgentInfo, agents: AgentIn
     session.prompt("Look around.", turns.script(steps), AGREES),
   );
   const requests = caller ? turn?.children.flatMap((child) => child.requests) : turn?.requests;
+  const isRefused = requests?.length === 0 && (!problem || ownErrorIn(project, session));
+  if (caller && isRefused) return runAgent(project, turns, name);
   if (problem || requests?.length === 0)
     return { kind: "agent", name, problem: problem ?? "never reaches the model", later: [] };
   return {
@@ -101,9 +106,7 @@ async function runCommand(project: Project, turns: Turns, name: string, args = "
   const session = await turns.session({ allowance: FOLLOW_UPS });
   const running = session.command(name, args, turns.script([maybe(say("Done."))]), AGREES);
   const { turn, problem } = await outcomeOf(turns, session, running);
-  const thrown = project.trace.calls.find(
-    (call) => call.session === session.id && call.error?.origin === "own" && call.error.at,
-  );
+  const thrown = ownErrorIn(project, session);
   if (problem && thrown && !args) return runCommand(project, turns, name, "example");
   // Plugins throw in the hook for commands to keep the model out of one that they have handled themselves.
   if (problem && thrown?.kind === "hook") return { kind: "command", name, refusal: problem, later: [] };
@@ -111,6 +114,9 @@ async function runCommand(project: Project, turns: Turns, name: string, args = "
   const later = turn && !problem && !turn.agents.includes("plan") ? await goOn(turns, session, 2) : [];
   return { kind: "command", name, problem, later };
 }
+
+const ownErrorIn = ({ trace }: Project, { id }: Session): TracedCall | undefined =>
+  trace.calls.find(({ session, error }) => session === id && error?.origin === "own" && error.at);
 
 async function outcomeOf(
   turns: Turns,

@@ -7,6 +7,7 @@ import { REFRESH_TOKEN, signInKey } from "../keys.js";
 import { isModelRequest, tryModel } from "../providers.js";
 import { defineScenario, type ScenarioContext } from "../scenario.js";
 import { readNotes } from "../user.js";
+import { beyond } from "../words.js";
 
 /** A method that waits for a real browser or a real terminal gets no further. */
 const SIGN_IN_MS = 20_000;
@@ -83,15 +84,25 @@ export default defineScenario({
       }
     }
     // A loader runs only for a stored credential, and most act on one kind. An expired token has it refresh.
-    for (const tokens of [undefined, { access: tokenFor("old"), refresh: REFRESH_TOKEN.value, expires: 1 }]) {
-      await project.unload();
-      const credentials = Object.fromEntries(providers.map((provider) => [provider, tokens ?? signInKey(provider)]));
-      const next = await context.open({ beside: project, services, credentials }).catch(unlessRefused);
-      if (!next) continue;
-      project = next;
-      context.include(project);
-      for (const provider of providers) await sendTurn(context, project, provider, seen);
-    }
+    const useStored = async (ids: string[], models?: OpenOptions["models"]): Promise<void> => {
+      for (const tokens of [undefined, { access: tokenFor("old"), refresh: REFRESH_TOKEN.value, expires: 1 }]) {
+        await project.unload();
+        const credentials = Object.fromEntries(ids.map((provider) => [provider, tokens ?? signInKey(provider)]));
+        const next = await context.open({ beside: project, services, credentials, models }).catch(unlessRefused);
+        if (!next) continue;
+        project = next;
+        context.include(project);
+        for (const provider of ids) await sendTurn(context, project, provider, seen);
+      }
+    };
+    await useStored(providers);
+    // Users give a provider that the host does not know a model in their config. Until then its loader does not run.
+    const loaders = (key: "registered" | "calls") =>
+      context
+        .projects()
+        .flatMap(({ trace }) => trace[key].flatMap(({ kind, name }) => (kind === "loader" ? name : [])));
+    const bare = beyond(loaders("registered"), loaders("calls"));
+    if (bare.length > 0) await useStored(bare, Object.fromEntries(bare.map((id) => [`${id}/assay-model`, {}])));
     return seen;
   },
 });
