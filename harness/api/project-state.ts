@@ -31,6 +31,8 @@ import type { World } from "./world.js";
 
 export const CONFIG_FILE = "opencode.json";
 
+const OPTIONAL_MCP_MS = 10_000;
+
 const OFFLINE = "The host has no network to install from. Make the plugin the suite's subject, which assay installs.";
 
 /** The inside of an open project, which its sessions and turns share. It owns the guards on config, load and script. */
@@ -159,7 +161,7 @@ export class ProjectState {
   async useTuiServer(connection: Connection): Promise<void> {
     this.tuiServer = connection;
     this.lease.follow(connection);
-    if (this.mcp) await this.#workspace.tools.awaitMcp(this.mcp.tools);
+    await this.#awaitMcp();
   }
 
   /** The TUI's server unloads the project when it ends. */
@@ -262,6 +264,13 @@ export class ProjectState {
       const message = `The plugin ${unloaded.name} did not load: ${observed}${hint}`;
       throw this.caseRun.trip("load", message, { expected: "active", observed });
     }
+    if (!unloaded) await this.#awaitMcp();
+  }
+
+  /** A case that expects config to be ignored may have a plugin that removes the tools, and goes on without them. */
+  async #awaitMcp(): Promise<void> {
+    const giveUpMs = this.expects.ignoredConfig ? OPTIONAL_MCP_MS : undefined;
+    if (this.mcp) await this.#workspace.tools.awaitMcp(this.mcp.tools, giveUpMs);
   }
 
   async #end(): Promise<void> {

@@ -265,7 +265,7 @@ export interface Tools {
   /** Turns a call into a script, where `request` offers its tool in code mode only. */
   route(call: ToolCall, request: ModelRequest): Promise<ToolCall>;
   /** Returns once the next prompt would offer these MCP tools. */
-  awaitMcp(names: string[]): Promise<void>;
+  awaitMcp(names: string[], giveUpMs?: number): Promise<void>;
 }
 
 /** A session's page in the host's web UI. */

@@ -73,9 +73,9 @@ export function toolsOf({ host, location }: Api): Tools {
       return found ? { tool: "execute", input: { code: scriptFor(call, found.path) } } : call;
     },
     // A server is `connected` before its tools are registered, and no event tells when they are.
-    awaitMcp: (names) =>
+    awaitMcp: (names, giveUpMs = Number.POSITIVE_INFINITY) =>
       host.connection.within(`offer the MCP tools ${names.join(", ")}`, undefined, async (signal) => {
-        for (;;) {
+        for (const began = performance.now(); performance.now() - began < giveUpMs; ) {
           const ids = (await list()).map(({ id }) => id);
           if (names.every((name) => ids.includes(name))) return;
           await delay(MCP_POLL_MS, undefined, { signal });
