@@ -82,7 +82,8 @@ export const journeys: Record<string, (fixtures: Fixtures, target: Target) => Pr
     void held.reached.then(() => cancel.abort());
 
     const cancelled = await project.cli("Count to a million.", [held], { model: target.model, signal: cancel.signal });
-    await held.closed;
+    // 2.1.2 may exit before it has sent its interrupt. The server that it was attached to then goes on with the turn.
+    held.release();
     const next = await run("Reply with exactly the word ready.", [say("ready")]);
 
     expect(cancelled.exit, "a cancelled run is no success").not.toBe(0);

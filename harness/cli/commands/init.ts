@@ -50,6 +50,6 @@ function describe({ files, cases, skipped, hosts, ledger, failed, add }: Started
     ...(failed.length > 0
       ? [`The plugin fails these checks: ${failed.join(", ")}. See \`assay show ${ledger}\`.`]
       : []),
-    `The workflow needs assay in devDependencies: \`${add}\`. Add ledgers/ to .gitignore.`,
+    `Add ledgers/ to .gitignore. The workflow takes assay from your devDependencies; if it is not there: \`${add}\`.`,
   ].join("\n");
 }
