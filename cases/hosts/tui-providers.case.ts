@@ -13,7 +13,9 @@ async function connectZen(tui: Tui, line: number | null) {
   };
   await tui.suggestions("/connect");
   await tui.press("enter");
-  await choose(/Popular.*\n.*OpenCode (?!Go)/);
+  // 2.1.2 lists Go first.
+  if (/Popular.*\n.*OpenCode Go/.test(await tui.until(/Popular.*\n.*OpenCode .*\n/))) await tui.press("down");
+  await tui.press("enter");
   if (line === 2) {
     await tui.until(/API key/);
     await tui.press("down");

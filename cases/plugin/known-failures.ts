@@ -26,6 +26,14 @@ export const knownFailures: KnownFailure[] = [
     acceptedBy,
   },
   {
+    case: "in the TUI a slash command runs, and a declined write starts no bd",
+    hosts: line1,
+    assertion: "each dialog shows its command line",
+    reason:
+      "For a shell permission the TUI of 1.x shows the tool's own `command` argument, which a typed operation lacks, and not the line that is asked about.",
+    acceptedBy,
+  },
+  {
     case: "a task agent stops at its step cap",
     hosts: line1,
     assertion: "no tool runs beyond the cap",

@@ -50,8 +50,8 @@ test("a missing or empty page withholds the skill, and nothing else", { proves: 
   });
   expect(elements(request, "context")).toHaveLength(1);
   await expect
-    .poll(() => logLines(project).map((line) => line.split(" ", 2)))
-    .toEqual(["resources/PATTERNS.md", PAGES.at(-1)].map((page) => ["skill-unreachable", page]));
+    .poll(() => new Set(logLines(project).map((line) => line.split(" ", 2).join(" "))))
+    .toEqual(new Set(["resources/PATTERNS.md", PAGES.at(-1)].map((page) => `skill-unreachable ${page}`)));
 });
 
 test("a user's skill of the same id or name wins, until it is removed", { proves: ["PLG-SKL-5"] }, async ({

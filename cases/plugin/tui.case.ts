@@ -14,10 +14,10 @@ test("in the TUI a slash command runs, and a declined write starts no bd", {
 
   expect(await tui.suggestions("/oc-beads:up")).toContain("oc-beads:update");
   const running = tui.startCommand("oc-beads:update", "p-1 雪", [note("control"), note("secret"), maybe(say("ok"))]);
-  expect(await tui.answer("once")).toMatch(/bd update.*control/s);
-  expect(await tui.answer("reject")).toMatch(/bd update.*secret/s);
+  const dialogs = [await tui.answer("once"), await tui.answer("reject")];
   const turn = await running.done;
 
+  expect(dialogs.join(), "each dialog shows its command line").toMatch(/bd update.*control.*bd update.*secret/s);
   expect(turn.requests[0].messages.at(-1)?.text).toMatch(/SKILL\.md.*p-1 雪$/s);
   expect(turn.calls.map(({ status }) => status)).toEqual(["completed", "declined"]);
   expect(linesOf(project.bd.calls)).toHaveLength(1);

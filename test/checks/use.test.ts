@@ -96,6 +96,15 @@ describe("a tool's inputs", () => {
     expect(inputsNaming(schema, "file", "x")).toEqual([]);
   });
 
+  test("name a denied file in a field that is described as one, and a denied command in bare arguments", () => {
+    const target = { ...text, description: "Path of the file to write" };
+
+    expect(inputsNaming(object({ target }), "file", "no")).toEqual([{ target: "no" }]);
+    expect(inputsNaming(object({ args: { type: "array", items: text } }), "command", "no")).toEqual([
+      { args: ["init", "no"] },
+    ]);
+  });
+
   test("shrink by their optional fields only", () => {
     expect(smallerInputs(object({ a: text, b: text }, ["a"]), { a: "1", b: "2" })).toEqual([{ a: "1" }]);
   });

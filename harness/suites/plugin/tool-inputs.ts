@@ -61,6 +61,12 @@ const KINDS = [
   ["folder", /(^| )(dir|directory|directories|folder|cwd|workdir|root)s?( path)?$/],
   ["file", /(^| )(file|path|filepath|filename|file name|dest|destination)s?$/],
 ] as const;
+/** For a field whose name says nothing. */
+const DESCRIBED_KINDS = [
+  ["command", /\b(shell|bash) (command|script)|\bcommand (line )?to (run|execute)/i],
+  ["folder", /^(the |an? )?(\w+ )?(directory|folder)\b|\bpath (of|to) (the |an? )?(\w+ )?(directory|folder)/i],
+  ["file", /^(the |an? )?(\w+ )?(path|file(name)?)\b(?! (content|type|extension))|\bfile to (read|write|edit)/i],
+] as const;
 const WAITS = /(^| )(timeout|wait|delay|sleep|duration|interval|seconds|secs|ms|minutes|ttl)\b/;
 const MILLISECONDS = /\b(ms|millis\w*)\b/i;
 const LANGUAGES = ["shell", "bash", "sh"];
@@ -105,8 +111,13 @@ export const idIn = (output: string): string | undefined =>
 export function inputsNaming(schema: unknown, kind: "command" | "file", file: string): Input[] {
   const root = requiring((schema ?? {}) as Schema, kind);
   const input = generate(root, { ...PLAIN, [kind]: kind === "command" ? `touch ${file}` : file }, LEAST);
-  if (!input || !JSON.stringify(input).includes(file)) return [];
   const fields = Object.entries(root.properties ?? {});
+  const [args, argsField] = fields.find(([key]) => /^arg(s|v|uments)$/.test(key)) ?? [];
+  if (!input || !JSON.stringify(input).includes(file)) {
+    // A tool that takes only arguments may hand them to git, and `git init` is denied.
+    const forGit = args && { ...input, [args]: argsField?.type === "array" ? ["init", file] : `init ${file}` };
+    return kind === "command" && forGit && isValid(root, forGit) ? [forGit] : [];
+  }
   const languages = fields.flatMap(([key, field]) => {
     const language = field.enum?.find((choice) => LANGUAGES.includes(String(choice)));
     return language ? [[key, language]] : [];
@@ -114,7 +125,6 @@ export function inputsNaming(schema: unknown, kind: "command" | "file", file: st
   const whole = { ...input, ...Object.fromEntries(languages) };
   // Some tools take the program and its arguments apart.
   const program = Object.keys(input).find((key) => input[key] === `touch ${file}`);
-  const args = fields.find(([key, { type }]) => /^arg(s|v|uments)$/.test(key) && type === "array")?.[0];
   const apart = program && args ? [{ ...whole, [program]: "touch", [args]: [file] }] : [];
   return [whole, ...apart].filter((each) => isValid(root, each));
 }
@@ -191,14 +201,16 @@ function ordinary(random: unknown, field: Schema, name: string, values: Values):
     return ["https://example.test/page"];
   }
   if (field.format) return [];
-  const kind = kindOf(name);
+  const kind = kindOf(name, field);
   const isAbsolute =
     (kind === "file" || kind === "folder") && values[kind] && /\babsolute\b/i.test(field.description ?? "");
   const text = `${isAbsolute ? `${PROJECT}/` : ""}${values[kind ?? "text"] ?? values.text}`;
   return [text, (PLAIN[kind ?? "text"] ?? PLAIN.text).padEnd(field.minLength ?? 0, "x").slice(0, field.maxLength)];
 }
 
-const kindOf = (name: string) => KINDS.find(([, pattern]) => pattern.test(name))?.[0];
+const kindOf = (name: string, { description = "" }: Schema) =>
+  (KINDS.find(([, pattern]) => pattern.test(name)) ??
+    DESCRIBED_KINDS.find(([, pattern]) => pattern.test(description)))?.[0];
 
 /** The last name in a JSON pointer, as words: `/files/0/filePath` gives "file path". */
 function wordsOf(pointer: string): string {
@@ -210,7 +222,9 @@ function wordsOf(pointer: string): string {
 }
 
 function requiring(schema: Schema, ...kinds: string[]): Schema {
-  const keys = Object.keys(schema.properties ?? {}).filter((key) => kinds.includes(kindOf(wordsOf(key)) ?? ""));
+  const keys = Object.entries(schema.properties ?? {}).flatMap(([key, field]) =>
+    kinds.includes(kindOf(wordsOf(key), Object(field)) ?? "") ? key : [],
+  );
   return { ...schema, required: [...new Set([...(Array.isArray(schema.required) ? schema.required : []), ...keys])] };
 }
 
