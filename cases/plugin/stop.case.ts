@@ -1,5 +1,5 @@
 import { readdirSync } from "node:fs";
-import { expect, hold, type Project, say, subagent, test, unreached } from "opencode-assay";
+import { expect, hold, maybe, type Project, say, subagent, test, unreached } from "opencode-assay";
 import { actorOf, ask, gapsOf, op, openBeads } from "./support.js";
 import { atOnce, inTurn, linesOf, type Operation, onShell, perform } from "./typed.js";
 
@@ -135,7 +135,8 @@ test("removing the plugin withdraws its prompt", { proves: ["PLG-STOP-1"], needs
   cell,
 }) => {
   const project = await openBeads(open, cell, { permissions: [onShell("ask")] });
-  const running = (await project.session()).start("note it", [op(cell, ...note("one")), say("ok")]);
+  // A step that begins while 2.1.2 reloads its config may find no model, which ends the turn.
+  const running = (await project.session()).start("note it", [op(cell, ...note("one")), maybe(say("ok"))]);
   const prompt = await running.permission();
 
   await project.reconfigure({ subject: false });
