@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { launchBrowser } from "./browser.mjs";
 
-const MOST_BYTES = 5_000_000;
+const MOST_BYTES = 8_000_000;
 const executable = fileURLToPath(new URL("../bin/assay.js", import.meta.url));
 
 const [run] = process.argv.slice(2);

@@ -73,9 +73,11 @@ export function overviewOf(evidence: Evidence): Overview {
   const cells = [...summary.run.suites.flatMap((suite) => suite.cells), ...summary.results];
   const hosts = [...new Set(cells.flatMap(({ host }) => host ?? []))].sort(byVersion);
   const gate = judgeWhole(summary, { reviews });
+  // A plugin of a list that could not be installed has a row, and is no subject.
+  const plugins = summary.run.suites.filter(({ row }) => row?.kind === "plugin").length || gate.subjects.length;
   return {
     ...evidence,
-    title: gate.subjects.length > 3 ? `${gate.subjects.length} plugins` : gate.subjects.join(", ") || "No subject",
+    title: plugins > 3 ? `${plugins} plugins` : gate.subjects.join(", ") || "No subject",
     gate,
     ran: judgeRun(summary),
     hosts: entriesOf(summary).some(({ host }) => host === null) ? [...hosts, null] : hosts,

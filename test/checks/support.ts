@@ -11,6 +11,7 @@ export const NAMED = {
   loads: /missing from the package.*helper\.js/s,
   "loads.dependency.js": /missing from the package.*only-in-the-checkout/s,
   "loads.exit.js": /brings the host down.*code 7/s,
+  "loads.offline": /does not load without a network/,
   "loads.shape.js": /wrong shape/,
   "loads.silent.js": /skipped it without a word|wrong shape/,
   "loads.throws.js": /set-up throws.*no licence key/s,

@@ -128,9 +128,10 @@ function problems(row: Row, cell: Cell, faults: Result[]) {
     const newer = newerRelease(row, cell.host, same);
     const weight = Number(isUnloaded) * (1 + Number(row.isGuard) + 2 * Number(cell.isSilent));
     const causes = same[0].subjects ? same.map((fault) => `"${fault.case}": ${shorten(cell.causeOf(fault))}`) : [];
-    const detail =
-      causes.length > 0 ? `${summary}. ${causes.join(" ")}` : `${summary}: ${shorten(cell.causeOf(same[0]))}${newer}`;
-    const loadError = isUnloaded && !newer ? shorten(cell.causeOf(same[0])) : undefined;
+    const first = same.find((fault) => !isDesktopOnly(fault)) ?? same[0];
+    const cause = `${same.length > 1 ? `. "${first.case}"` : ""}: ${shorten(cell.causeOf(first))}`;
+    const detail = causes.length > 0 ? `${summary}. ${causes.join(" ")}` : `${summary}${cause}${newer}`;
+    const loadError = isUnloaded && !newer ? shorten(cell.causeOf(first)) : undefined;
     return { summary, newer, weight, detail, loadError };
   });
 }

@@ -3,6 +3,7 @@ import intersects from "semver/ranges/intersects.js";
 import validRange from "semver/ranges/valid.js";
 import { usageError } from "../../errors.js";
 import { declaredEntries, fileOf } from "../../hosts/entry.js";
+import type { Line } from "../../hosts/features.js";
 import type { Subject } from "../../provision/types.js";
 
 type Manifest = Subject["manifest"];
@@ -31,9 +32,11 @@ export function requireEntry({ name, manifest, modules }: Subject, source: strin
   );
 }
 
-/** The package's entries that its installed copy lacks. */
-export const missingEntries = (folder: string, manifest: Manifest): string[] =>
-  declaredEntries(manifest, 2).filter((entry) => !fileOf(folder, entry));
+/** The entry that this line imports, if the installed package lacks it. */
+export const missingEntry = (folder: string, manifest: Manifest, line: Line): string | undefined =>
+  declaredEntries(manifest, line)
+    .slice(0, 1)
+    .find((entry) => !fileOf(folder, entry));
 
 /** The range in `engines.opencode`, if it admits the other line of OpenCode and not this one. */
 export function excludingRange(manifest: Manifest, line: number): string | undefined {

@@ -1,8 +1,9 @@
 import { whySkipped } from "../../../hosts/entry.js";
+import type { Line } from "../../../hosts/features.js";
 import type { Fixtures } from "../../../index.js";
 import { defineCheck, type Finding } from "../define.js";
 import { type HostResult, isLoaded } from "../observations.js";
-import { missingEntries } from "../package.js";
+import { missingEntry } from "../package.js";
 import loading from "../scenarios/loading.js";
 import screen from "../scenarios/screen.js";
 import { quote } from "../words.js";
@@ -24,6 +25,11 @@ const CAUSES: { sign: RegExp; cause: string; remedy: string; isWhole?: boolean }
     sign: /Cannot find (module|package)|ENOENT.*(import|module)|ResolveMessage/i,
     cause: "a file or a dependency is missing from the package",
     remedy: 'Add the file to "files" in package.json, or move the package from "devDependencies" to "dependencies".',
+  },
+  {
+    sign: /ECONN(RESET|REFUSED)|ENOTFOUND|fetch failed|Unable to connect|socket connection was closed/,
+    cause: "the plugin does not load without a network, as here: its import or set-up throws",
+    remedy: "Catch the error of each request in set-up, and go on without the answer.",
   },
   {
     sign: /must (default )?export|export is not a function|does not expose|must be a function/i,
@@ -60,9 +66,9 @@ function explain({ plugins, startError }: HostResult, { subject, cell }: Fixture
   const { name = subject.name, error } = plugins.find(({ status }) => status !== "active") ?? {};
   const skipped = whySkipped(name, cell.line ?? 1);
   if (skipped) return { observed: skipped, remedy: "Publish the plugin under a name that does not contain that one." };
-  const missing = missingEntries(subject.directory, subject.manifest);
-  if (missing.length > 0) {
-    const observed = `the plugin's entry ${missing.join(" and ")} is missing from the package`;
+  const missing = missingEntry(subject.directory, subject.manifest, cell.line as Line);
+  if (missing) {
+    const observed = `the plugin's entry ${missing} is missing from the package`;
     return { observed, remedy: 'Build it before packing, and list it under "files" in package.json.' };
   }
   if (startError) {
