@@ -16,6 +16,8 @@ interface Options {
   progress: Progress;
   /** The path of a recorded lock, to install exactly those dependencies. */
   dependencies?: string;
+  /** What progress calls it, where `spec` is a temporary copy. */
+  label?: string;
 }
 
 /**
@@ -23,7 +25,7 @@ interface Options {
  * result stays in the cache until this process has prepared two newer versions from the same place.
  */
 export async function prepareSubject(spec: string, options: Options): Promise<Subject> {
-  const { cwd, progress, dependencies } = options;
+  const { cwd, progress, dependencies, label = spec } = options;
   const { pack } = await import("./pack.js");
   const source = await realpath(resolve(cwd, spec)).catch(() => spec);
   // Runs take turns in one folder, whichever cache they use, or one would pack what the other's build has half written.
@@ -32,7 +34,7 @@ export async function prepareSubject(spec: string, options: Options): Promise<Su
   const turn = skipScripts ? `pack ${source} ${process.pid}` : `pack ${source}`;
   return exclusively(turn, { title: `packing ${spec}`, progress, within: tmpdir() }, async (scratch) => {
     const archive = join(scratch, "package.tgz");
-    const step = progress.step(`Packing ${spec}`);
+    const step = progress.step(`Packing ${label}`);
     await pack(spec, archive, { cwd, progress, skipScripts }).finally(() => step.done());
     const sha256 = await hashFile(archive);
     const key = hashText([sha256, hostPlatform(), dependencies && (await hashFile(dependencies))].join(" "));

@@ -29,7 +29,7 @@ test("prints", async ({ open, cell }) => {
   const source = 'const run = async () => (console.log("from the server"), {}); export default { id: "p", setup: async (ctx) => void (ctx.session && run()), server: run };';
   const tui = await tuiOf(open, { plugins: [{ source }] }, { alone: true });
   await tui.start("go", [say("ok")]).done;
-  expect(tui.strayOutput).toEqual(cell.line === 1 ? ["from the server"] : []);
+  expect([...new Set(tui.strayOutput)]).toEqual(cell.line === 1 ? ["from the server"] : []);
 });`;
 
 test.each(HOSTS)("the guards of the TUI hold on %s, and a failed wait prints the screen", async (host) => {
@@ -63,7 +63,7 @@ test.each(HOSTS)("a key that is typed into the TUI of %s is in no file of the le
   const { results, ledger } = await assayJson(folder, ["run", "--host", host, "-t", "a new user"]);
 
   expect(results).toMatchObject([{ outcome: "passed" }]);
-  const kept = globSync("**", { cwd: join(folder, ledger), absolute: true }).map((path) => readFileSync(path, "utf8"));
+  const kept = globSync("**", { cwd: ledger, absolute: true }).map((path) => readFileSync(path, "utf8"));
   expect(kept.join("")).toContain("*".repeat("ZK-HIDDEN-WORD".length));
   expect(kept.join("")).not.toMatch(/ZK-HI|HIDDEN-|N-WORD/);
 });

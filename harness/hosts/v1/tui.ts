@@ -11,12 +11,16 @@ console.error = function (message, about) {
 export default { id: "assay-first", tui: async ({ ui }) => reportToasts(ui, "toast") };
 `;
 
-// Plugins start one after the other, so the last can tell which are active.
-const LAST_WITNESS = `export default {
+// Plugins start one after the other, so the last can tell which are active. They are imported all at once, and one may
+// fail before the first witness is there. Importing it again gives its error.
+const lastWitness = (entries: { spec: string; entry: string }[]): string => `export default {
   id: "assay-last",
   async tui({ client, plugins }) {
     const { baseUrl, headers } = client.client.getConfig();
     const active = plugins.list().filter(({ active }) => active).map(({ spec }) => spec);
+    for (const { spec, entry } of ${JSON.stringify(entries)}) {
+      if (!active.includes(spec)) await import(entry).catch(({ message }) => report({ type: "error", spec, message }));
+    }
     report({ type: "ready", url: baseUrl, authorization: new Headers(headers).get("authorization") ?? "", active });
   },
 };
@@ -32,7 +36,7 @@ export const tui: TuiDriver = {
       files: {
         "tui.json": JSON.stringify({ plugin: [`${folder}/first.mjs`, ...listed, `${folder}/last.mjs`] }),
         "first.mjs": reporter(folder) + FIRST_WITNESS,
-        "last.mjs": reporter(folder) + LAST_WITNESS,
+        "last.mjs": reporter(folder) + lastWitness(plugins.map(({ spec, entry }) => ({ spec, entry }))),
       },
     };
   },

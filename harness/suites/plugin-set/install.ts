@@ -30,7 +30,7 @@ async function install(entry: Entry, cwd: string, progress: Progress): Promise<P
   try {
     // What a set-up names is loaded as it is, so a host gets to refuse it.
     const installed = configured
-      ? await prepareSubject(isLocal ? await archiveLocal(spec, cwd) : spec, { cwd, progress })
+      ? await prepareSubject(isLocal ? await archiveLocal(spec, cwd) : spec, { cwd, progress, label })
       : await preparePlugin(spec, { cwd, progress });
     const file = isLocal ? fileNameOf(spec) : undefined;
     return { ...entry, name: file ?? installed.name, installed: { ...installed, file } };
