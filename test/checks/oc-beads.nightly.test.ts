@@ -9,7 +9,10 @@ import { CHECK_NAMES } from "../../harness/suites/plugin/registry.js";
 import { assayJson, folderWith, HOSTS, repository } from "../support/assay.js";
 import { casesWith } from "./support.js";
 
-test("oc-beads passes every check awake, with prime's text in the request", { timeout: 1_200_000 }, async ({
+// The cue after a failed read is in the system text of one request, by design.
+const CACHE = "keeps the cache";
+
+test("oc-beads passes every other check awake, with prime's text in the request", { timeout: 1_200_000 }, async ({
   skip,
 }) => {
   const bd = await provideBd("1.0.5", await loadLock(repository), createProgress());
@@ -26,10 +29,11 @@ test("oc-beads passes every check awake, with prime's text in the request", { ti
   const folder = folderWith();
   const awake = ["--project", project, "--bin", bd.path, "--options", '{"minimumBd":"1.0.5"}'];
 
-  const run = await assayJson(folder, ["check", join(repository, "plugin"), ...awake]);
+  const run = await assayJson(folder, ["check", join(repository, "plugin"), ...awake, "--allow", CACHE]);
 
   for (const host of HOSTS) {
-    expect(casesWith(run, host, "passed", "not-applicable")).toEqual(CHECK_NAMES);
+    expect(casesWith(run, host, "passed", "not-applicable")).toEqual(CHECK_NAMES.filter((name) => name !== CACHE));
+    expect(run.result(CACHE, host).reason).toContain("<beads-recovery>");
     expect(run.coverage.find((each) => each.host === host).parts.filter(({ runs }) => runs === 0)).toEqual([]);
     expect(await lastRequest(run.ledger, "survives compaction", host)).toContain("only-prime-knows-this");
   }

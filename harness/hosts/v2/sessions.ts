@@ -111,9 +111,11 @@ export function sessionsOf(api: Api, declined: Set<string>): V2Sessions {
     spare: (deadlineMs) => (spare ??= create({ title: "assay" }, deadlineMs)),
     projectId: () => projectId,
     async stopAll() {
+      // A session may be deleted while it is still listed as running.
       for (const id of await running()) {
-        await stop(id);
-        await api.send(`POST /api/experimental/session/${id}/wait`);
+        await stop(id)
+          .then(() => api.send(`POST /api/experimental/session/${id}/wait`))
+          .catch(onStatus(404, null));
       }
     },
     send(id, input: Input, onAccepted) {
