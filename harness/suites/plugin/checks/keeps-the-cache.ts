@@ -26,8 +26,9 @@ export default defineCheck({
   scenarios: [conversation],
   judge({ plugin, baseline }) {
     const usual = baseline.of(conversation).histories;
+    // Anthropic's history is the last, and its finding can also name the cache marker.
     const judgeAll = (histories: Request[][] = []) =>
-      histories.flatMap((each, at) => judgeCache(each, usual[at] ?? []));
+      histories.flatMap((each, at) => judgeCache(each, usual[at] ?? [])).reverse();
     const after = (what: string, findings: Finding[]) =>
       findings.map((finding) => ({ ...finding, observed: `after ${what}, ${finding.observed}` }));
     // The first cause is enough: what changes in every session does so after use too.
