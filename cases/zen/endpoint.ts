@@ -5,5 +5,5 @@ export function liveModel({ ASSAY_LIVE_URL: url = "", ASSAY_LIVE_MODEL: name } =
 }
 
 export const requirements = {
-  "ZEN-1": "The journeys of HOST-13 hold against the real Zen or Go.",
+  "ZEN-1": { text: "The journeys of HOST-13 hold against the real Zen or Go.", optional: true },
 };
