@@ -44,6 +44,7 @@ export interface ProviderConfig {
 export interface StagedPlugin {
   /** The author's own folder, which may hold source maps that were not published. */
   sourceFolder?: string;
+  sourceFile?: string;
   name: string;
   spec: string;
   directory: string;

@@ -25,9 +25,8 @@ export async function pack(spec: string, archive: string, options: FolderOptions
 /** Hosts give a loose file `@opencode-ai/plugin` and nothing else, so its package depends on no more. */
 async function packFile(file: string, archive: string): Promise<void> {
   const source = await readFile(file);
+  const entry = `index${extname(file)}`;
   const stem = basename(file, extname(file)).toLowerCase();
-  // Stacks and coverage name the entry, so it keeps the file's name. 2.x would take a `tui.js` for a TUI part.
-  const entry = /^(?!tui$)\w[\w.-]*$/.test(stem) ? basename(file) : `index${extname(file)}`;
   const manifest = {
     name: stem.replace(/[^a-z0-9]+/g, "-").replace(/^-|-$/g, "") || "plugin",
     version: "0.0.0",

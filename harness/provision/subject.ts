@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { copyFile, mkdir, readFile, realpath, rename, rm, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { descendsFrom } from "../sandbox/processes.js";
 import { snapshot, snapshotDigest } from "../sandbox/tree.js";
 import { cachePath, exclusively, holdersOf, publish } from "./cache.js";
@@ -50,7 +50,9 @@ export async function prepareSubject(spec: string, options: Options): Promise<Su
     );
     const stats = statSync(source, { throwIfNoEntry: false });
     const isOwn = stats && isAbsolute(source) && !/\.(tgz|tar\.gz)$/.test(source);
-    return isOwn ? { ...subject, sourceFolder: stats.isDirectory() ? source : dirname(source) } : subject;
+    if (!isOwn) return subject;
+    if (stats.isDirectory()) return { ...subject, sourceFolder: source };
+    return { ...subject, sourceFolder: dirname(source), sourceFile: basename(source) };
   });
 }
 

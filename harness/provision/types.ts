@@ -37,6 +37,8 @@ export interface Subject {
   manifest: Record<string, unknown>;
   /** The author's own folder, for a subject that was packed from one or from a file in it. */
   sourceFolder?: string;
+  /** The author's name for a single file, which is packed as `index`. */
+  sourceFile?: string;
 }
 
 /** The folders that a process must be able to read in order to import the subject. */

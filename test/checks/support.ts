@@ -34,7 +34,7 @@ export const NAMED = {
   "keeps-the-turn.throws.js": /the turn failed.*the index is missing/,
   "keeps-the-turn.title.js": /the title that the user gave was "Renamed"/,
   "keeps-the-turn.attachment.js": /has lost the attached image/,
-  "tools-answer.js": /"first_word", given \{"text":""\}, crashed with "TypeError.* at \S+\.js:2/,
+  "tools-answer.js": /"first_word", given \{"text":""\}, crashed with "TypeError.* at tools-answer\.js:2/,
   "tools-answer.module.js": /"render".*Cannot find package 'only-in-the-checkout'/,
   "tools-answer.result.js": /"count".*returned \{ output \}, which the host cannot take/,
   "tools-answer.hang.js": /"reserve".*had not returned after 45 s/,

@@ -20,7 +20,13 @@ const PLUGIN_PACKAGE = {
 
 export interface Replay extends Pick<ReplayJob, "hostVersion" | "options" | "calls" | "replies"> {
   /** `isLocal`: the user's config names it by its path, and not as a package. */
-  subject: { name: string; directory: string; manifest: Record<string, unknown>; isLocal: boolean };
+  subject: {
+    name: string;
+    directory: string;
+    manifest: Record<string, unknown>;
+    isLocal: boolean;
+    sourceFile?: string;
+  };
   /** The project's folder, inside the sandbox. */
   directory: string;
   env?: Record<string, string>;
@@ -47,7 +53,7 @@ export async function replayUnder(
   if (!existsSync(report)) return undefined;
   const explain = (error: ThrownError | undefined) => {
     const message = error?.message.replace(/(file:\/\/)?\/[^\s'"]*\/(node_modules|local-plugins)\//g, "") ?? "";
-    return error && { ...explainError(error, folder), message };
+    return error && { ...explainError(error, folder, subject), message };
   };
   const steps: ReplayStep<ThrownError>[] = JSON.parse(readFileSync(report, "utf8"));
   return steps.map((step) => ({ ...step, error: explain(step.error), neededBun: explain(step.neededBun) }));

@@ -9,7 +9,11 @@ const MISSING_MODULE = /^(ERR_)?MODULE_NOT_FOUND$|^ERR_(UNKNOWN_BUILTIN_MODULE|D
 const SYSTEM_CODE = /^(E(?!RR_)[A-Z_\d]+|Connection\w+|FailedToOpenSocket|Timeout)$/;
 
 /** Adds where an error arose in the plugin at `folder`, and what raised it. */
-export function explainError(error: ThrownError, folder: string, sourceFolder?: string): PluginError {
+export function explainError(
+  error: ThrownError,
+  folder: string,
+  { sourceFolder, sourceFile }: { sourceFolder?: string; sourceFile?: string } = {},
+): PluginError {
   const frames = framesOf(error.stack ?? "");
   const isOwn = ({ file }: Frame): boolean =>
     file.startsWith(`${folder}/`) && !/node_modules\/|assay-trace/.test(file.slice(folder.length));
@@ -17,7 +21,8 @@ export function explainError(error: ThrownError, folder: string, sourceFolder?: 
   const own = frames
     .filter(isOwn)
     .map((frame) => inSources({ ...frame, file: frame.file.slice(folder.length + 1) }, folders))
-    .filter(({ file }) => !file.includes("node_modules/"));
+    .filter(({ file }) => !file.includes("node_modules/"))
+    .map((frame) => (sourceFile && /^index\.\w+$/.test(frame.file) ? { ...frame, file: sourceFile } : frame));
   return { ...error, at: own[0] && `${own[0].file}:${own[0].line}`, frames: own, origin: originOf(error, frames[0]) };
 }
 

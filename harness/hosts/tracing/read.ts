@@ -50,7 +50,7 @@ export class TraceReader {
       this.#calls.set(id, {
         ...call,
         ...end,
-        error: error && explainError(error, plugin?.directory ?? "", plugin?.sourceFolder),
+        error: error && explainError(error, plugin?.directory ?? "", plugin),
       });
   }
 

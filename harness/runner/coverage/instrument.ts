@@ -28,7 +28,10 @@ export function instrumentSubject(subject: Subject, modules: string, progress: P
       coverageGlobalScopeFunc: false,
     } as object);
     try {
-      const code = instrumenter.instrumentSync(readFileSync(join(copy, file), "utf8"), join(home, file));
+      const code = instrumenter.instrumentSync(
+        readFileSync(join(copy, file), "utf8"),
+        join(home, subject.sourceFile ?? file),
+      );
       const scope = `(${coverageScope})(${JSON.stringify(COUNTS_VARIABLE)})`;
       writeFileSync(
         join(copy, file),

@@ -53,7 +53,11 @@ export async function replay(fixtures: Fixtures, { host }: OpenOptions, projects
       (text, project) => text.replaceAll(project.directory, directory).replaceAll(project.home, box.home),
       recorded,
     );
-    const subject = { ...fixtures.subject, isLocal: configured?.spelling !== undefined };
+    const subject = {
+      ...fixtures.subject,
+      isLocal: configured?.spelling !== undefined,
+      sourceFile: context.subject?.sourceFile,
+    };
     const options = configured?.options ?? context.options;
     const { env, readable } = host ?? {};
     return replayUnder(runtime, box, {
