@@ -11,6 +11,15 @@ async function connectZen(tui: Tui, line: number | null) {
     await tui.until(shown);
     await tui.press("enter");
   };
+  // A dialog is drawn before its field has the focus, and drops keys until then. Nothing on the screen tells when that is.
+  const fill = async (text: string, shown: string | RegExp, secret = false) => {
+    await tui.type(text, { secret });
+    await tui.until(shown, { timeout: 10_000 }).catch(async () => {
+      for (const _ of text) await tui.press("backspace");
+      await tui.type(text, { secret });
+    });
+    await choose(shown);
+  };
   await tui.suggestions("/connect");
   await tui.press("enter");
   // 2.1.2 lists Go first.
@@ -22,11 +31,9 @@ async function connectZen(tui: Tui, line: number | null) {
     await tui.press("enter");
   }
   await tui.until(/enter submit|submit enter/);
-  await tui.type(KEY, { secret: true });
-  await choose(KEY);
+  await fill(KEY, KEY, true);
   await tui.until("Favorite");
-  await tui.type("GPT-5");
-  await choose(/ GPT-5\n.*\n.*GPT-5/);
+  await fill("GPT-5", / GPT-5\n.*\n.*GPT-5/);
   await choose("Select variant");
   await tui.until("Select variant", { gone: true });
 }
