@@ -18,7 +18,8 @@ test("a plugin's tool is offered, answers to its name, and is heard", { proves: 
   const tools = await project.tools();
   expect(tools.map(({ name }) => name)).toContain("shell");
   expect(tools.find(({ name }) => name === "ticket")).toMatchObject({
-    schema: { properties: { id: { pattern: "^T-" } }, required: ["id"] },
+    // 1.x drops `pattern` for OpenAI and Google. Code mode's catalog lacks it too, so there it shows the whole schema.
+    schema: { properties: { id: cell.has("code-mode") ? { pattern: "^T-" } : { type: "string" } }, required: ["id"] },
     codeMode: cell.has("code-mode"),
   });
   // Only 1.x gives a server plugin a log and toasts.
