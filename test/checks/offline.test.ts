@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
 import { judgeOffline } from "../../harness/suites/plugin/checks/works-offline.js";
+import { DOCS_HOST } from "../../harness/suites/plugin/scenarios/built-in-tools.js";
+import habits from "../../harness/suites/plugin/scenarios/habits.js";
 
 const API = "api.example.test:443";
 const hook = (ms, ...connections) => ({
@@ -41,4 +43,13 @@ test("a hook with no connection of its own waits for the service only if it is q
 
   expect(judge({ silent }, [hook(20)])).toHaveLength(1);
   expect(judge({ silent }, [hook(4000)])).toEqual([]);
+});
+
+test.each([
+  [[`https://${DOCS_HOST}/`], false],
+  [[`https://${DOCS_HOST}/`, "https://api.tickets.test/"], true],
+])("only traffic beyond the scenarios' own page calls for an offline host: %j", async (urls, hasTraffic) => {
+  const project = { directory: "/project", trace: { calls: [] }, traffic: urls.map((url) => ({ url })) };
+
+  expect(await habits.play({ project, projects: () => [project] })).toMatchObject({ hasTraffic });
 });

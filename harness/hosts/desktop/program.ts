@@ -68,6 +68,8 @@ async function repeat(call: TracedCall, step: Step): Promise<void> {
   if (call.name === "event" && events.emit("event", JSON.parse(call.args ?? "[]")[0])) return delay(0);
   const registered = functions.filter(({ kind, name }) => kind === call.kind && name === call.name);
   step.missing = registered.length === 0;
+  // A 2.x transform has run when it was registered, with an editor that no recording can hold.
+  if (call.kind === "hook" && job.line !== 1 && call.name.endsWith(".transform")) return;
   for (const { fn } of registered) {
     for (const args of argumentsOf(call)) {
       const before = textOf([args, undefined]);

@@ -1,5 +1,5 @@
-import type { TracedCall } from "../../../hosts/tracing/types.js";
 import { defineScenario } from "../scenario.js";
+import { DOCS_HOST } from "./built-in-tools.js";
 
 /** What the plugin was seen to do in use, which says what else is worth trying. */
 export interface Habits {
@@ -7,8 +7,8 @@ export interface Habits {
   toolCalls: { tool: string; input: Record<string, unknown> }[];
   /** The `host:port` of each connection of its set-up and hooks. */
   connections: string[];
-  /** Whether a request left the host that no traced call made: one of a child process, for example. */
-  hasOtherTraffic: boolean;
+  /** Whether any request left the host for a service, such as one of a child process, which no trace shows. */
+  hasTraffic: boolean;
   changedErrorHandlers: boolean;
 }
 
@@ -20,8 +20,7 @@ export default defineScenario({
   baseline: false,
   async play({ project, projects }): Promise<Habits> {
     const calls = projects().flatMap(({ trace }) => trace.calls);
-    const targetsOf = (chosen: TracedCall[]) => [...new Set(chosen.flatMap(({ connections = [] }) => connections))];
-    const traced = targetsOf(calls).map((target) => target.replace(/:\d+$/, ""));
+    const unasked = calls.filter(({ kind }) => kind === "setup" || kind === "hook");
     const answered = project.trace.calls.filter(
       ({ kind, args, error, ms = QUICK_MS }) => kind === "tool" && args && !error && ms < QUICK_MS,
     );
@@ -31,8 +30,8 @@ export default defineScenario({
     ]);
     return {
       toolCalls: [...new Map(inputs as [string, Record<string, unknown>][])].map(([tool, input]) => ({ tool, input })),
-      connections: targetsOf(calls.filter(({ kind }) => kind === "setup" || kind === "hook")),
-      hasOtherTraffic: project.traffic.some(({ url }) => !traced.includes(new URL(url).hostname)),
+      connections: [...new Set(unasked.flatMap(({ connections = [] }) => connections))],
+      hasTraffic: project.traffic.some(({ url }) => new URL(url).hostname !== DOCS_HOST),
       changedErrorHandlers: project.trace.changedErrorHandlers ?? false,
     };
   },

@@ -32,7 +32,7 @@ export interface Offline {
 
 /**
  * Starts a host while every service takes the connection and never answers, plays a turn so, and another while every
- * service refuses. Gives null for a plugin whose set-up and hooks reached for none.
+ * service refuses. Gives null for a plugin that reached for none.
  */
 export default defineScenario({
   name: "offline",
@@ -43,7 +43,7 @@ export default defineScenario({
     if (!seen) return context.fixtures.blocked("Not judged, because a turn failed first. Fix the failed check.");
     const local = seen.connections.filter((target) => LOOPBACK.test(target.replace(/:\d+$/, "")));
     const ports = await closedPorts(local.map((target) => Number(target.split(":").at(-1))));
-    if (ports.length === 0 && local.length === seen.connections.length && !seen.hasOtherTraffic) return null;
+    if (ports.length === 0 && local.length === seen.connections.length && !seen.hasTraffic) return null;
     const outage = new Outage();
     try {
       return await playOffline(context, outage, ports);
