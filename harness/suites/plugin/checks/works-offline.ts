@@ -29,7 +29,7 @@ export function judgeOffline(
   usual: TracedCall[],
   addedMcpServers: string[] = [],
 ): Finding[] {
-  const service = services.length > 0 ? list(services) : "its service";
+  const servicesAre = `${list(services) || "its service"} ${services.length > 1 ? "are" : "is"}`;
   const isSlower = ({ name, ms = 0 }: TracedCall) =>
     !usual.some((call) => call.name === name) || usual.some((call) => call.name === name && (call.ms ?? ms) < ms / 2);
   const waits = (limitMs: number) => (call: TracedCall) =>
@@ -46,9 +46,9 @@ export function judgeOffline(
   ) => {
     const call = stage?.calls.find(stalls);
     const where = call?.kind === "hook" ? `the hook ${quote(call.name)}` : `the plugin's ${call?.name}`;
-    if (call) return [{ observed: `while ${service} is ${state}, ${where} holds up ${what} ${how}` }];
+    if (call) return [{ observed: `while ${servicesAre} ${state}, ${where} holds up ${what} ${how}` }];
     if (!stage?.failure) return [];
-    const observed = `while ${service} is ${state}, ${what} fails: ${stage.failure.split("\n")[0]}`;
+    const observed = `while ${servicesAre} ${state}, ${what} fails: ${stage.failure.split("\n")[0]}`;
     const remedy = `The host waits for the MCP servers that the plugin adds (${list(addedMcpServers)}). Give each a short \`timeout\`, or leave it disabled until the user wants it.`;
     return [{ observed, remedy: stage === silent && addedMcpServers.length > 0 ? remedy : undefined }];
   };
