@@ -23,6 +23,8 @@ test("Stop while a command runs ends the command", { proves }, async ({ open }) 
 
   const running = session.start("go", [shell("echo $$ > started; sleep 600; touch finished"), unreached(say("done"))]);
   await project.untilExists("started");
+  // 2.x can stop a command only a moment after its start, and has no event for that. A later command outlasts the moment.
+  await (await project.session()).prompt("meanwhile", [shell("true"), say("done")]);
   await session.stop();
   const turn = await running.done;
   const after = await session.prompt("look", [shell("while kill -0 $(cat started); do sleep 0.05; done"), say("gone")]);
