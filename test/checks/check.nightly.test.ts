@@ -28,6 +28,13 @@ test("without namespaces a tool runs only with the user's consent", async () => 
   expect([refused.verdict, accepted.verdict]).toEqual(["undecided", "qualified"]);
 });
 
+test("a plugin that loads on neither line is not said to be written for 1.x", async () => {
+  const { stdout } = await assay(folderWith(), ["check", join(FIXTURES, "faulty/loads.silent.js")]);
+
+  expect(stdout).toMatch(/skipped the plugin without a word.*wrong shape for OpenCode 2\.x/s);
+  expect(stdout).not.toContain("Written for 1.x only");
+});
+
 test("a package whose name 1.x has retired fails to load, with that cause", async () => {
   const folder = folderWith({
     "package.json": '{"name":"@me/opencode-copilot-auth","version":"1.0.0","type":"module","main":"index.js"}',

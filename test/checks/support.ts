@@ -13,7 +13,7 @@ export const NAMED = {
   "loads.exit.js": /brings the host down.*code 7/s,
   "loads.offline": /does not load without a network/,
   "loads.shape.js": /wrong shape/,
-  "loads.silent.js": /skipped it without a word|wrong shape/,
+  "loads.silent.js": /skipped the plugin without a word|wrong shape/,
   "loads.throws.js": /set-up throws.*no licence key/s,
   "imports-under-node": /ships TypeScript.*\.ts/,
   "imports-under-node.bun.js": /needs Bun.*Bun is not defined/,

@@ -23,7 +23,7 @@ export function describeCheck(
   const hosts = [...groupBy(summary.results, ({ host }) => host ?? "")].sort(([one], [other]) =>
     one.localeCompare(other),
   );
-  const failures = summary.results.filter((result) => needsAttention(result) && !isForOtherLine(ledger, result));
+  const failures = summary.results.filter((each) => needsAttention(each) && !isForOtherLine(ledger, summary, each));
   // An error of the run's own is the same for each check that it kept from running.
   const blocks = [...groupBy(failures, (one) => (one.outcome === "error" ? one.reason : one.case)).values()];
   const [first] = failures;
@@ -57,7 +57,7 @@ function hostLine(ledger: Ledger, summary: Summary, host: string, results: Resul
   const loads = results.find((result) => result.case === "loads");
   if (loads?.outcome === "not-applicable")
     return `${title}${paint.dim(`not applicable  ${oneLine(loads.reason ?? "")}`)}`;
-  if (loads && isForOtherLine(ledger, loads)) {
+  if (loads && isForOtherLine(ledger, summary, loads)) {
     return `${title}${paint.red('fails "loads"')}   Written for 1.x only: export default { id, setup } too, or set "engines": { "opencode": "^1" }.`;
   }
   const count = (...outcomes: string[]) => results.filter(({ outcome }) => outcomes.includes(outcome)).length;
@@ -117,5 +117,9 @@ function figureLines(host: string, figures: Figure[]): string[] {
 
 const observedOf = ({ text }: Ledger, { failure }: Result): string => text(failure?.observed ?? "");
 
-const isForOtherLine = (ledger: Ledger, result: Result): boolean =>
-  result.case === "loads" && observedOf(ledger, result).includes("wrong shape for OpenCode 2.x");
+/** Whether 2.x refused the plugin for its shape, and it failed to load for no other cause on any host. */
+function isForOtherLine(ledger: Ledger, { results }: Summary, result: Result): boolean {
+  const failed = results.filter((each) => each.case === "loads" && each.outcome === "failed");
+  const isRefusedShape = (each: Result) => observedOf(ledger, each).includes("wrong shape for OpenCode 2.x");
+  return failed.includes(result) && failed.every(isRefusedShape);
+}
