@@ -19,7 +19,7 @@ export const NAMED = {
   "imports-under-node.bun.js": /needs Bun.*Bun is not defined/,
   "runs-under-node.js": /the hook "(chat\.message|session\.prompt)" throws "Bun is not defined" at \S+\.js:3/,
   "runs-under-node.caught.js": /^(?=.*the tool "runtime" answers with the error)(?=.*catches .* leaves out)/s,
-  "works-offline.js": /policy\.example\.test is silent, the hook .* holds up the turn for more than 4 s/,
+  "works-offline.js": /policy\.example\.test.* (is|are) silent, the hook .* holds up the turn for more than 4 s/,
   "works-offline.local.js": /localhost:19331 is silent, the plugin's set-up holds up start-up/,
   "works-offline.retry.js": /is away, the hook .* with retries/,
   "keeps-secrets.js": /in what the model reads.*sent to "crashes\.example\.test".*host's log.*debug-state.*mode 644/s,
