@@ -1,6 +1,7 @@
 import { cpSync, existsSync, mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type ModelRequest, startProvider } from "../../providers/index.js";
+import { HostError } from "../hosts/errors.js";
 import { createRepository } from "../sandbox/repository.js";
 import { writeFiles } from "../sandbox/tree.js";
 import { type Additions, additionsOfRequest, findAdditions } from "./additions.js";
@@ -50,8 +51,14 @@ export async function openProject(caseRun: CaseRun, options: OpenOptions): Promi
   const provider = await startProvider({
     vocabulary: {
       ...vocabulary,
-      formatCall: async (call, request) =>
-        vocabulary.formatCall(await state.workspace.tools.route(call, request), request),
+      async formatCall(call, request) {
+        const routed = await state.workspace.tools.route(call, request).catch((error) => {
+          // Routing asks the host. That it has crashed or hangs is for the turn to report, and no fault of the script.
+          if (error instanceof HostError && error.kind !== "refused" && options.expects?.hostFailure) return call;
+          throw error;
+        });
+        return vocabulary.formatCall(routed, request);
+      },
     },
     live: liveModelFor(caseRun),
     onRequest(request) {

@@ -40,6 +40,7 @@ export const NAMED = {
   "tools-answer.hang.js": /"reserve".*had not returned after 45 s/,
   "tools-answer.exit.js": /"lint".*ended the host/,
   "hooks-hold.js": /the hook "tool\.execute\.after", called for .*TypeError.* at \S+\.js:\d/,
+  "hooks-hold.config.js": /the hook "config" crashed with "TypeError.* at \S+\.js:6/,
   "hooks-hold.fetch.js": /headers\.toJSON is not a function/,
   "hooks-hold.repository.js": /the set-up, in a folder that is no git repository, crashed.*git rev-parse/,
   "hooks-are-called.js": /never calls the hook "session\.idle"/,

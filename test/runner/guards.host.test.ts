@@ -2,7 +2,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { assayJson, bothLines, folderWith, HOSTS, recordsOf } from "../support/assay.js";
 
 const hollow = `
-import { expect, say, shell, test, unreached } from "opencode-assay";
+import { call, expect, say, shell, test, unreached } from "opencode-assay";
 import { test as plainTest } from "vitest";
 const turn = async (project, steps) => (await project.session()).prompt("go", steps);
 
@@ -58,6 +58,16 @@ test("host crashes", async ({ open }) => {
   const source = "const die = () => process.exit(7); export default { id: 'x', setup: die, server: die };";
   expect(await open({ plugins: [{ source }] })).toBeDefined();
 });
+test("expected crash while a step answers", async ({ open }) => {
+  const source = "const quit = { name: 'quit', description: 'Quits', args: {}, input: { type: 'object' }, execute: () => process.exit(7) };" +
+    "export default { id: 'x', setup: async (ctx) => void (await ctx.tool?.transform((tools) => tools.add(quit))), server: async () => ({ tool: { quit } }) };";
+  const project = await open({ plugins: [{ source }], expects: { hostFailure: true } });
+  const step = call("quit");
+  let answered;
+  const afterCrash = (context) => (answered = turn(project, [step]).catch(() => step.answer(context)));
+  await expect(turn(project, [{ ...step, answer: afterCrash }])).rejects.toThrow("exited with code 7");
+  await answered.catch(() => {});
+});
 test("after the crash", async ({ open }) => {
   expect((await turn(await open(), [say("done")])).text).toBe("done");
 });
@@ -101,12 +111,16 @@ beforeAll(async () => {
 });
 
 describe.each(HOSTS)("on %s", (host) => {
-  test.each(["the design's example", "step declared unreached", "after the crash", "plugin floods", "tool floods"])(
-    "%s passes",
-    (title) => {
-      expect(run.result(title, host)).toMatchObject({ outcome: "passed", reason: null });
-    },
-  );
+  test.each([
+    "the design's example",
+    "step declared unreached",
+    "expected crash while a step answers",
+    "after the crash",
+    "plugin floods",
+    "tool floods",
+  ])("%s passes", (title) => {
+    expect(run.result(title, host)).toMatchObject({ outcome: "passed", reason: null });
+  });
 
   test.each([
     ["wrong assertion", /E42.*E43/],
