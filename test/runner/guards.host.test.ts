@@ -77,7 +77,9 @@ test("plugin floods", async ({ open }) => {
   expect((await turn(await open({ plugins: [{ source }] }), [say("done")])).text).toBe("done");
 });
 test("tool floods", async ({ open }) => {
-  const { calls } = await turn(await open(), [shell("seq 700000"), say("done")]);
+  // 1.x stops reading when the command ends, so the command waits until the host has saved all of its output.
+  const untilSaved = "until grep -rqsx 699999 $HOME/.local/share/opencode; do sleep 0.1; done";
+  const { calls } = await turn(await open(), [shell("seq 700000; " + untilSaved), say("done")]);
   expect(calls[0].status).toBe("completed");
   expect(calls[0].output.length).toBeGreaterThan(1000);
   expect(calls[0].output.length).toBeLessThan(60_000);
