@@ -5,7 +5,7 @@ import { type CaseRun, currentCase, Unjudged } from "../../api/case-run.js";
 import { isListener } from "../../hosts/hooks.js";
 import { type Fixtures, test } from "../../index.js";
 import { coverageOf } from "./coverage.js";
-import { describeError, isHookCrash } from "./crashes.js";
+import { describeError } from "./crashes.js";
 import type { Check, Comparison, Finding } from "./define.js";
 import { attachEvidence } from "./evidence.js";
 import { recordFigures } from "./figures.js";
@@ -19,7 +19,6 @@ import type { Scenario } from "./scenario.js";
 
 const TIMEOUT_MS = 1_800_000;
 const TURN_CHECK = "keeps the turn";
-const HOOK_CHECK = "hooks hold";
 
 /** The scenarios are played once for each plugin and host, by whichever check runs first. */
 let latest: { key: string; comparison: Promise<Comparison> } | undefined;
@@ -90,15 +89,12 @@ function comparisonFor(caseRun: CaseRun, { subject, cell, blocked, notApplicable
 }
 
 /** Where the plugin did not start, "loads" or "starts" fails, and every other check is blocked. */
-function requireLoaded({ name }: Check, plugin: Observations, { blocked }: Fixtures): void {
+function requireLoaded({ name, canJudgeUnloaded }: Check, plugin: Observations, { blocked }: Fixtures): void {
   const untouched = plugin.host("untouched");
   const failing = isLoaded(untouched) ? undefined : untouched.startError?.overran ? "starts" : "loads";
   if (failing && failing !== name) blocked(`Nothing can be judged while the check "${failing}" fails.`);
   const main = plugin.host();
-  if (failing || isLoaded(main) || ["loads", "starts"].includes(name)) return;
-  // A hook that crashes on the user's config ends the start, and its crash is all the evidence that this check needs.
-  const hasCrashed = main.trace.calls.some(({ kind, error }) => kind === "hook" && error && isHookCrash(error));
-  if (name === HOOK_CHECK && hasCrashed) return;
+  if (failing || isLoaded(main) || canJudgeUnloaded?.(plugin)) return;
   const cause = main.startError?.message ?? main.plugins.find(({ error }) => error)?.error ?? "the host skipped it";
   blocked(`The plugin loads in a bare project, but not traced in the project of the scenarios: ${cause}`);
 }

@@ -45,6 +45,8 @@ export interface Check {
   scenarios: Scenario[];
   /** The kinds of event outside any session that are its evidence too. */
   events?: CaseEvent["kind"][];
+  /** Whether it has its evidence where the plugin loads in a bare project but not on the main host. Otherwise it is `blocked`. */
+  canJudgeUnloaded?(plugin: Observations): boolean;
   judge(context: JudgeContext): Finding[] | Promise<Finding[]>;
 }
 

@@ -24,6 +24,8 @@ export default defineCheck({
   remedy:
     "Check what the hook is given before using it: the results of MCP tools, images and failed calls have other shapes.",
   scenarios: [builtInTools, signIn],
+  // A hook that crashes on the user's config ends the start.
+  canJudgeUnloaded: (plugin) => plugin.trace.calls.some((call) => call.kind === "hook" && isCrash(call, plugin)),
   judge({ plugin }) {
     const crashes = plugin.trace.calls.filter((call) => isCrash(call, plugin));
     const distinct = new Map(

@@ -51,6 +51,7 @@ export default defineCheck({
   remedy: "Catch the error, and let the plugin load without that feature.",
   scenarios: [loading],
   events: ["action"],
+  canJudgeUnloaded: () => true,
   judge({ plugin, fixtures }) {
     const host = plugin.host("untouched");
     // The host lists no plugin that has only a TUI part.

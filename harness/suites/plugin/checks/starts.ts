@@ -9,6 +9,7 @@ export default defineCheck({
   remedy: "Return from set-up at once. Start slow work without awaiting it, and never await the host's own API there.",
   scenarios: [loading],
   events: ["action"],
+  canJudgeUnloaded: () => true,
   judge({ plugin }) {
     const { startError } = plugin.host("untouched");
     if (!startError?.overran) return [];
