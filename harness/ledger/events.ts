@@ -79,8 +79,15 @@ export const caseEvent = z.discriminatedUnion("kind", [
     baseline: z.number().optional(),
     unit: z.string().optional(),
   }),
-  /** What the subject registered on this host, and how often each part ran. */
-  kind("coverage", { parts: z.array(part) }),
+  /**
+   * What the subject registered on this host, and how often each part ran. `lookedFor` is set where it showed no effect
+   * at all, and names the variables and files that it did not find.
+   */
+  kind("coverage", { parts: z.array(part), lookedFor: z.array(z.string()).optional() }),
+  /** A call of the subject by the host. `did` is JSON: what it read, wrote, started and asked of the host. */
+  kind("plugin-call", { session, part: z.string(), ms: z.number().optional(), error: text.optional(), did: text }),
+  /** Stands for these events of a recording, which are stored once, under its id, before any check that shows them. */
+  kind("shows", { recording: z.string(), heading: z.string(), events: z.array(z.number()) }),
   /** Something about the subject that may be deliberate. It changes no verdict. */
   kind("warning", { text: z.string() }),
   /** The command lines of processes that outlived the case, and were ended. */

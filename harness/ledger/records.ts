@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { caseEvent } from "./events.js";
 import { FORMAT, READABLE_FORMATS } from "./layout.js";
-import { blobRef, cell, configuredPlugin, knownFailure, outcome, policy, sha256, text } from "./values.js";
+import { blobRef, cell, configuredPlugin, finding, knownFailure, outcome, policy, sha256, text } from "./values.js";
 
 export { FORMAT };
 
@@ -140,6 +140,13 @@ const result = record("result", {
   proves: z.array(z.string()),
   durationMs: z.number(),
   failure: failure.optional(),
+  /** Of a built-in check: all that it found, and what the check says of itself. */
+  findings: z.array(finding).optional(),
+  check: z
+    .object({ why: z.string(), desktopOnly: z.boolean().optional(), mayBeDeliberate: z.boolean().optional() })
+    .optional(),
+  /** The check whose failure kept this one from being judged. */
+  blockedBy: z.string().optional(),
   knownFailures: z.array(knownFailure).optional(),
   /** Present when the case ran more than once: retries, or the trials of a live case. */
   attempts: z.array(z.object({ outcome, reason: z.string().nullable() })).optional(),

@@ -40,8 +40,25 @@ export const part = z.object({
   refused: z.number().optional(),
   /** How a user can make it run. */
   hint: z.string().optional(),
+  /** For a tool: a call that worked. `input` is JSON. */
+  worked: z.object({ input: z.string(), agent: z.string().optional() }).optional(),
 });
 export type Part = z.infer<typeof part>;
+
+/** One thing that a built-in check found. A warning may be meant, and changes no verdict. */
+export const finding = z.object({
+  level: z.enum(["failure", "warning"]),
+  message: z.string(),
+  remedy: z.string().optional(),
+  /** What kind of finding it is, where a report has words of its own for that kind. */
+  code: z.enum(["other-line", "skipped", "not-installed"]).optional(),
+  /** The names of the fewest actions that show it, and a line on each. */
+  history: z.array(z.string()).optional(),
+  story: z.array(z.string()).optional(),
+  /** The text of a case that repeats it. */
+  example: z.string().optional(),
+});
+export type Finding = z.infer<typeof finding>;
 
 export const knownFailure = z.object({
   case: z.string(),

@@ -2,7 +2,7 @@ import { caseKey, cellName } from "../ledger/cells.js";
 import { type Ledger, readEvents } from "../ledger/read.js";
 import type { Result } from "../ledger/records.js";
 import type { Outcome } from "../ledger/values.js";
-import { normalize } from "../report/normalize.js";
+import { normalize } from "../record/normalize.js";
 import { type Difference, findDifferences, observationsOf, recordsTraffic } from "../report/observations.js";
 import { patchLines } from "../report/patch.js";
 

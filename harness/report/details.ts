@@ -76,6 +76,9 @@ function detailsOf(event: CaseEvent): Detail[] {
       return all({ processes: event.leftovers.join("\n") });
     case "coverage":
       return all({ parts: event.parts.map(({ kind, name, runs }) => `${kind} ${name}: ${runs}`).join("\n") }, true);
+    case "plugin-call":
+      return [...all({ error: event.error }), ...all({ did: event.did }, true)];
+    case "shows":
     case "warning":
     case "screenshot":
     case "screen":

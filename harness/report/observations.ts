@@ -3,7 +3,7 @@ import type { CaseEvent } from "../ledger/events.js";
 import { digestOf } from "../ledger/layout.js";
 import { type EventRecord, type Ledger, readRecords } from "../ledger/read.js";
 import type { Text } from "../ledger/values.js";
-import { normalize } from "./normalize.js";
+import { normalize } from "../record/normalize.js";
 import { patchLines } from "./patch.js";
 import { describeEvent, endingOf } from "./steps.js";
 

@@ -55,6 +55,10 @@ export function describeEvent(event: CaseEvent, read: (value: Text) => string): 
     }
     case "coverage":
       return `ran ${coverageText(event.parts)}`;
+    case "plugin-call":
+      return `the plugin's ${event.part}${event.error ? " threw" : event.ms === undefined ? " did not return" : ""}`;
+    case "shows":
+      return event.heading;
     case "warning":
       return `warning: ${event.text}`;
     case "cleanup":
