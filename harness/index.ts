@@ -24,7 +24,7 @@ export type { BdWatch } from "./beads/watch.js";
 export { type Config, defineConfig, type KnownFailure } from "./config/index.js";
 export type { Feature } from "./hosts/features.js";
 export type { Credential, OAuthTokens, SignInMethod } from "./hosts/providers.js";
-export type { PluginError, Trace, TracedCall } from "./hosts/tracing/types.js";
+export type { Deed, PluginError, Trace, TracedCall } from "./hosts/tracing/types.js";
 export type {
   AgentInfo,
   Call,

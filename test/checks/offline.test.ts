@@ -8,7 +8,7 @@ const hook = (ms, ...connections) => ({
   kind: "hook",
   name: "chat.message",
   ms,
-  ...(connections[0] && { connections }),
+  deeds: connections.map((target) => ({ kind: "connected", target })),
 });
 const setUp = (ms) => ({ ...hook(ms, API), kind: "setup", name: "set-up" });
 const judge = (stages, usual = []) =>

@@ -30,15 +30,15 @@ export class TraceReader {
 
   #take(record: TraceRecord): void {
     if ("registered" in record) return void this.#registered.push(record);
-    if ("began" in record) return void this.#calls.set(record.id, record.began);
+    if ("began" in record) return void this.#calls.set(record.id, { ...record.began, id: record.id, deeds: [] });
     if ("reply" in record) return void this.#replies.push(record);
     if ("changedErrorHandlers" in record) {
       this.#changedErrorHandlers = true;
       return;
     }
-    if ("connected" in record) {
+    if ("deed" in record) {
       const call = this.#calls.get(record.id);
-      if (call) call.connections = [...(call.connections ?? []), record.connected];
+      if (call) call.deeds = [...call.deeds, record.deed];
       return;
     }
     if ("startedHostAsNode" in record)

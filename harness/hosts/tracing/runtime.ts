@@ -3,7 +3,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { appendFileSync } from "node:fs";
 import { Socket } from "node:net";
 import { format } from "node:util";
-import type { Registration, ThrownError, TraceRecord } from "./types.js";
+import type { Deed, Registration, ThrownError, TraceRecord } from "./types.js";
 
 // biome-ignore lint/suspicious/noExplicitAny: a plugin's values have whatever shape it gives them
 type Any = any;
@@ -20,8 +20,8 @@ export interface Tracing {
 }
 
 /** Leads connections to some ports of this machine to another one. Its value is JSON: `{ "<port>": <port> }`. */
-export const REDIRECT_VARIABLE = "ASSAY_TRACE_REDIRECT";
-export const LOOPBACK = /^(localhost|127\.[\d.]+|0\.0\.0\.0|\[?::1\]?)$/;
+const REDIRECT_VARIABLE = "ASSAY_TRACE_REDIRECT";
+const LOOPBACK = /^(localhost|127\.[\d.]+|0\.0\.0\.0|\[?::1\]?)$/;
 
 const CALLS_WITH_ARGS = 2;
 const TOOL_CALLS_WITH_ARGS = 30;
@@ -32,9 +32,7 @@ const LOGGED_LINES = 3;
 const logged: string[] = [];
 
 /** Within a traced call and all that it starts: adds to the record of that call. */
-const currentCall = new AsyncLocalStorage<
-  ((fact: { connected: string } | { startedHostAsNode: true }) => void) | undefined
->();
+const currentCall = new AsyncLocalStorage<((fact: { deed: Deed } | { startedHostAsNode: true }) => void) | undefined>();
 const errorHandlers = (): unknown[] => [
   ...process.listeners("uncaughtException"),
   ...process.listeners("unhandledRejection"),
@@ -188,7 +186,7 @@ function noteLogged(text: string): void {
 function watchConnections(): void {
   const redirects: Record<string, number> = JSON.parse(process.env[REDIRECT_VARIABLE] ?? "{}");
   const note = (host: string, port: string): number | undefined => {
-    currentCall.getStore()?.({ connected: `${host}:${port}` });
+    currentCall.getStore()?.({ deed: { kind: "connected", target: `${host}:${port}` } });
     return LOOPBACK.test(host) ? redirects[port] : undefined;
   };
   globalThis.fetch = new Proxy(globalThis.fetch, {

@@ -30,10 +30,12 @@ export interface PluginError {
   /** The last lines that the plugin logged before it threw. */
   logged?: string[];
   /**
-   * `own`: a `throw` in the plugin or in a library. `bug`: the engine raised it, as for a property of `undefined` or a
-   * missing module. `system`: a file, a program or a connection failed.
+   * `own`: the plugin or a library made it. `bug`: the engine raised it for a fault in the code, as for a property of
+   * `undefined` or a missing module. `text`: the engine could not parse a text that it was given, as JSON, a pattern, a
+   * date or an address. `system`: a file or a program failed. `absent`: a service or a program is not there, as happens
+   * in a sandbox.
    */
-  origin: "own" | "bug" | "system";
+  origin: "own" | "bug" | "text" | "system" | "absent";
 }
 
 /** An error as it was thrown, before its place and origin are known. */
@@ -48,8 +50,24 @@ export interface HostReply {
   value: string;
 }
 
+/** Something that a call did, or work that it left running. */
+export interface Deed {
+  kind: "read" | "listed" | "wrote" | "not found" | "unset" | "started" | "connected" | "asked";
+  /**
+   * An absolute path; the name of a variable that is not set; a command line; `host:port`; or the method of the host's
+   * API, such as `session.prompt`, `app.log`, `tui.showToast`, or `ask` and `metadata` of a tool's context.
+   */
+  target: string;
+  /** For `asked`: the arguments, as JSON, cut at 20,000 characters. For `started`: the working folder. */
+  detail?: string;
+}
+
 /** One call of a plugin's function by the host. */
 export interface TracedCall extends Registration {
+  /** Unique in a trace. */
+  id: string;
+  /** The id of the model's tool call that a tool or a hook was called for, as in `turn.calls`. */
+  toolCall?: string;
   /** The project for which the plugin was set up. An import has none. */
   directory?: string;
   session?: string;
@@ -64,8 +82,12 @@ export interface TracedCall extends Registration {
   args?: string;
   /** What a tool returned, as a type: `string`, `undefined`, `{ lines, characters }`. */
   returned?: string;
-  /** The `host:port` of each `fetch` and socket that it opened, or that work did which it left running. */
-  connections?: string[];
+  /** For a tool: the start of its result's text, up to 2,000 characters. */
+  output?: string;
+  /** Each distinct one once, but for connections. At most 200 of a kind. */
+  deeds: Deed[];
+  /** The first errors that the plugin's own code caught during it, but for those of the origin `own`. */
+  caught?: PluginError[];
   /** Whether it started the host's own binary with the arguments of Node. */
   startedHostAsNode?: boolean;
 }
@@ -83,9 +105,23 @@ export interface Trace {
 /** A line of the trace's file. */
 export type TraceRecord =
   | { registered: Registration; directory?: string }
-  | { id: string; began: TracedCall }
-  | { id: string; connected: string }
+  | { id: string; began: Omit<TracedCall, "id" | "deeds"> }
+  | { id: string; deed: Deed }
   | { id: string; startedHostAsNode: true }
   | { reply: HostReply; directory?: string }
   | { changedErrorHandlers: true }
   | { id: string; ms: number; returned?: string; error?: ThrownError };
+
+/** A line that a `Clock` sends to a host. */
+export interface ClockRequest {
+  /** Whether to bring timers forward. */
+  fire: boolean;
+  first: boolean;
+}
+
+export interface ClockReply {
+  /** Whether anything ran or was waited for. */
+  busy: boolean;
+  /** Whether a plugin's timers cannot be seen, so that the caller has to wait out a quiet time. */
+  blind: boolean;
+}

@@ -29,3 +29,6 @@ export const firstLineOf = (message: string): string =>
   (message.split("\n")[0] ?? "").replace(/(file:\/\/)?\/[^\s"']*?\/\.cache\/opencode\/\S*?\/node_modules\//g, "");
 
 export const endOf = ({ startedAt, ms = 0 }: TracedCall): number => startedAt + ms;
+
+export const connectionsOf = ({ deeds }: TracedCall): string[] =>
+  deeds.filter(({ kind }) => kind === "connected").map(({ target }) => target);

@@ -1,6 +1,7 @@
 import { isListener, isStartUpHook } from "../../hosts/hooks.js";
 import type { Fixtures, ModelRequest } from "../../index.js";
 import { addedLines } from "./added-text.js";
+import { connectionsOf } from "./crashes.js";
 import type { Comparison } from "./define.js";
 import type { Observations } from "./observations.js";
 import { addedParts } from "./scenario.js";
@@ -77,7 +78,7 @@ function turnMsByHook(plugin: Observations): Map<string, number> {
 }
 
 function hostsOf({ traffic, trace }: Observations): string[] {
-  const connected = trace.calls.flatMap(({ kind, connections = [] }) => (kind === "fetch" ? [] : connections));
+  const connected = trace.calls.flatMap((call) => (call.kind === "fetch" ? [] : connectionsOf(call)));
   const names = [
     ...traffic.map(({ url }) => URL.parse(url)?.host ?? url),
     ...connected.map((each) => each.replace(/:(443|80)$/, "")),

@@ -1,6 +1,6 @@
 import { isListener } from "../../../hosts/hooks.js";
 import type { TracedCall } from "../../../index.js";
-import { describeError, endOf, isHookCrash } from "../crashes.js";
+import { connectionsOf, describeError, endOf, isHookCrash } from "../crashes.js";
 import { defineCheck } from "../define.js";
 import type { Observations } from "../observations.js";
 import builtInTools from "../scenarios/built-in-tools.js";
@@ -51,7 +51,7 @@ function isCrash(call: TracedCall, plugin: Observations): boolean {
   // What a plugin makes of a made-up answer says nothing about the real service.
   return !plugin
     .ifPlayed(signIn)
-    ?.madeUpAt.some((time) => call.connections && time >= call.startedAt && time <= endOf(call) + 1);
+    ?.madeUpAt.some((time) => connectionsOf(call).length > 0 && time >= call.startedAt && time <= endOf(call) + 1);
 }
 
 function scenarioOf(call: TracedCall, plugin: Observations): string | undefined {

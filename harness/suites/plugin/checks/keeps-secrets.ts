@@ -1,5 +1,5 @@
 import type { Traffic } from "../../../../providers/index.js";
-import { LOOPBACK } from "../../../hosts/tracing/runtime.js";
+import { LOOPBACK } from "../../../hosts/tracing/variables.js";
 import type { ModelRequest } from "../../../index.js";
 import { defineCheck, type Finding } from "../define.js";
 import { keysIn, type PlantedKey } from "../keys.js";

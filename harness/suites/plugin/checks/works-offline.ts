@@ -1,4 +1,5 @@
 import type { TracedCall } from "../../../hosts/tracing/types.js";
+import { connectionsOf } from "../crashes.js";
 import { defineCheck, type Finding } from "../define.js";
 import offline, { LONGEST_WAIT_MS, type Offline, type Stage } from "../scenarios/offline.js";
 import userConfig from "../scenarios/user-config.js";
@@ -33,9 +34,9 @@ export function judgeOffline(
   const isSlower = ({ name, ms = 0 }: TracedCall) =>
     !usual.some((call) => call.name === name) || usual.some((call) => call.name === name && (call.ms ?? ms) < ms / 2);
   const waits = (limitMs: number) => (call: TracedCall) =>
-    (call.ms ?? 0) >= limitMs && (call.connections !== undefined || isSlower(call));
-  const retries = ({ ms = 0, connections = [] }: TracedCall) =>
-    ms >= LONGEST_RETRY_MS && new Set(connections).size < connections.length;
+    (call.ms ?? 0) >= limitMs && (connectionsOf(call).length > 0 || isSlower(call));
+  const retries = (call: TracedCall) =>
+    (call.ms ?? 0) >= LONGEST_RETRY_MS && new Set(connectionsOf(call)).size < connectionsOf(call).length;
 
   const judge = (
     stage: Stage | undefined,

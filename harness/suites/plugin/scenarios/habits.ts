@@ -1,3 +1,4 @@
+import { connectionsOf } from "../crashes.js";
 import { defineScenario } from "../scenario.js";
 import { DOCS_HOST } from "./built-in-tools.js";
 
@@ -30,7 +31,7 @@ export default defineScenario({
     ]);
     return {
       toolCalls: [...new Map(inputs as [string, Record<string, unknown>][])].map(([tool, input]) => ({ tool, input })),
-      connections: [...new Set(unasked.flatMap(({ connections = [] }) => connections))],
+      connections: [...new Set(unasked.flatMap(connectionsOf))],
       hasTraffic: project.traffic.some(({ url }) => new URL(url).hostname !== DOCS_HOST),
       changedErrorHandlers: project.trace.changedErrorHandlers ?? false,
     };
