@@ -219,7 +219,8 @@ function poolFor(context: CellContext, builtInProviders: boolean): Pool {
 
 function readableFor({ bd, subject, plugins = [], watch }: CellContext): string[] {
   // Each edit is installed beside the last, and a warm host has to see them all.
-  const edits = subject && watch ? { ...subject, modules: join(subject.modules, "../..") } : subject;
+  const edits =
+    subject && watch ? { ...subject, modules: join(subject.modules, "../.."), buildFolder: undefined } : subject;
   const folders = [edits, ...plugins.map(({ installed }) => installed)].flatMap(subjectFolders);
   return bd ? [bd.path, ...folders] : folders;
 }

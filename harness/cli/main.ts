@@ -1,8 +1,8 @@
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { Command, CommanderError } from "commander";
 import { ExitCode } from "../errors.js";
 import { packageVersion } from "../package.js";
-import { PACKING_VARIABLE } from "../provision/types.js";
+import { PACKING_MARK } from "../provision/types.js";
 import { describeFailure } from "./failure.js";
 import type { Register } from "./register.js";
 
@@ -14,8 +14,9 @@ const program = new Command("assay")
 
 // A publishing script often runs assay. When assay itself runs that script, only what builds is left to do.
 program.hook("preSubcommand", (_, command) => {
-  const packing = process.env[PACKING_VARIABLE];
-  if (!packing || command.name() === "components") return;
+  const mark = `${process.env.HOME}/${PACKING_MARK}`;
+  if (!existsSync(mark) || command.name() === "components") return;
+  const packing = readFileSync(mark, "utf8");
   process.stderr.write(
     `Skipped \`assay ${command.name()}\`: another assay is packing ${packing}, and gives the verdict.\n`,
   );

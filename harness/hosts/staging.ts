@@ -15,7 +15,7 @@ let stagings = 0;
 /** Puts a copy of the subject where the host looks for a package from npm, with links to its dependencies. */
 export function stageSubject(
   host: Host,
-  { name, version, modules, dependencyFolder, sourceFolder, sourceFile }: Subject,
+  { name, version, modules, dependencyFolder, buildFolder, sourceFolder, sourceFile }: Subject,
   alias = name,
 ): StagedPlugin {
   const { staged, folder } = reserve(host, alias, version);
@@ -25,7 +25,7 @@ export function stageSubject(
     mkdirSync(dirname(join(folder, dependency)), { recursive: true });
     symlinkSync(join(installed, dependency), join(folder, dependency));
   }
-  return { ...staged, sourceFolder, sourceFile };
+  return { ...staged, buildFolder, sourceFolder, sourceFile };
 }
 
 /** Stages several plugins, each under its own name and with its own options. */

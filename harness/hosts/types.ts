@@ -42,7 +42,8 @@ export interface ProviderConfig {
 
 /** A package in the host's own cache, where the host would have put it after installing it from npm. */
 export interface StagedPlugin {
-  /** The author's own folder, which may hold source maps that were not published. */
+  /** What its build wrote, and the author's own folder. They may hold source maps that were not published. */
+  buildFolder?: string;
   sourceFolder?: string;
   sourceFile?: string;
   name: string;

@@ -21,12 +21,12 @@ export const cachePath = (...parts: string[]): string => join(cacheFolder(), ...
  */
 export async function exclusively<Result>(
   key: string,
-  { within = cachePath("work"), ...waiting }: { title: string; progress: Progress; within?: string },
+  waiting: { title: string; progress: Progress },
   work: (scratch: string) => Promise<Result>,
 ): Promise<Result> {
   const { onExit } = await import("signal-exit");
-  const name = join(within, nameOf(key));
-  const release = await acquire(name, waiting).catch((cause) => explainUnwritable(within, cause));
+  const name = cachePath("work", `${PREFIX}${hashText(key).slice(0, 16)}`);
+  const release = await acquire(name, waiting).catch(explainUnwritable);
   try {
     await sweep(name);
     const scratch = await mkdtemp(`${name}.${process.pid}.`);
@@ -48,13 +48,6 @@ export async function exclusively<Result>(
   }
 }
 
-/** The ids of the processes that are doing the work named by `key`, or were killed while they did. */
-export async function holdersOf(key: string, within: string): Promise<number[]> {
-  const own = nameOf(key);
-  const entries = (await readdir(within).catch(() => [])).map((entry) => entry.split("."));
-  return entries.filter(([name, pid]) => name === own && pid !== "lock").map(([, pid]) => Number(pid));
-}
-
 /** Moves a finished file or folder to its place in one step, so that nobody sees it half-written. */
 export async function publish(finished: string, place: string): Promise<void> {
   await mkdir(dirname(place), { recursive: true });
@@ -62,8 +55,6 @@ export async function publish(finished: string, place: string): Promise<void> {
     if (!["ENOTEMPTY", "EEXIST"].includes(error.code ?? "") || !existsSync(place)) throw error;
   });
 }
-
-const nameOf = (key: string) => `${PREFIX}${hashText(key).slice(0, 16)}`;
 
 async function acquire(name: string, { title, progress }: { title: string; progress: Progress }) {
   const { lock } = await import("proper-lockfile");
@@ -97,12 +88,11 @@ async function sweep(own: string): Promise<void> {
   }
 }
 
-function explainUnwritable(folder: string, cause: NodeJS.ErrnoException): never {
+function explainUnwritable(cause: NodeJS.ErrnoException): never {
   if (!["EACCES", "EPERM", "EROFS", "ENOTDIR", "EEXIST", "ENOENT"].includes(cause.code ?? "")) throw cause;
-  const inCache = dirname(folder) === cacheFolder();
-  throw new AssayError(`${inCache ? `The cache at ${cacheFolder()}` : folder} cannot be written to (${cause.code}).`, {
+  throw new AssayError(`The cache at ${cacheFolder()} cannot be written to (${cause.code}).`, {
     cause,
     exitCode: ExitCode.usage,
-    remedy: `Point ${inCache ? "ASSAY_CACHE" : "TMPDIR"} at a folder that you can write to.`,
+    remedy: "Point ASSAY_CACHE at a folder that you can write to.",
   });
 }

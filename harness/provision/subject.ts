@@ -1,10 +1,9 @@
 import { existsSync, statSync } from "node:fs";
-import { copyFile, mkdir, readFile, realpath, rename, rm, symlink, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { copyFile, cp, mkdir, readFile, realpath, rename, rm, symlink, writeFile } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
-import { descendsFrom } from "../sandbox/processes.js";
 import { snapshot, snapshotDigest } from "../sandbox/tree.js";
-import { cachePath, exclusively, holdersOf, publish } from "./cache.js";
+import { withScratchFolder } from "../scratch.js";
+import { cachePath, exclusively, publish } from "./cache.js";
 import { hashFile, hashText } from "./digest.js";
 import { listPackages, readManifest } from "./manifest.js";
 import { hostPlatform } from "./platform.js";
@@ -18,6 +17,8 @@ interface Options {
   dependencies?: string;
   /** What progress calls it, where `spec` is a temporary copy. */
   label?: string;
+  /** Refuses to build a folder on a machine without namespaces. */
+  requireSandbox?: boolean;
 }
 
 /**
@@ -25,23 +26,20 @@ interface Options {
  * result stays in the cache until this process has prepared two newer versions from the same place.
  */
 export async function prepareSubject(spec: string, options: Options): Promise<Subject> {
-  const { cwd, progress, dependencies, label = spec } = options;
+  const { cwd, progress, dependencies, requireSandbox, label = spec } = options;
   const { pack } = await import("./pack.js");
   const source = await realpath(resolve(cwd, spec)).catch(() => spec);
-  // Runs take turns in one folder, whichever cache they use, or one would pack what the other's build has half written.
-  // A run that the other's build has started cannot wait for its turn, nor start that build again.
-  const skipScripts = descendsFrom(await holdersOf(`pack ${source}`, tmpdir()));
-  const turn = skipScripts ? `pack ${source} ${process.pid}` : `pack ${source}`;
-  return exclusively(turn, { title: `packing ${spec}`, progress, within: tmpdir() }, async (scratch) => {
-    const archive = join(scratch, "package.tgz");
+  return withScratchFolder("pack", async (scratch) => {
+    const [archive, buildFolder] = [join(scratch, "package.tgz"), join(scratch, "built")];
     const step = progress.step(`Packing ${label}`);
-    await pack(spec, archive, { cwd, progress, skipScripts }).finally(() => step.done());
+    await pack(spec, archive, { cwd, progress, requireSandbox, buildFolder }).finally(() => step.done());
     const sha256 = await hashFile(archive);
-    const key = hashText([sha256, hostPlatform(), dependencies && (await hashFile(dependencies))].join(" "));
+    const built = existsSync(buildFolder) && hashOwnFiles(buildFolder);
+    const key = hashText([sha256, built, hostPlatform(), dependencies && (await hashFile(dependencies))].join(" "));
     const folder = cachePath("plugins", key);
     const intact = () => readInstalled(folder, sha256).catch(() => undefined);
     const installOnce = async (scratch: string) =>
-      (await intact()) ?? installArchive({ archive, sha256, label: spec }, scratch, folder, options);
+      (await intact()) ?? installArchive({ archive, sha256, buildFolder, label: spec }, scratch, folder, options);
     const waiting = { title: `installing ${spec}`, progress };
     const subject = await installAndPrune(
       source,
@@ -57,7 +55,7 @@ export async function prepareSubject(spec: string, options: Options): Promise<Su
 }
 
 async function installArchive(
-  { archive, sha256, label }: { archive: string; sha256: string; label: string },
+  { archive, sha256, buildFolder, label }: Record<"archive" | "sha256" | "buildFolder" | "label", string>,
   scratch: string,
   place: string,
   { progress, dependencies: lock }: Options,
@@ -73,6 +71,7 @@ async function installArchive(
   const own = join("node_modules", manifest.name);
   await publish(unpacked, join(staged, own));
   await copyFile(archive, join(staged, "package.tgz"));
+  if (existsSync(buildFolder)) await cp(buildFolder, join(staged, "built"), { recursive: true });
   if (installed) {
     // Links are relative, so that the cache can be moved.
     const link = async (path: string, target: string) => {
@@ -110,7 +109,9 @@ async function readInstalled(folder: string, sha256: string): Promise<Subject> {
   }
   const manifest = await readManifest(join(modules, name), name);
   const dependencies = key ? join(folder, "package-lock.json") : null;
-  return { name, version: manifest.version, archive, sha256, modules, dependencyFolder, dependencies, manifest };
+  const built = existsSync(join(folder, "built")) && { buildFolder: join(folder, "built") };
+  const { version } = manifest;
+  return { name, version, archive, sha256, modules, dependencyFolder, dependencies, manifest, ...built };
 }
 
 const hashOwnFiles = (folder: string) => snapshotDigest(snapshot(folder, (path) => path === "node_modules"));

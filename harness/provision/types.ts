@@ -37,13 +37,15 @@ export interface Subject {
   manifest: Record<string, unknown>;
   /** The author's own folder, for a subject that was packed from one or from a file in it. */
   sourceFolder?: string;
+  /** The scripts and source maps that its build wrote, packed or not. */
+  buildFolder?: string;
   /** The author's name for a single file, which is packed as `index`. */
   sourceFile?: string;
 }
 
 /** The folders that a process must be able to read in order to import the subject. */
 export const subjectFolders = (subject: Subject | null | undefined): string[] =>
-  [subject?.modules, subject?.dependencyFolder].filter((path) => typeof path === "string");
+  [subject?.modules, subject?.dependencyFolder, subject?.buildFolder].filter((path) => typeof path === "string");
 
 /** Reports a long step. A terminal shows it live, and a log gets one plain line. */
 export interface Progress {
@@ -51,5 +53,5 @@ export interface Progress {
   note(message: string): void;
 }
 
-/** Set for the scripts that assay runs while it packs a folder, to the name of that package. */
-export const PACKING_VARIABLE = "ASSAY_PACKING";
+/** A file in the home of a build, with the package's name. Task runners drop variables, and keep the home. */
+export const PACKING_MARK = ".assay-packing";

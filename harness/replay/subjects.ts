@@ -33,7 +33,7 @@ export async function restoreSubject(
   return prepareSubject("recorded.tgz", { cwd, progress, dependencies });
 }
 
-// npm runs outside the sandbox. For a git dependency it would run a build, and for a URL contact whoever the ledger says.
+// npm runs outside the sandbox. For a git dependency or a URL, it would contact whoever the ledger says.
 function requireRegistryOnly(lock: string): void {
   const entries = Object.entries(parseLock(lock).packages);
   const outside = entries.find(([path]) => !/^(node_modules\/|$)/.test(path) || path.split("/").includes(".."));

@@ -54,7 +54,7 @@ export function innerLayer(mounts: Mounts): string[] {
   return ["bwrap", "--unshare-ipc", "--cap-drop", "ALL", ...OWN_PROCESSES, ...confinedFiles(mounts)];
 }
 
-const isBelow = (path: string, folder: string): boolean => `${path}/`.startsWith(`${folder}/`);
+export const isBelow = (path: string, folder: string): boolean => `${path}/`.startsWith(`${folder}/`);
 
 /** Whether a path lies in one of the system's folders, which every sandbox sees. */
 export const isShownToSandboxes = (path: string): boolean =>

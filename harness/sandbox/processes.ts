@@ -23,14 +23,6 @@ export function findOwned(owner: string): Process[] {
   return [...owned].filter(({ pid }) => pid !== process.pid);
 }
 
-/** Whether this process was started, directly or not, by one of these. */
-export function descendsFrom(pids: number[]): boolean {
-  if (pids.length === 0) return false;
-  const parents = new Map(listProcesses().map(({ pid, parent }) => [pid, parent]));
-  for (let pid = parents.get(process.pid); pid; pid = parents.get(pid)) if (pids.includes(pid)) return true;
-  return false;
-}
-
 /** Kills what `find` finds until it finds nothing. Returns what would not end. */
 export function endAll(find: () => Process[]): Promise<Process[]> {
   return awaitGone(() => {

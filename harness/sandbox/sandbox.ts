@@ -20,6 +20,8 @@ export interface LaunchOptions {
   env?: Record<string, string>;
   /** Paths to show besides the sandbox's own. */
   readable?: string[];
+  /** Further options of bubblewrap, for its inner layer. */
+  layer?: string[];
 }
 
 /** A program in a sandbox. What it leaves behind stays visible in `processes()` until `end()`. */
@@ -94,7 +96,7 @@ export class Sandbox {
     return path;
   }
 
-  launch(argv: string[], { cwd = this.root, env, readable = [] }: LaunchOptions = {}): Launched {
+  launch(argv: string[], { cwd = this.root, env, readable = [], layer = [] }: LaunchOptions = {}): Launched {
     const owner = `${basename(this.sandboxing.root)}/hosts/${basename(this.root)}/${++this.#launches}`;
     const tools = [rgPath, ...nodeFiles(), join(packageRoot, "dist/harness"), join(packageRoot, "package.json")];
     const mounts = {
@@ -102,8 +104,8 @@ export class Sandbox {
       writable: [this.root],
       resolvConf: this.#resolvConf,
     };
-    const layer = hasInnerLayer(this.sandboxing.isolation) ? [...innerLayer(mounts), "--chdir", cwd] : [];
-    const [command = "", ...args] = [...layer, "/bin/sh", "-c", HOLDER, "assay", ...argv];
+    const prefix = hasInnerLayer(this.sandboxing.isolation) ? [...innerLayer(mounts), ...layer, "--chdir", cwd] : [];
+    const [command = "", ...args] = [...prefix, "/bin/sh", "-c", HOLDER, "assay", ...argv];
     // `spawn` would search the sandbox's PATH, whose first folder a subject can write to.
     const child = spawn(findProgram(command) ?? command, args, {
       cwd,

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
@@ -135,9 +135,9 @@ test("a folder is built through npm run, and packed to the bytes of npm pack", a
     "README.md": "",
   };
   const folder = folderWith({ "package.json": { ...base, bin: "./bin.js", files: ["lib"], scripts }, ...files });
-  writeFileSync(join(root, "npmrc"), "ignore-scripts=true\n");
 
   const subject = await prepare(".", folder);
+  await execa({ cwd: folder })`npm run build`;
   const { stdout: file } = await execa({ cwd: folder })`npm pack --silent --pack-destination ${root}`;
 
   expect(installed(subject, "lib/out.js")).toBe("new");

@@ -1,17 +1,17 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { packageRoot } from "../../harness/package.js";
+import { probeIsolation } from "../../harness/sandbox/isolation.js";
 import { base, installed, setUpSubjects } from "./subjects.js";
 import { failureOf, filesIn, folderWith, hex } from "./support.js";
 
+const hasNamespaces = probeIsolation().isolation !== "process";
 const building = (scripts, more = {}) =>
   folderWith({ "package.json": { ...base, files: ["out.js"], scripts }, "in.js": "new", "out.js": "stale", ...more });
 
-test.each(["prepublishOnly", "prepack", "prepare"])("a build in %s runs each time", async (script) => {
+test("a build runs each time, on a copy", async () => {
   const { prepare } = await setUpSubjects();
-  const folder = building({ [script]: "cp in.js out.js" });
-  vi.stubEnv("npm_config_ignore_scripts", "true");
+  const folder = building({ prepack: "cp in.js out.js" });
 
   const first = await prepare(".", folder);
   writeFileSync(join(folder, "in.js"), "newer");
@@ -20,7 +20,7 @@ test.each(["prepublishOnly", "prepack", "prepare"])("a build in %s runs each tim
   expect([installed(first, "out.js"), installed(second, "out.js")]).toEqual(["new", "newer"]);
   expect(filesIn(first.modules).sort()).toEqual(["out.js", "package.json"]);
   expect(first).toMatchObject({ ...base, sha256: hex(readFileSync(first.archive)), dependencies: null });
-  expect(filesIn(folder).sort()).toEqual(["in.js", "out.js", "package.json"]);
+  expect(readFileSync(join(folder, "out.js"), "utf8")).toBe("stale");
 });
 
 test("scripts run in the order of publishing, which stays a dry run, and none that follows it", async () => {
@@ -32,7 +32,7 @@ test("scripts run in the order of publishing, which stays a dry run, and none th
   const subject = await prepare(".", folder);
 
   expect(installed(subject, "out.js")).toBe("prepublishOnly true\nprepack false\nprepare false\n");
-  expect(readFileSync(join(folder, "out.js"), "utf8")).toBe(`${installed(subject, "out.js")}postpack false\n`);
+  expect(readFileSync(join(subject.buildFolder, "out.js"), "utf8")).toMatch(/prepare false\npostpack false\n$/);
 });
 
 test("a broken build is an error with its output, whatever an earlier build left", async () => {
@@ -42,16 +42,58 @@ test("a broken build is an error with its output, whatever an earlier build left
   expect(await failureOf(prepare(".", folder))).toMatchObject({
     reason: "build",
     message: 'The build of @scope/demo failed in its "prepublishOnly" script:\nTS2304\nE42',
+    remedy: expect.stringContaining("`npm pack`"),
   });
 });
 
-test("a folder is built by one run at a time", async () => {
+test.runIf(hasNamespaces)("a build has none of the user's variables, files, git config or network", async () => {
+  const { prepare, registry } = await setUpSubjects();
+  vi.stubEnv("MY_API_KEY", "made-up");
+  const look = `const [, , url, beside] = process.argv;
+    const reached = await fetch(url).then(() => true, () => false);
+    const { existsSync } = await import("node:fs");
+    console.log(process.env.MY_API_KEY, reached, existsSync(beside), existsSync(".git/config"));`;
+  const root = folderWith({ "notes.txt": "", "demo/look.mjs": look, "demo/.git/config": "" });
+  const script = `node look.mjs ${registry.url} "${root}/notes.txt" > out.js; touch ../marker`;
+  writeFileSync(join(root, "demo/package.json"), JSON.stringify({ ...base, scripts: { prepare: script } }));
+
+  expect(installed(await prepare("demo", root), "out.js")).toBe("undefined false false false\n");
+  expect(filesIn(root).sort()).toEqual(["config", "look.mjs", "notes.txt", "package.json"]);
+});
+
+test.each(["", "process"])("a build reads its workspace and its dependencies (isolation %j)", async (isolation) => {
   const { prepare } = await setUpSubjects();
-  const folder = building({ prepack: "mkdir building", postpack: "rmdir building" });
+  vi.stubEnv("ASSAY_ISOLATION", isolation);
+  const prepack = "echo sibling > ../lib/made.txt && tool > out.js";
+  const root = folderWith({
+    "linked/package.json": {},
+    "linked/text.txt": "linked\n",
+    "work/package.json": { workspaces: ["demo", "lib"] },
+    "work/lib/package.json": { name: "lib" },
+    "work/demo/package.json": { ...base, scripts: { prepack } },
+    "work/node_modules/.bin/tool": "#!/bin/sh\ncat ../lib/made.txt ../node_modules/linked/text.txt\n",
+  });
+  symlinkSync("../../linked", join(root, "work/node_modules/linked"));
 
-  const [one, two] = await Promise.all([prepare(".", folder), prepare(folder)]);
+  expect(installed(await prepare("work/demo", root), "out.js")).toBe("sibling\nlinked\n");
+  expect(filesIn(join(root, "work/lib"))).toEqual(["package.json"]);
+});
 
-  expect(one).toEqual(two);
+test("with ignore-scripts a folder is packed as it is, with a note", async () => {
+  const { prepare, progress } = await setUpSubjects();
+  vi.stubEnv("npm_config_ignore_scripts", "true");
+
+  expect(installed(await prepare(".", building({ prepare: "cp in.js out.js" })), "out.js")).toBe("stale");
+  expect(progress.lines).toContainEqual(expect.stringContaining("ignore-scripts"));
+});
+
+test("without namespaces, a build that must be confined is refused", async () => {
+  const { prepare } = await setUpSubjects();
+  vi.stubEnv("ASSAY_ISOLATION", "process");
+
+  const error = await failureOf(prepare(".", building({ prepack: "true" }), { requireSandbox: true }));
+
+  expect(error).toMatchObject({ exitCode: 2, remedy: expect.stringContaining("--risk-files-and-network") });
 });
 
 test("a byte order mark, and a # or % in the path, change nothing", async () => {
@@ -73,20 +115,11 @@ test("in an npm workspace, what the root ignores is left out, as npm leaves it o
   expect(filesIn((await prepare("demo", root)).modules)).toEqual(["package.json"]);
 });
 
-describe("a script that runs assay does not loop", () => {
-  const module = JSON.stringify(join(packageRoot, "dist/harness/provision/index.js"));
-  const again = `const progress = { step: () => ({ update() {}, done() {} }), note() {} };
-    await (await import(${module})).prepareSubject(".", { cwd: ".", progress });`;
+test("a script that runs assay does not loop, even if a task runner drops its variables", async () => {
+  const { prepare } = await setUpSubjects();
+  const folder = building({ prepublishOnly: "env -u ASSAY_PACKING assay verify . 2> out.js" });
 
-  test.each([
-    ["prepublishOnly", `node "${packageRoot}/bin/assay.js" check .`],
-    ["prepack", "env -u ASSAY_PACKING node again.mjs"],
-  ])("%s: %s", async (script, command) => {
-    const { prepare } = await setUpSubjects();
-    const folder = building({ [script]: `echo once >> out.js && ${command}` }, { "out.js": "", "again.mjs": again });
-
-    expect(installed(await prepare(".", folder), "out.js")).toBe("once\n");
-  });
+  expect(installed(await prepare(".", folder), "out.js")).toContain("another assay is packing @scope/demo");
 });
 
 describe.each([

@@ -12,12 +12,12 @@ const SYSTEM_CODE = /^(E(?!RR_)[A-Z_\d]+|Connection\w+|FailedToOpenSocket|Timeou
 export function explainError(
   error: ThrownError,
   folder: string,
-  { sourceFolder, sourceFile }: { sourceFolder?: string; sourceFile?: string } = {},
+  { buildFolder, sourceFolder, sourceFile }: { buildFolder?: string; sourceFolder?: string; sourceFile?: string } = {},
 ): PluginError {
   const frames = framesOf(error.stack ?? "");
   const isOwn = ({ file }: Frame): boolean =>
     file.startsWith(`${folder}/`) && !/node_modules\/|assay-trace/.test(file.slice(folder.length));
-  const folders = sourceFolder ? [folder, sourceFolder] : [folder];
+  const folders = [folder, buildFolder, sourceFolder].filter((each) => each !== undefined);
   const own = frames
     .filter(isOwn)
     .map((frame) => inSources({ ...frame, file: frame.file.slice(folder.length + 1) }, folders))

@@ -43,7 +43,7 @@ export function instrumentSubject(subject: Subject, modules: string, progress: P
       );
       return [];
     }
-    const map = findSourceMap(file, [installed, home].filter(existsSync));
+    const map = findSourceMap(file, [installed, subject.buildFolder ?? home, home].filter(existsSync));
     const inputSourceMap = map && { ...map, sources: map.sources.map((source) => join(home, source ?? "")) };
     return { ...instrumenter.lastFileCoverage(), ...(inputSourceMap && { inputSourceMap }) };
   });

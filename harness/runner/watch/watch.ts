@@ -86,7 +86,7 @@ export class Watch {
   async #runRound(): Promise<void> {
     const [asked, subjects] = [this.#asked, [...this.#subjects.values()]];
     this.#asked = undefined;
-    const edits = this.#edits.take().filter((path) => !subjects.some((subject) => subject.isBuildOutput(path)));
+    const edits = this.#edits.take();
     if (!asked && edits.length === 0) return;
     const ofSubjects = edits.filter((path) => !/\.case\.[mc]?[jt]sx?$|\/__snapshots__\//.test(path));
     for (const subject of subjects) subject.noteEdits(ofSubjects);

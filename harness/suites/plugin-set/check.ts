@@ -47,7 +47,7 @@ async function checkStaged(request: ManyRequest, stage: Stage, lock: Lock, scrat
   const entries = request.entries(hosts);
   const rounds = new Rounds(stage);
   const reuse = await reuseFor(rounds, stage, lock, request.fresh);
-  const plugins = await installAll(takeShard(entries, shard), scratch, progress);
+  const plugins = await installAll(takeShard(entries, shard), scratch, progress, request.riskFilesAndNetwork);
   const mistake = plugins.find(({ error }) => error?.exitCode === ExitCode.usage)?.error;
   if (mistake && request.refusesBadSubjects) throw mistake;
   const runAlone = async (suites: Declared[], installed: Plugin[]) => {

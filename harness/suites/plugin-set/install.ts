@@ -18,20 +18,27 @@ export interface Plugin extends Entry {
 
 const INSTALLS_AT_ONCE = 4;
 
-export async function installAll(entries: Entry[], scratch: string, progress: Progress): Promise<Plugin[]> {
-  const plugins = await pMap(entries, (entry) => install(entry, scratch, progress), { concurrency: INSTALLS_AT_ONCE });
+export async function installAll(
+  entries: Entry[],
+  scratch: string,
+  progress: Progress,
+  riskFilesAndNetwork = false,
+): Promise<Plugin[]> {
+  const plugins = await pMap(entries, (entry) => install(entry, scratch, progress, riskFilesAndNetwork), {
+    concurrency: INSTALLS_AT_ONCE,
+  });
   const sharing = groupBy(plugins, ({ name }) => name);
   return plugins.map((plugin) => (sharing.get(plugin.name)?.length === 1 ? plugin : { ...plugin, name: plugin.label }));
 }
 
-async function install(entry: Entry, cwd: string, progress: Progress): Promise<Plugin> {
+async function install(entry: Entry, cwd: string, progress: Progress, riskFilesAndNetwork: boolean): Promise<Plugin> {
   const { spec, label, configured } = entry;
   const isLocal = isAbsolute(spec);
   try {
     // What a set-up names is loaded as it is, so a host gets to refuse it.
     const installed = configured
       ? await prepareSubject(isLocal ? await archiveLocal(spec, cwd) : spec, { cwd, progress, label })
-      : await preparePlugin(spec, { cwd, progress });
+      : await preparePlugin(spec, { cwd, progress, riskFilesAndNetwork });
     const file = isLocal ? fileNameOf(spec) : undefined;
     return { ...entry, name: file ?? installed.name, installed: { ...installed, file } };
   } catch (cause) {

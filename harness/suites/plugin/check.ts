@@ -77,8 +77,12 @@ export async function withStage<Result>(
 }
 
 /** Packs and installs a subject, and refuses one that is no plugin. */
-export async function preparePlugin(spec: string, { cwd, progress }: Pick<CheckRequest, "cwd" | "progress">) {
-  const subject = await prepareSubject(spec, { cwd, progress });
+export async function preparePlugin(
+  spec: string,
+  request: Pick<CheckRequest, "cwd" | "progress" | "riskFilesAndNetwork">,
+) {
+  const { cwd, progress, riskFilesAndNetwork } = request;
+  const subject = await prepareSubject(spec, { cwd, progress, requireSandbox: !riskFilesAndNetwork });
   const path = resolve(cwd, spec);
   requireEntry(subject, statSync(path, { throwIfNoEntry: false })?.isDirectory() ? path : undefined);
   return { ...subject, file: fileNameOf(path) };

@@ -14,10 +14,10 @@ const IMPLIED_ENTRIES = ["index", "server"];
  * Refuses a package that no host could load for want of an entry. An entry that was built in `source` but left out of
  * the archive is not refused here: that is a fault of the package, which the `loads` check reports.
  */
-export function requireEntry({ name, manifest, modules }: Subject, source: string | undefined): void {
+export function requireEntry({ name, manifest, modules, buildFolder }: Subject, source: string | undefined): void {
   const declared = declaredEntries(manifest, 2);
   const entries = declared.length > 0 ? declared : IMPLIED_ENTRIES;
-  const folders = [join(modules, name), ...(source ? [source] : [])];
+  const folders = [join(modules, name), buildFolder, source].filter((each) => each !== undefined);
   if (folders.some((folder) => entries.some((entry) => fileOf(folder, entry)))) return;
   if (declared.length === 0) {
     throw usageError(
