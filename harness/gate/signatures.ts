@@ -32,12 +32,18 @@ export function signerOf({ message, signature }: Signed): string | undefined {
   return status === 0 ? / with (\S+) key (\S+)/.exec(stdout)?.slice(1).join(" ") : undefined;
 }
 
-/** The name under which a list of reviewers has the signer. */
+/** The name under which a list of reviewers has the signer. Under a certificate authority, the certificate gives it. */
 export function listedAs({ message, signature }: Signed, reviewers: string[]): string | undefined {
-  const args = ["verify", "-f", "allowed", "-I", "reviewer", "-s", "signature"];
-  return parseReviewers(reviewers).find(({ key }) =>
-    withFiles({ signature, allowed: `reviewer ${key}\n` }, (folder) => keygen(folder, args, message).status === 0),
-  )?.name;
+  for (const { name, key } of parseReviewers(reviewers)) {
+    const isAuthority = /^(\S+,)?cert-authority[,\s]/i.test(key);
+    const signer = withFiles({ signature, allowed: `${isAuthority ? name : "reviewer"} ${key}\n` }, (folder) => {
+      const run = (...args: string[]) => keygen(folder, [...args, "-f", "allowed", "-s", "signature"], message);
+      const principals = isAuthority ? (run("find-principals").stdout.match(/.+/g) ?? []) : ["reviewer"];
+      return principals.find((principal) => run("verify", "-I", principal).status === 0);
+    });
+    if (signer) return isAuthority ? signer : name;
+  }
+  return undefined;
 }
 
 /** Reads lines of an allowed-signers file. The line of a `.pub` file, which has its name last, will do too. */

@@ -103,6 +103,19 @@ test.each([
   expect((await gate(folder, trusting(list))).verdict).toBe(verdict);
 });
 
+test("a certificate counts for the principals that its authority's line names", async () => {
+  const [authority, carol] = [newKey("authority"), newKey("carol")];
+  execFileSync("ssh-keygen", ["-q", "-s", authority.key, "-I", "carol", "-n", "carol@example.com", `${carol.key}.pub`]);
+  const folder = writeRun();
+  await review(folder, "accepted", { key: `${carol.key}-cert.pub` });
+  const under = async (names, { published }) =>
+    (await gate(folder, trusting(`${names} cert-authority ${published}`))).verdict;
+
+  expect(await under("*@example.com", authority)).toBe("qualified");
+  expect(await under("*@other.test", authority)).toBe("undecided");
+  expect(await under("*@example.com", bob)).toBe("undecided");
+});
+
 test("a reviewers file with no key in it is wrong usage", async () => {
   const file = join(scratch(), "reviewers");
   writeFileSync(file, `${ada.line}\nbob@example.com\n`);
