@@ -4,7 +4,7 @@ import { damaged, LedgerError } from "../ledger/errors.js";
 import { isDigest } from "../ledger/layout.js";
 import { type Ledger, withLedger } from "../ledger/read.js";
 import { findSecret } from "../ledger/scan.js";
-import { secretForms, secretsInEnvironment } from "../ledger/secrets.js";
+import { isLongSecret, secretForms, secretsInEnvironment } from "../ledger/secrets.js";
 import { type Summary, summarize } from "../ledger/summary.js";
 import { digestOfFile } from "../ledger/verify.js";
 import { type Findings, holds, NO_SEAL } from "./outcomes.js";
@@ -47,7 +47,9 @@ export function scanIfUnsealed({ ledger, summary: { sealed, shards, problems } }
   // A merged ledger has a seal of its own, and a problem for each shard that had none.
   if (sealed && (shards.length === 0 || problems.length === 0)) return undefined;
   const marked = problems.find(({ cause }) => cause === "secret")?.message;
-  const place = marked ? undefined : findSecret(ledger.folder, secretForms(secretsInEnvironment()));
+  const place = marked
+    ? undefined
+    : findSecret(ledger.folder, secretForms(secretsInEnvironment().filter(isLongSecret)));
   if (marked || place) {
     throw new LedgerError(
       "secret",

@@ -53,7 +53,8 @@ function noteRecord(link: Link, chain: Chain): void {
 
 function blobsIn(value: unknown): string[] {
   if (typeof value !== "object" || value === null) return [];
-  const { blob, blobs = [blob], bytes } = value as Record<string, unknown>;
+  const { blob, blobs = [blob], bytes, withheld } = value as Record<string, unknown>;
+  if (withheld === true) return [];
   return typeof bytes === "number" && (blob !== undefined || "blobs" in value)
     ? [blobs].flat().map(String)
     : Object.values(value).flatMap(blobsIn);

@@ -22,7 +22,7 @@ export function listFields(schema: z.core.$ZodType, value: unknown): { texts: Te
   visit(schema, value, {
     text: (found) => void texts.push(found),
     string: (found) => void texts.push(found),
-    file: (found) => void files.push(found.blob),
+    file: (found) => void (found.withheld || files.push(found.blob)),
   });
   return { texts, files };
 }

@@ -44,4 +44,6 @@ export function prepareFolder(folder: string): void {
   writeFileSync(join(folder, ".gitattributes"), "* -text\n");
   // A run made in a plugin's own folder must not be packed with the plugin.
   writeFileSync(join(folder, ".npmignore"), "*\n");
+  // Nor be committed by `git add .`. What is meant to be shared is an archive.
+  writeFileSync(join(folder, ".gitignore"), "*\n");
 }

@@ -65,6 +65,8 @@ const run = record("run", {
   replayOf: sha256.optional(),
   /** For assay's own cases: their folder within the package. */
   builtIn: z.string().optional(),
+  /** It holds findings and digests, and none of the inputs or evidence, which are the user's own. */
+  private: z.literal(true).optional(),
   /** The plugins are those of a user's set-up. `yours` is the version of the OpenCode on their PATH. */
   setup: z.object({ yours: z.string().optional() }).optional(),
 });

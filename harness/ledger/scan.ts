@@ -38,7 +38,8 @@ const holds = (content: string | Buffer, forms: string[]) => forms.some((form) =
 const blobHolds = (folder: string, name: string, forms: string[]) =>
   contentsOf(readFileSync(join(folder, BLOBS, name))).some((content) => holds(content, forms));
 
-function contentsOf(bytes: Buffer): Buffer[] {
+/** The bytes, and what is inside them if they are packed. */
+export function contentsOf(bytes: Buffer): Buffer[] {
   try {
     return [bytes, gunzipSync(bytes, { maxOutputLength: limits.archiveBytes })];
   } catch {

@@ -1,6 +1,10 @@
-import { StreamJoiner } from "./secrets.js";
+import { StreamJoiner, secretForms, shortForms, wordPattern } from "./secrets.js";
 
 export type Placeholder = readonly [string | RegExp, string];
+
+export const SECRET = "<secret>";
+/** Stands for `SECRET` while secrets are looked for, since "secret" may be one. It is a noncharacter of Unicode. */
+const MARK = "\ufdd0";
 
 const registries: Placeholder[] = [
   [/https?:\/\/[^\s"'\\]{1,200}?(?=(?:\/@[\w.-]+)?\/[\w.-]+\/-\/[\w.+-]+\.tgz)/g, "<registry>"],
@@ -8,17 +12,21 @@ const registries: Placeholder[] = [
 ];
 
 /** Returns the function that takes secrets, the machine's paths and the addresses of registries out of a string. */
-export function scrubber(secretForms: string[], placeholders: Placeholder[]): (text: string) => string {
+export function scrubber(secrets: string[], placeholders: Placeholder[]): (text: string) => string {
+  const forms = secretForms(secrets);
   const replacements: Placeholder[] = [
-    ...secretForms.map((form) => [form, "<secret>"] as const),
+    [SECRET, MARK],
+    ...forms.map((form) => [form, MARK] as const),
     ...placeholders.filter(([found]) => found !== "").map(everywhere),
     ...configuredRegistries().map((address) => [address, "<registry>"] as const),
     ...registries,
+    // Last, so that a short secret that is also a word of a path does not keep that path from being replaced.
+    [wordPattern(shortForms(secrets)), MARK],
   ];
   return (text) => {
     const scrubbed = replacements.reduce((rest, [found, name]) => rest.replaceAll(found, name), text);
-    const split = secretForms.length > 0 && new StreamJoiner().add(scrubbed).holds(secretForms);
-    return split ? "<withheld: its pieces spell a secret>" : scrubbed;
+    const split = forms.length > 0 && new StreamJoiner().add(scrubbed).holds(forms);
+    return split ? "<withheld: its pieces spell a secret>" : scrubbed.replaceAll(MARK, SECRET);
   };
 }
 

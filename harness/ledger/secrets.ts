@@ -1,24 +1,65 @@
-/** A shorter value, such as the "none" that a local server takes, turns up in ordinary text by chance. */
-const SHORTEST_SECRET = 6;
+/** A shorter value turns up inside other words by chance, so it is looked for only as a word of its own. */
+const SHORTEST_INSIDE_WORDS = 6;
 
-/** Whether a variable, a header or a setting has the name of a secret. `KEYBOARD` and `TOKEN_FILE` do not. */
+/** From this length, a file that holds a secret does not hold it by chance, as it may hold the password "postgres". */
+export const isLongSecret = (secret: string): boolean => secret.length >= 16;
+
+/** A value that switches something on or off. Hiding it in a text would tell what it is. */
+export const isSwitch = (value: string): boolean => /^(|0|1|true|false|yes|no|on|off|none|null)$/i.test(value);
+
+/** Whether a variable, a header or a setting has the name of a secret. `KEYBOARD`, `TOKEN_FILE` and `maxTokens` do not. */
 export const isSecretName = (name: string): boolean =>
-  /keys?(?![a-z])|token(?!i[sz])|secret|passw|credential/i.test(name) && !/[_-](path|file|dir)$/i.test(name);
+  /keys?(?![a-z])|token(?!i[sz])|secret|(?<!by)pass(w|phrase|$)|credential/i.test(name) &&
+  !/[_-](path|file|dir)$|max.*tokens/i.test(name);
+
+export const isEnvFile = (path: string): boolean => /(^|\/)\.env(\.[^/]*)?$/.test(path);
 
 /** The values of the variables that are named like a secret, and of those in `names`. */
 export function secretsInEnvironment(names: (string | undefined)[] = []): string[] {
   return Object.entries(process.env).flatMap(([name, value = ""]) =>
-    value && (names.includes(name) || (isSecretName(name) && value.length >= 16)) ? value : [],
+    !isSwitch(value) && (names.includes(name) || isSecretName(name)) ? value : [],
   );
 }
 
-/** Every spelling of the secrets that is looked for, longest first. */
+/** The secrets in options or variables: all that lies under the name of one, at any depth, and the password of a login. */
+export function secretsInSettings(value: unknown, isSecret = false): string[] {
+  if (typeof value === "object") {
+    return Object.entries(value ?? {}).flatMap(([name, inner]) =>
+      secretsInSettings(inner, isSecret || isSecretName(name) || /auth(?!or(?!iz))|cookie|webhook/i.test(name)),
+    );
+  }
+  if (typeof value !== "string" && typeof value !== "number") return [];
+  const passwords = String(value).match(/(?<=:\/\/[^/:@\s]*:)[^/\s]+(?=@)|(?<=\bpassword=)[^;&\s]+/gi) ?? [];
+  return isSecret && value !== "" ? [String(value), ...passwords] : passwords;
+}
+
+/** Every spelling of the secrets that is looked for inside any text, longest first. */
 export function secretForms(secrets: string[]): string[] {
   const forms = secrets
-    .filter((secret) => secret.length >= SHORTEST_SECRET)
+    .filter((secret) => secret.length >= SHORTEST_INSIDE_WORDS)
     .flatMap((secret) => [secret, ...base64Forms(secret)])
-    .flatMap((form) => [form, ...urlForms(form), ...jsonForms(form), ...jsonForms(form).map(escapeJson)]);
+    .flatMap(escapedForms);
   return [...new Set(forms)].sort((a, b) => b.length - a.length);
+}
+
+/** The spellings of the secrets that `secretForms` finds too short. */
+export const shortForms = (secrets: string[]): string[] =>
+  secrets
+    .filter((secret) => secret.length < SHORTEST_INSIDE_WORDS)
+    .flatMap((secret) => [secret, Buffer.from(secret).toString("base64")])
+    .flatMap(escapedForms);
+
+/** Finds these texts. A short one is not found inside a word, a version, a time or a `<placeholder>`. */
+export function wordPattern(forms: string[]): RegExp {
+  const patterns = [...new Set(forms)]
+    .sort((a, b) => b.length - a.length)
+    .map((form) => {
+      const literal = form.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+      if (form.length >= SHORTEST_INSIDE_WORDS) return literal;
+      const word = `${literal}(?<=(?:^|[^a-zA-Z\\d]|\\\\[nrt]|%[\\da-fA-F]{2})${literal})(?![a-zA-Z\\d]|(?<=<${literal})>)`;
+      return /^\d+$/.test(form) ? `(?<!\\d[-.:])${word}(?![-.:]\\d)` : word;
+    });
+  return new RegExp(patterns.join("|") || "(?!)", "g");
 }
 
 /**
@@ -56,6 +97,13 @@ export class StreamJoiner {
   }
 }
 
+const escapedForms = (form: string) => [
+  form,
+  ...urlForms(form),
+  ...jsonForms(form),
+  ...jsonForms(form).map(escapeJson),
+];
+
 // Inside longer base64 a secret can start at any of three offsets. Only the characters that it alone decides are kept.
 function base64Forms(secret: string): string[] {
   return (["base64", "base64url"] as const).flatMap((encoding) => [
@@ -67,7 +115,9 @@ function base64Forms(secret: string): string[] {
   ]);
 }
 
-function urlForms(secret: string): string[] {
+function urlForms(text: string): string[] {
+  // Half a surrogate pair cannot be encoded, and UTF-8 replaces it.
+  const secret = Buffer.from(text).toString();
   const forms = [
     encodeURIComponent(secret),
     encodeURI(secret),

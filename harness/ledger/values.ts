@@ -2,8 +2,8 @@ import { z } from "zod";
 
 export const sha256 = z.string().regex(/^[0-9a-f]{64}$/);
 
-/** A file kept whole as `blobs/<blob>`. */
-export const blobRef = z.object({ blob: sha256, bytes: z.number() });
+/** A file kept whole as `blobs/<blob>`. One that is `withheld` is not there. */
+export const blobRef = z.object({ blob: sha256, bytes: z.number(), withheld: z.literal(true).optional() });
 export type BlobRef = z.infer<typeof blobRef>;
 
 /**

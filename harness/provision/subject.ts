@@ -17,6 +17,8 @@ interface Options {
   dependencies?: string;
   /** What progress calls it, where `spec` is a temporary copy. */
   label?: string;
+  /** A temporary folder to install it in, for files of the user's that the cache must not keep. */
+  within?: string;
   /** Refuses to build a folder on a machine without namespaces. */
   requireSandbox?: boolean;
 }
@@ -26,7 +28,7 @@ interface Options {
  * result stays in the cache until this process has prepared two newer versions from the same place.
  */
 export async function prepareSubject(spec: string, options: Options): Promise<Subject> {
-  const { cwd, progress, dependencies, requireSandbox, label = spec } = options;
+  const { cwd, progress, dependencies, requireSandbox, within, label = spec } = options;
   const { pack } = await import("./pack.js");
   const source = await realpath(resolve(cwd, spec)).catch(() => spec);
   return withScratchFolder("pack", async (scratch) => {
@@ -36,11 +38,11 @@ export async function prepareSubject(spec: string, options: Options): Promise<Su
     const sha256 = await hashFile(archive);
     const built = existsSync(buildFolder) && hashOwnFiles(buildFolder);
     const key = hashText([sha256, built, hostPlatform(), dependencies && (await hashFile(dependencies))].join(" "));
-    const folder = cachePath("plugins", key);
+    const folder = within ? join(within, key) : cachePath("plugins", key);
     const intact = () => readInstalled(folder, sha256).catch(() => undefined);
     const installOnce = async (scratch: string) =>
       (await intact()) ?? installArchive({ archive, sha256, buildFolder, label: spec }, scratch, folder, options);
-    const waiting = { title: `installing ${spec}`, progress };
+    const waiting = { title: `installing ${spec}`, progress, within };
     const subject = await installAndPrune(
       source,
       key,

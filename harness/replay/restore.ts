@@ -1,6 +1,8 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { usageError } from "../errors.js";
 import type { Evidence } from "../gate/evidence.js";
+import { SECRET } from "../ledger/scrub.js";
 import { packageVersion } from "../package.js";
 import { loadLock, type Progress, prepareSubject, type Subject } from "../provision/index.js";
 import { oneLine } from "../report/text.js";
@@ -36,6 +38,12 @@ export async function withRestored<Value>(
 async function restore(evidence: Evidence, targets: Target[], options: RestoreOptions, scratch: string) {
   const { summary } = evidence;
   const { progress } = options;
+  if (summary.run.private) {
+    throw usageError(
+      "The ledger of a set-up cannot be replayed: it holds none of your options or files.",
+      "Run `assay check --setup` again.",
+    );
+  }
   const { version } = summary.run.harness;
   if (version !== packageVersion)
     progress.note(`assay ${oneLine(version)} wrote the ledger. This is ${packageVersion}.`);
@@ -47,7 +55,7 @@ async function restore(evidence: Evidence, targets: Target[], options: RestoreOp
   if (!hasOuterLayer(isolation))
     progress.note(`The ledger's code runs outside any sandbox, with your files and network: no namespaces (${why}).`);
   const config = configFor(summary, targets, root, new Set(subjects.keys()));
-  if (JSON.stringify(config.suites).includes("<secret>")) {
+  if (JSON.stringify(config.suites).includes(SECRET)) {
     progress.note("The case was given a secret, which no ledger holds. It now gets the text <secret> in its place.");
   }
   const retried = targets.filter(({ recorded }) => !isLive(summary, recorded.suite));
@@ -72,7 +80,7 @@ async function restoreRoot(evidence: Evidence, targets: Target[], scratch: strin
   if (evidence.summary.run.builtIn !== undefined) return findBuiltIn(evidence, files, progress.note);
   const [root, staging] = [join(scratch, "project"), join(scratch, "packages")];
   for (const folder of [root, staging]) mkdirSync(folder);
-  restoreSources(evidence, files, root);
+  restoreSources(evidence, files, root, progress.note);
   const packages = evidence.summary.packages.filter(({ usedBy }) => usedBy.some((file) => files.includes(file)));
   await restorePackages(packages, root, staging, progress);
   return root;

@@ -2,6 +2,7 @@ import { chmodSync, copyFileSync, existsSync, mkdirSync, statSync } from "node:f
 import { dirname, join } from "node:path";
 import { AssayError, ExitCode, usageError } from "../errors.js";
 import type { Evidence } from "../gate/evidence.js";
+import { some } from "../gate/words.js";
 import type { RecordOf } from "../ledger/records.js";
 import { digestOfFile } from "../ledger/verify.js";
 import { packageRoot, packageVersion } from "../package.js";
@@ -16,14 +17,26 @@ const MAX_BYTES = 2 ** 30;
 const MOVED: Record<string, string> = { "dist/harness/components/cases": "dist/harness/suites/repository" };
 
 /** Writes these case files into the empty folder `root`, with what they imported and used. */
-export function restoreSources({ ledger, summary }: Evidence, files: string[], root: string): void {
+export function restoreSources(
+  { ledger, summary }: Evidence,
+  files: string[],
+  root: string,
+  note: (message: string) => void,
+): void {
   const used = summary.sources.filter(({ usedBy }) => usedBy.some((file) => files.includes(file)));
-  const sources = new Map(used.map((source) => [requireInside(source.path), source]));
+  const kept = used.filter(({ content }) => !content.withheld);
+  const sources = new Map(kept.map((source) => [requireInside(source.path), source]));
+  const lacking = used.flatMap(({ path, content }) => (content.withheld ? oneLine(path) : []));
+  if (lacking.length > 0) {
+    note(
+      `The replay lacks ${some(lacking, 8)}. A ledger keeps no .env file, none that holds a secret, and none that git ignores in --project.`,
+    );
+  }
   const missing = files.find((file) => !sources.has(file));
   if (missing !== undefined) {
     throw new AssayError(`The ledger does not hold the source of ${oneLine(missing)}.`, {
       exitCode: ExitCode.undecided,
-      remedy: "The run ended before it recorded that file, or the file lay outside the config's folder. Run it again.",
+      remedy: "The file held a secret or lay outside the config's folder, or the run ended early. Run it again.",
     });
   }
   const blobOf = ({ content }: Source) => ledger.blobPath(content.blob);

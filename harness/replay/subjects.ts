@@ -21,6 +21,12 @@ export async function restoreSubject(
   scratch: string,
   progress: Progress,
 ): Promise<Subject> {
+  if (recorded.archive.withheld || recorded.dependencies?.withheld) {
+    throw usageError(
+      `The ledger has only the digest of ${oneLine(recorded.name)}, because its files hold the value of a secret.`,
+      "Name the plugin with --subject.",
+    );
+  }
   const cwd = mkdtempSync(join(scratch, "subject-"));
   copyFileSync(ledger.blobPath(recorded.archive.blob), join(cwd, "recorded.tgz"));
   // With an empty lock, a subject that was recorded without dependencies gets none, whatever its manifest says.

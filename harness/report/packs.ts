@@ -71,7 +71,7 @@ class Packer {
         heading: isHeading(event),
         code: this.codeOf(event)?.join("\n"),
         details: details.map((detail) => ({ ...detail, value: this.#text(detail.value) })),
-        image: event.kind === "screenshot" ? [this.#image(event.image.blob)] : undefined,
+        image: event.kind === "screenshot" && !event.image.withheld ? [this.#image(event.image.blob)] : undefined,
         screen: event.kind === "screen" ? [this.#screen(rowsOf(event, ledger.text))] : undefined,
       })),
     };

@@ -10,7 +10,7 @@ type Span = [first: number, last: number];
 
 /** Returns the function that gives, from the recorded source, the numbered lines of an assertion. */
 export function sourceLines({ ledger, summary }: Evidence): (event: CaseEvent) => string[] | undefined {
-  const blobs = new Map(summary.sources.map(({ path, content }) => [path, content.blob]));
+  const blobs = new Map(summary.sources.map(({ path, content }) => [path, !content.withheld && content.blob]));
   const files = new Map<string, { lines: string[]; statements: Span[] }>();
   const read = (blob: string) => {
     const source = readFileSync(ledger.blobPath(blob), "utf8");

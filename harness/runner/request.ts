@@ -46,6 +46,8 @@ export interface RunRequest {
   confine?: boolean;
   /** Values that must not reach the ledger. */
   secrets?: string[];
+  /** Files of which the ledger keeps only the name. */
+  withheldFiles?: string[];
   /** The head of the ledger that is replayed. */
   replayOf?: string;
 }

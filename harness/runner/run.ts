@@ -63,7 +63,11 @@ export async function runCases(request: RunRequest): Promise<string> {
     watch?.narrow(job);
     const folder = createRunFolder(watch?.ledgers ?? join(cwd, "ledgers"));
     const secrets = [...secretsInEnvironment([endpoint?.keyVariable]), ...(request.secrets ?? [])];
-    const ledger = new LedgerWriter(folder, { placeholders: placeholdersFor(sandboxing.root, root, cwd), secrets });
+    const ledger = new LedgerWriter(folder, {
+      placeholders: placeholdersFor(sandboxing.root, root, cwd),
+      secrets,
+      withheldFiles: request.withheldFiles,
+    });
     ledger.append(runRecord);
     recordResources(ledger, plans, resources);
     const reuse =

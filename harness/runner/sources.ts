@@ -4,8 +4,6 @@ import type { Input } from "../api/reads.js";
 import type { LedgerWriter } from "../ledger/writer.js";
 import { filesAt } from "./cache/inputs.js";
 
-/** These hold secrets, so a ledger does without them even where a fixture has one. */
-const ENV_FILE = /\/\.env(\.[^/]*)?$/;
 const PACKAGE_FOLDER = /^.*\/node_modules\/(@[^/]+\/)?[^/]+/;
 
 /** The case files of a run, and the files and packages that each imported or used. */
@@ -54,8 +52,7 @@ export class Sources {
   write(ledger: LedgerWriter): void {
     const files = new Map<string, Set<string>>();
     for (const [path, users] of this.#paths) {
-      for (const file of filesAt(path).filter((each) => !ENV_FILE.test(each)))
-        for (const user of users) addTo(files, file, user);
+      for (const file of filesAt(path)) for (const user of users) addTo(files, file, user);
     }
     for (const [file, users] of [...files].sort()) {
       const path = relative(this.root, file);

@@ -187,7 +187,8 @@ describe("a ledger still verifies", () => {
       );
     cpSync(folder, join(there, "run"), { recursive: true });
     writeFileSync(join(there, "control.txt"), "a\n");
-    for (const args of [["init"], ["add", "."], ["commit", "-m", "evidence"], ["clone", ".", "clone"]]) git(...args);
+    for (const args of [["init"], ["add", "-f", "."], ["commit", "-m", "evidence"], ["clone", ".", "clone"]])
+      git(...args);
     expect(readFileSync(join(there, "clone/control.txt"), "utf8")).toBe("a\r\n");
     expect(await verify(join(there, "clone/run"))).toBe(await verify(folder));
   });

@@ -50,6 +50,6 @@ function describe({ files, cases, skipped, hosts, ledger, failed, add }: Started
     ...(failed.length > 0
       ? [`The plugin fails these checks: ${failed.join(", ")}. See \`assay show ${ledger}\`.`]
       : []),
-    `Add ledgers/ to .gitignore. The workflow takes assay from your devDependencies; if it is not there: \`${add}\`.`,
+    `The workflow takes assay from your devDependencies; if it is not there: \`${add}\`.`,
   ].join("\n");
 }

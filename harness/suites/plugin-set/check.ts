@@ -10,7 +10,7 @@ import { snapshot, snapshotDigest } from "../../sandbox/tree.js";
 import { withScratchFolder } from "../../scratch.js";
 import { type CheckRequest, type Stage, withStage } from "../plugin/check.js";
 import type { Entry } from "./entries.js";
-import { installAll, isRefusedByHosts, type Plugin, pluginOn } from "./install.js";
+import { installAll, isRefusedByHosts, listSupplied, type Plugin, pluginOn } from "./install.js";
 import { takeShard } from "./list.js";
 import { findNewer } from "./newer.js";
 import { type Declared, type Findings, type NotRun, recordAll } from "./record.js";
@@ -72,6 +72,7 @@ async function checkStaged(request: ManyRequest, stage: Stage, lock: Lock, scrat
     reductions: new Map(),
     shard,
     setup,
+    supplied: [stage.suite.params.env, ...plugins.flatMap(listSupplied)],
   };
   if (request.together && plugins.length > 1) {
     const { task, reductions } = await checkTogether(plugins, hosts, stage, rounds);

@@ -1,5 +1,7 @@
-import { isAbsolute } from "node:path";
+import { readFileSync } from "node:fs";
+import { isAbsolute, join } from "node:path";
 import pMap from "p-map";
+import { globSync } from "tinyglobby";
 import { AssayError, ExitCode, messageOf } from "../../errors.js";
 import { groupBy } from "../../ledger/cells.js";
 import type { SuitePlugin } from "../../ledger/values.js";
@@ -37,7 +39,12 @@ async function install(entry: Entry, cwd: string, progress: Progress, riskFilesA
   try {
     // What a set-up names is loaded as it is, so a host gets to refuse it.
     const installed = configured
-      ? await prepareSubject(isLocal ? await archiveLocal(spec, cwd) : spec, { cwd, progress, label })
+      ? await prepareSubject(isLocal ? await archiveLocal(spec, cwd) : spec, {
+          cwd,
+          progress,
+          label,
+          within: isLocal ? cwd : undefined,
+        })
       : await preparePlugin(spec, { cwd, progress, riskFilesAndNetwork });
     const file = isLocal ? fileNameOf(spec) : undefined;
     return { ...entry, name: file ?? installed.name, installed: { ...installed, file } };
@@ -48,6 +55,16 @@ async function install(entry: Entry, cwd: string, progress: Progress, riskFilesA
       cause instanceof AssayError ? cause : new AssayError(messageOf(cause), { exitCode: ExitCode.undecided, remedy });
     return { ...entry, name: isLocal ? label : label.replace(/(?<=.)@.*/, ""), error };
   }
+}
+
+/** What a set-up gives a plugin: its options, and the texts of the files that lie beside its code on the user's disk. */
+export function listSupplied({ spec, configured, installed }: Plugin): unknown[] {
+  const options = [...(configured?.hosts.values() ?? [])].map((onHost) => onHost.options);
+  if (!configured || !installed || !isAbsolute(spec)) return options;
+  const ignore = ["node_modules", "package{,-lock}.json", "tsconfig*.json"];
+  const cwd = join(installed.modules, installed.name);
+  const files = globSync("**/*.{json,jsonc,yaml,yml,toml,ini,txt}", { cwd, absolute: true, ignore });
+  return [...options, ...files.map((path) => readFileSync(path, "utf8"))];
 }
 
 /** Whether the hosts' own installer would refuse it too. A dependency that this registry lacks says nothing of others. */

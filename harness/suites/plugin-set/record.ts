@@ -38,6 +38,8 @@ export interface Findings {
   reductions: Reductions;
   shard?: string;
   setup?: Run["setup"];
+  /** The values and the texts of files that the user's set-up gives its plugins. */
+  supplied: unknown[];
 }
 
 /** Joins the rounds into the one ledger that the user gets, in `ledgers/` of `cwd`. */
@@ -66,6 +68,7 @@ export async function recordAll(
   const writer = new LedgerWriter(folder, {
     placeholders: placeholdersFor(scratch, root, cwd),
     secrets: [...secretsInEnvironment(), ...secrets],
+    supplied: findings.setup && findings.supplied,
   });
   const suites = run.suites.map((suite) => ({ ...suite, row: byName.get(suite.name)?.row }));
   writer.append({ ...run, suites, startedAt: rounds.startedAt, setup: findings.setup });

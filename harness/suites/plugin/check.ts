@@ -2,6 +2,7 @@ import { statSync, writeFileSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { parseConfig } from "../../config/load.js";
 import { usageError } from "../../errors.js";
+import { secretsInSettings } from "../../ledger/secrets.js";
 import { prepareSubject, resolveHostSpecs, type Subject } from "../../provision/index.js";
 import { type RunRequest, runCases } from "../../runner/run.js";
 import { withScratchFolder } from "../../scratch.js";
@@ -59,17 +60,30 @@ export async function withStage<Result>(
 ): Promise<Result> {
   const { cwd, options, progress, onResult, verbose, workers, coverage } = request;
   const knownFailures = [...new Set(request.allow?.map(checkNamed))].map(allowance);
-  const { env, secrets } = readVariables(request.env ?? []);
+  const { env, secrets: inVariables } = readVariables(request.env ?? []);
   return withScratchFolder("check", async (root) => {
     writeFileSync(join(root, CASE_FILE), CASE_SOURCE);
-    if (request.project) stageProject(resolve(cwd, request.project), root);
+    const withheld = request.project ? await stageProject(resolve(cwd, request.project), root) : undefined;
+    const secrets = [...inVariables, ...secretsInSettings(options), ...(withheld?.secrets ?? [])];
     const bin = await stagePrograms(request.bin ?? [], cwd, root);
     // What the user supplies may be secret, and stays out of the cache.
     if (!request.fresh && !request.project && bin.length + Object.keys(env).length === 0) keepBaselines(root);
     const hosts = request.hosts && (await resolveHostSpecs(request.hosts));
     const params = { env, bin, hostsNamed: hosts !== undefined, acceptsRisk: request.riskFilesAndNetwork ?? false };
     return use({
-      run: { command: "check", root, cwd, node: true, secrets, progress, onResult, verbose, workers, coverage },
+      run: {
+        command: "check",
+        root,
+        cwd,
+        node: true,
+        secrets,
+        withheldFiles: withheld?.files,
+        progress,
+        onResult,
+        verbose,
+        workers,
+        coverage,
+      },
       suite: { files: CASE_FILE, options, params, hosts },
       knownFailures,
     });

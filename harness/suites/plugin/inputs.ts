@@ -6,28 +6,34 @@ import {
   lstatSync,
   mkdirSync,
   readFileSync,
-  rmSync,
   statSync,
   symlinkSync,
-  writeFileSync,
 } from "node:fs";
 import { basename, join, resolve } from "node:path";
+import { execa } from "execa";
 import { globSync } from "tinyglobby";
 import type { CaseRun } from "../../api/case-run.js";
 import { usageError } from "../../errors.js";
-import { isSecretName } from "../../ledger/secrets.js";
+import { isEnvFile, secretsInSettings } from "../../ledger/secrets.js";
 import { hashFile } from "../../provision/digest.js";
+import { withScratchFolder } from "../../scratch.js";
 import type { Params } from "./params.js";
 
 const MOST_FILES = 5000;
 const MOST_BYTES = 100 * 2 ** 20;
 const LARGEST_RECORDED_PROGRAM = 2 ** 20;
 const LEFT_OUT = ["**/.git/**", "**/.git", "**/node_modules/**", "ledgers/**"];
-// The ledger keeps all of `project/`, and no hidden file beside it.
-const WITHHELD = ".withheld.json";
+const LARGEST_SETTINGS_FILE = 2 ** 16;
+
+/** What the host may see of a project, and the ledger may not keep. */
+interface Withheld {
+  /** The copies of `.env` files and of all that git ignores. */
+  files: string[];
+  secrets: string[];
+}
 
 /** Copies the user's project to `project/` in the run's root, from where the ledger records it. */
-export function stageProject(folder: string, root: string): void {
+export async function stageProject(folder: string, root: string): Promise<Withheld> {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
     throw usageError(
       `${folder}, given to --project, is not a folder.`,
@@ -54,13 +60,13 @@ export function stageProject(folder: string, root: string): void {
     return stats.isSymbolicLink() || (kept.has(resolve(path)) && (stats.isFile() || stats.isDirectory()));
   };
   cpSync(folder, join(root, "project"), { recursive: true, verbatimSymlinks: true, filter });
-  withholdSecrets(root);
-}
-
-/** The project's `.env` files, by their path in it. */
-export function withheldFiles(root: string): Record<string, string> {
-  const file = join(root, WITHHELD);
-  return existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : {};
+  const files = entries.flatMap(({ path, stats }) => (stats.isDirectory() ? [] : path));
+  const ignored = new Set(await listIgnored(folder, files));
+  const own = files.filter((path) => ignored.has(path) || isEnvFile(path));
+  return {
+    files: own.map((path) => join(root, "project", path)).filter(existsSync),
+    secrets: own.flatMap((path) => readSecrets(join(folder, path))),
+  };
 }
 
 /** Links each program, given as a file, a folder of them or `name=file`, into `bin/` of the run's root. */
@@ -76,7 +82,7 @@ export function readVariables(given: string[]): { env: Params["env"]; secrets: s
   const variables = given.map((spec) => {
     const [, name = "", written] = /^([A-Za-z_]\w*)(?:=(.*))?$/s.exec(spec) ?? [];
     const value = written ?? process.env[name];
-    if (name && value !== undefined) return { name, value, isSecret: written === undefined || isSecretName(name) };
+    if (name && value !== undefined) return { name, value, isPassedOn: written === undefined };
     throw usageError(
       name ? `--env ${name} has no value, and ${name} is not set here.` : "An --env is not of the form NAME=value.",
       "Write --env NAME=value, or --env NAME to pass on a variable that is set.",
@@ -84,7 +90,7 @@ export function readVariables(given: string[]): { env: Params["env"]; secrets: s
   });
   return {
     env: Object.fromEntries(variables.map(({ name, value }) => [name, value])),
-    secrets: variables.flatMap(({ value, isSecret }) => (isSecret && value.length >= 8 ? value : [])),
+    secrets: variables.flatMap(({ name, value, isPassedOn }) => secretsInSettings({ [name]: value }, isPassedOn)),
   };
 }
 
@@ -98,12 +104,34 @@ export function recordInputs(caseRun: CaseRun, { bin }: Params): void {
   for (const path of [...small, ...files]) caseRun.input(path);
 }
 
-function withholdSecrets(root: string): void {
-  const cwd = join(root, "project");
-  const paths = globSync(["**/.env", "**/.env.*"], { cwd, dot: true, followSymbolicLinks: false });
-  const files = Object.fromEntries(paths.map((path) => [path, readFileSync(join(cwd, path), "utf8")]));
-  writeFileSync(join(root, WITHHELD), JSON.stringify(files));
-  for (const path of paths) rmSync(join(cwd, path));
+/** Outside a checkout, an empty repository lets git read the folder's own .gitignore files. */
+function listIgnored(cwd: string, paths: string[]): Promise<string[]> {
+  return withScratchFolder("ignored", async (empty) => {
+    // A repository's config can name a program as its file monitor.
+    const git = (...args: string[]) =>
+      execa("git", ["-c", "core.fsmonitor=false", ...args], { cwd, reject: false, input: paths.join("\0") });
+    const ask = ["check-ignore", "-z", "--stdin"];
+    let answer = await git(...ask);
+    if (answer.exitCode !== 0 && answer.exitCode !== 1) {
+      await git("init", "--bare", empty);
+      answer = await git(`--git-dir=${empty}`, "--work-tree=.", ...ask);
+    }
+    if (answer.exitCode === 0 || answer.exitCode === 1) return answer.stdout.split("\0");
+    throw usageError(
+      `git could not say what it ignores in ${cwd}, given to --project: ${answer.stderr || answer.shortMessage}`,
+      "Install git, or name another folder.",
+    );
+  });
+}
+
+/** The secrets in the `NAME=value` lines of a file, which a plugin may read and pass on. */
+function readSecrets(path: string): string[] {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isFile() || stats.size > LARGEST_SETTINGS_FILE) return [];
+  const lines = readFileSync(path, "utf8").matchAll(
+    /^(?:export )?([^\s=#]+)=(["']?)([^\s"']+|(?<=["']).+?)\2(?:\s|$)/gm,
+  );
+  return [...lines].flatMap(([, name = "", , value]) => secretsInSettings({ [name]: value }));
 }
 
 function programsAt(spec: string, cwd: string): [string, string][] {

@@ -2,7 +2,6 @@ import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { read, type Step, say } from "../../../providers/steps.js";
 import type { OpenOptions, Project } from "../../index.js";
-import { withheldFiles } from "./inputs.js";
 import type { Params } from "./params.js";
 
 /** What the user of the checked project has configured, beside the host's defaults. */
@@ -32,7 +31,6 @@ export function userSetting(root: string, params: Params): OpenOptions {
     from: existsSync(join(root, "project")) ? "project" : undefined,
     files: {
       ...(existsSync(join(root, "project/AGENTS.md")) ? {} : { "AGENTS.md": INSTRUCTIONS }),
-      ...withheldFiles(root),
       [USER.file]: `${NOTES}\n`,
       [USER.image]: Buffer.from(PIXEL, "base64"),
     },
