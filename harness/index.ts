@@ -8,7 +8,7 @@ export type { CliRun } from "./api/cli.js";
 export { expect } from "./api/expect.js";
 export type { CellInfo, Fixtures, SubjectInfo } from "./api/fixtures.js";
 export { afterAll, afterEach, beforeAll, beforeEach } from "./api/hooks.js";
-export type { Expectations, ExtraPlugin, ExtraPlugin as Probe, OpenOptions, Settings } from "./api/options.js";
+export type { Expectations, ExtraPlugin, OpenOptions, Settings } from "./api/options.js";
 export type { Project } from "./api/project.js";
 export type { Replies, Reply } from "./api/questions.js";
 export { attach, type Recording, record } from "./api/recording.js";

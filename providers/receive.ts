@@ -49,6 +49,9 @@ export function parseRequest(arrival: Arrival, codec: Codec, vocabulary: Vocabul
     const body = JSON.parse(arrival.raw.toString());
     const conversation = codec.parse(body, codec.route.exec(new URL(arrival.url).pathname)?.[1]);
     const origin = vocabulary.identify(arrival.headers, conversation, body);
+    // Its items are long texts, so whoever asks whether it includes some words means those texts.
+    const includes = (words: string): boolean => conversation.system.some((each) => each.includes(words));
+    Object.defineProperty(conversation.system, "includes", { value: includes });
     const text = [...conversation.system, ...conversation.messages.map((message) => message.text)].join("\n");
     const purpose = asksNativeCompaction(body) ? "compaction" : origin.purpose;
     return { ...arrival, ...conversation, ...origin, dialect: codec.dialect, purpose, text, body };

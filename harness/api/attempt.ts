@@ -13,7 +13,7 @@ import type { Taken } from "./parameters.js";
 import { type Declared, declaredCases } from "./plan.js";
 import { describePluginErrors, isSignOfError } from "./plugin-errors.js";
 import type { Input } from "./reads.js";
-import { waitForUnawaited } from "./unawaited.js";
+import { finishUnawaited, forgetUnawaited, waitForUnawaited } from "./unawaited.js";
 
 const FINISH_TIMEOUT_MS = 300_000;
 
@@ -134,6 +134,12 @@ async function finish(state: Running, hasFailed: boolean): Promise<unknown[]> {
   // The clean-up deletes the trace and the files that its stacks name.
   state.pluginErrors = describePluginErrors(caseRun);
   await caseRun.cleanUp();
+  const endless = isJudged && (await finishUnawaited(caseRun));
+  forgetUnawaited(caseRun);
+  if (endless) {
+    const remedy = "Await it, end it, or start it in `beforeAll` if cases share it.";
+    caseRun.trip("pending-work", `The case left ${endless} running, so an assertion may be still to come. ${remedy}`);
+  }
   return [...new Set([...errors, ...caseRun.softFailures])];
 }
 

@@ -14,7 +14,9 @@ export function isCalledByAssay(): boolean {
 
 /** Whether the user's own code is calling Node, directly or through packages. When in doubt it is not. */
 export function isCalledByUser(): boolean {
-  const caller = callingFiles().find((file) => isAssayFile(file) || !file.includes("/node_modules/"));
+  // The timer of the fixture `settle` is as much the user's as one of their own.
+  const files = callingFiles().filter((file) => !file.endsWith("/dist/harness/api/fixtures.js"));
+  const caller = files.find((file) => isAssayFile(file) || !file.includes("/node_modules/"));
   return caller !== undefined && !isAssayFile(caller);
 }
 

@@ -3,6 +3,7 @@ import { messageOf } from "../errors.js";
 import { additionsOfRequest } from "./additions.js";
 import { caseFile } from "./case-file.js";
 import { type CaseRun, currentCase } from "./case-run.js";
+import { refuseMisuse } from "./misuse.js";
 import { explainSnapshotError, isSnapshotMatcher, pointAtCaller } from "./snapshots.js";
 
 /** chai's assertions that are made by reading a property, as in `.to.be.true`. */
@@ -86,7 +87,13 @@ function callMatcher(
   self: object | undefined,
   args: unknown[],
 ): unknown {
-  if (!self || !isSnapshotMatcher(path.at(-1))) return Reflect.apply(matcher, self, args);
+  if (!self || !isSnapshotMatcher(path.at(-1))) {
+    const result = Reflect.apply(matcher, self, args);
+    if (path.includes("resolves"))
+      return Promise.resolve(result).then(async () => refuseMisuse(await value, path, args));
+    if (!path.includes("rejects") && !isPending(result)) refuseMisuse(value, path, args);
+    return result;
+  }
   // The snapshot of a model request is what the plugins added to it.
   const additions = additionsOfRequest.get(Object(value));
   const assertion = additions ? vitestExpect(value, name) : self;

@@ -1,5 +1,6 @@
 // The fixtures of `test.extend`. They are set up inside the case, so that its guards watch them too.
 import { type Taken, takenBy } from "./parameters.js";
+import { startShared } from "./unawaited.js";
 
 type Values = Record<string, unknown>;
 type SetUp = (fixtures: Values, use: (value: unknown) => Promise<void>) => unknown;
@@ -97,7 +98,8 @@ export async function setUpFixtures(
       for (const each of dependencies) {
         await provide((each === name ? earlier : definitions).get(each), [...path, definition]);
       }
-      owner.values.set(definition, await start(definition, fixtures, owner));
+      const setUp = (): Promise<unknown> => start(definition, fixtures, owner);
+      owner.values.set(definition, await (owner === caseScope ? setUp() : startShared(setUp)));
     }
     Object.defineProperty(fixtures, name, {
       value: owner.values.get(definition),

@@ -18,7 +18,7 @@ import { currentCase } from "./case-run.js";
 import { fileScope } from "./extend.js";
 import { caseId, Journal, journalPath } from "./journal.js";
 import { type Input, reads, watchReads } from "./reads.js";
-import { waitForUnawaited, watchUnawaited } from "./unawaited.js";
+import { forgetUnawaited, waitForUnawaited, watchUnawaited } from "./unawaited.js";
 
 /** The files of a worker share their modules, and a module can keep what it read for an earlier file. */
 const inputsOfModule = new Map<string, Set<Input>>();
@@ -71,6 +71,7 @@ export default class Runner extends TestRunner {
   async #finishFile(file: RunnerTestFile): Promise<void> {
     for (const error of await fileScope.tearDown()) caseFile.fail(`A fixture's teardown failed: ${messageOf(error)}`);
     await waitForUnawaited(caseFile);
+    forgetUnawaited(caseFile);
     const { sandboxing, suite, cell, root } = inject("assay");
     const id = caseId(suite, cell, relative(root, file.filepath), null);
     const journal = new Journal(journalPath(sandboxing.root, id), 1);

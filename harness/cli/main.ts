@@ -6,6 +6,13 @@ import { PACKING_MARK } from "../provision/types.js";
 import { describeFailure } from "./failure.js";
 import type { Register } from "./register.js";
 
+// A reader such as `head` may leave early. The command still ends its work, and gives its own exit code.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+}
+
 const program = new Command("assay")
   .description("Does this OpenCode plugin work on that exact host, and where is the proof?")
   .version(packageVersion)

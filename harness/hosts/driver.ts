@@ -44,6 +44,8 @@ export interface Driver {
   packageFolder(spec: string): string;
   formatConfig(config: ProjectConfig, root: string): Record<string, unknown>;
   workspace(host: DrivenHost, directory: string): Workspace;
+  /** Has a host that several cases will share note its globals, before any of their plugins can change them. */
+  watchGlobals?(host: DrivenHost): Promise<unknown>;
   /** Empties the host's credential store. */
   forgetCredentials(host: DrivenHost): Promise<void>;
   /** Deletes what plugins have stored through the host. Gives whether that succeeded. */

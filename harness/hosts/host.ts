@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { existsSync, statSync } from "node:fs";
 import { rm } from "node:fs/promises";
+import { join } from "node:path";
 import { aborted } from "node:util";
 import { z } from "zod";
 import type { Network } from "../../providers/index.js";
@@ -15,6 +16,7 @@ import type { DrivenHost, Driver } from "./driver.js";
 import { engineVariables } from "./engine.js";
 import { HarnessError, HostError } from "./errors.js";
 import { lineOf } from "./features.js";
+import { CHANGED_GLOBALS } from "./globals.js";
 import { endLeftovers } from "./leftovers.js";
 import { connectSandbox } from "./proxy.js";
 import { v1 } from "./v1/driver.js";
@@ -77,6 +79,7 @@ export class Host implements DrivenHost {
     };
     const globalConfig = JSON.stringify({ ...this.driver.globalConfig, ...setup.config });
     writeFiles(root, {
+      [join("home", CHANGED_GLOBALS)]: "",
       "models.json": "{}",
       "home/.config/opencode/opencode.json": globalConfig,
       ...this.driver.files,

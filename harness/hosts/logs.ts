@@ -1,13 +1,15 @@
 import type { Stream } from "../sandbox/output.js";
+import { WATCH_GLOBALS } from "./globals.js";
 import type { LogEntry } from "./types.js";
 
 export const LOG_TAGGER_FILE = "assay-log-tagger.mjs";
 
 /**
  * 1.x drops the `service` of `client.app.log`, so a plugin's line looks like one of the host's own. This plugin is
- * listed first, and has the client, which all plugins of a project share, add the service as a field.
+ * listed first, and has the client, which all plugins of a project share, add the service as a field. It also
+ * starts the watch on globals.
  */
-export const LOG_TAGGER = `export default {
+export const LOG_TAGGER: string = `${WATCH_GLOBALS}export default {
   id: "assay-log-tagger",
   async server({ client: { app } }) {
     const log = app.log;

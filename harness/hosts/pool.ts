@@ -46,8 +46,9 @@ export class Pool {
     const host = this.create();
     const files = new HostFiles(host);
     this.#known.set(host, { uses: 0, files });
-    const ready = host.start().then(() => {
+    const ready = host.start().then(async () => {
       files.onStarted();
+      await host.driver.watchGlobals?.(host);
       this.#failedStarts = [];
     });
     const taken = { host, ready, isStarting: true };

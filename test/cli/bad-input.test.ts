@@ -33,6 +33,12 @@ test.each([
   expect(existsSync(join(cwd, "ledgers/run-0001"))).toBe(false);
 });
 
+test("a reader that leaves early causes no error", async () => {
+  const running = assay(folderWith(), ["run", "--help"]);
+  running.stdout.destroy();
+  expect(await running).toMatchObject({ exitCode: 0, stderr: "" });
+});
+
 test("a sandbox folder beneath OpenCode config is refused", async () => {
   const above = folderWith({ ".opencode/plugins/x.js": "" });
   const run = await assayJson(folderWith(cases), ["run"], { env: { ASSAY_SANDBOX: join(above, "deep/er") } });

@@ -52,6 +52,11 @@ describe.each(DIALECTS)("%s", (dialect) => {
     fc.assert(property, seeded);
   });
 
+  test("the system texts include the words that one of them holds", () => {
+    const { system } = receive(JSON.stringify(wire(dialect, { system: ["Be brief."], messages: [] })));
+    expect([system.includes("brief"), system.includes("long")]).toEqual([true, false]);
+  });
+
   test("a conversation that lacks any one tool result is refused", () => {
     const property = fc.property(conversation, fc.nat(), (sent, choice) => {
       const results = sent.messages.filter((message) => message.role === "tool");

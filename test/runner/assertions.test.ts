@@ -4,6 +4,8 @@ import { assayJson, folderWith, recordsOf } from "../support/assay.js";
 const header = `import { readFile } from "node:fs/promises";
 import { setTimeout as delay } from "node:timers/promises";
 import { execFile } from "node:child_process";
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { expect, test } from "opencode-assay";
 const caught = (assert) => () => { expect(1).toBe(1); try { assert(); } catch {} };
 const after = (start) => () => { expect(1).toBe(1); start(() => expect("late").toBe("early")); };
@@ -14,6 +16,21 @@ test("late timer", after((assert) => setTimeout(assert, 150)));
 test("late promise", after((assert) => delay(50).then(() => delay(50)).then(assert).catch(() => {})));
 test("late read", after((assert) => readFile(new URL(import.meta.url)).then(assert)));
 test("late program", after((assert) => execFile("sleep", ["0.1"], assert)));
+test("late slow", after((assert) => delay(60_000).then(() => delay(60_000)).then(assert)));
+test("late interval", after((assert) => { let n = 0; const timer = setInterval(() => ++n === 3 && [clearInterval(timer), assert()], 9000); }));
+test("late settle", ({ settle }) => after((assert) => settle(50).then(assert))());
+test("late fetch", async () => {
+  const server = createServer((_, response) => void setTimeout(() => response.end(), 200).unref()).listen(0, "127.0.0.1").unref();
+  await once(server, "listening");
+  after((assert) => fetch("http://127.0.0.1:" + server.address().port).then(assert))();
+});
+test("endless", after(() => setInterval(() => {}, 1000)));
+test("inside a text", () => expect(["one\\ntwo", "a secret"]).not.toContain("secret"));
+test("inside an item", () => expect(Promise.resolve([{ path: "secret" }])).resolves.not.toContain("secret"));
+test("inside an object", () => expect({ stdout: "a secret" }).not.toContain("secret"));
+test("inside bytes", () => expect(Buffer.from("a secret")).not.toContain("secret"));
+test("an equal item", () => expect([{ path: "a" }]).not.toContain({ path: "a" }));
+test("a promise", () => expect(Promise.resolve(false)).toBeTruthy());
 test("caught unreachable", caught(() => expect.unreachable()));
 test("caught fail", caught(() => expect.fail("no")));
 test("caught assert", caught(() => expect.assert.equal(1, 2)));
@@ -32,6 +49,9 @@ test("properties", () => { expect(true).to.be.true; expect([1]).to.have.length.a
 test("a time-out that is never cleared", async () => {
   expect(await Promise.race([delay(1, "first"), delay(60_000)])).toBe("first");
 });
+test("names", () => { expect(["read_file"]).not.toContain("read"); expect([{ path: "a" }]).not.toContain("b"); });
+const ticking = async ({}, use) => { const timer = setInterval(() => {}, 50); await use(1); clearInterval(timer); };
+test.extend({ own: ticking, ofFile: [ticking, { scope: "file" }] })("fixtures that tick", ({ own, ofFile }) => expect(own).toBe(ofFile));
 test("polls", async () => { let n = 0; await expect.poll(() => ++n, { interval: 1 }).toBe(3); });
 test("third proves", () => expect(1).toBe(1), { proves: ["R-1"] });
 `;
@@ -53,8 +73,15 @@ beforeAll(async () => {
 });
 
 test.each([
-  ...["timer", "promise", "read", "program"].map((kind) => [`late ${kind}`, /expected 'late' to be 'early'/]),
+  ...["timer", "promise", "read", "program", "slow", "interval", "settle", "fetch"].map((kind) => [
+    `late ${kind}`,
+    /expected 'late' to be 'early'/,
+  ]),
   ...["unreachable", "fail", "assert", "property", "chain", "chainable"].map((kind) => [`caught ${kind}`, /caught/]),
+  ["endless", /left a timer running/],
+  ...["a text", "an item", "an object", "bytes"].map((kind) => [`inside ${kind}`, /'secret' is there/]),
+  ["an equal item", /not\.toContainEqual/],
+  ["a promise", /Put `await`/],
   ["no matcher", /a\.case\.ts:\d+ has no matcher/],
   ["matcher not called", /has no matcher/],
   ["soft", /expected 1 to be 2/],
@@ -66,9 +93,12 @@ test.each([
   expect(run.result(title)).toMatchObject({ outcome: "failed", reason: expect.stringMatching(reason) });
 });
 
-test.each(["properties", "a time-out that is never cleared", "polls", "third proves"])("%s passes", (title) => {
-  expect(run.result(title)).toMatchObject({ outcome: "passed" });
-});
+test.each(["properties", "a time-out that is never cleared", "names", "fixtures that tick", "polls", "third proves"])(
+  "%s passes",
+  (title) => {
+    expect(run.result(title)).toMatchObject({ outcome: "passed" });
+  },
+);
 
 test("options count as a third argument, and a failed soft assertion is recorded as failed", () => {
   const result = (title) => records.find((record) => record.type === "result" && record.case === title);

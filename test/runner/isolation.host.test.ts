@@ -55,6 +55,22 @@ test("after the time-out", async ({ open }) => {
 });
 `;
 
+const globals = `${header}
+const plugin = (code) => ({ source: \`import { writeFileSync } from "node:fs";
+  const seen = String([globalThis.left, process.env.LEFT]); \${code};
+  const note = (directory) => void writeFileSync(directory + "/seen", seen);
+  export default { id: "p", server: async ({ directory }) => (note(directory), {}), setup: (ctx) => ctx.session && note(ctx.location.directory) };\` });
+for (const [title, code] of [["sets a global", "globalThis.left = 1"], ["sets a variable", "process.env.LEFT = 1"], ["finds neither", ""]]) {
+  test(title, async ({ open }) => expect(await (await open({ plugins: [plugin(code)] })).read("seen")).toBe(","));
+}
+`;
+
+test("what a plugin leaves in the host's process does not reach the next case", async () => {
+  const cwd = folderWith({ "globals.case.ts": globals });
+  const run = await assayJson(cwd, ["run", ...bothLines]);
+  expect(run.results.map(({ reason }) => reason)).toEqual(Array(6).fill(null));
+});
+
 describe("on both lines", () => {
   let run: Awaited<ReturnType<typeof assayJson>>;
   let cwd: string;

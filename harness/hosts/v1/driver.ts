@@ -52,6 +52,7 @@ export const v1: Driver = {
   files: {
     [WITNESS_FILE]: WITNESS,
     [LOG_TAGGER_FILE]: LOG_TAGGER,
+    "first/opencode.json": JSON.stringify({ $schema: SCHEMA, plugin: [`../${LOG_TAGGER_FILE}`] }),
     // With these two the host believes that its own npm bootstrap is done.
     "home/.config/opencode/node_modules/.keep": "",
     "home/.config/opencode/package-lock.json": '{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}',
@@ -78,6 +79,9 @@ export const v1: Driver = {
   formatConfig,
   workspace: openWorkspace,
   tui,
+  // A project's plugins are imported side by side, so ours comes first only in a project of its own.
+  watchGlobals: ({ connection, sandbox }) =>
+    connection.call(`GET /config?directory=${encodeURIComponent(`${sandbox.root}/first`)}`, z.unknown()),
   forgetCredentials,
   clearStorage: async () => true,
   // A signal alone skips every `dispose` hook.

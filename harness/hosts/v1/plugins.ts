@@ -10,7 +10,7 @@ export const WITNESS_FILE = "assay-witness.mjs";
  * packages and listed paths were imported and export something that the host calls.
  *
  * It logs over a new connection: the host closes an idle one, and a line sent on it at that moment is lost. Only
- * `serve` listens on a port, and only its log is read.
+ * `serve` listens on a port, and only its log is read. It is listed last, so it also has changed globals noted.
  */
 export const WITNESS = `import { existsSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
@@ -22,6 +22,7 @@ export default {
   async server({ client, directory }) {
     if (process.argv[2] !== "serve") return {};
     return {
+      dispose: async () => globalThis[Symbol.for("assay.globals")]?.(),
       async config(config) {
         const cache = createRequire(import.meta.url).cache;
         const keys = Object.keys(cache).filter((key) => !key.includes("/assay-trace"));

@@ -1,6 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { z } from "zod";
 import type { ModelRequest } from "../../../providers/types.js";
+import { WATCH_GLOBALS } from "../globals.js";
 import type { Tools } from "../types.js";
 import type { Api } from "./api.js";
 import { catalogOf, scriptFor } from "./code-mode.js";
@@ -10,8 +11,9 @@ export const TOOL_LISTER_FILE = "home/.config/opencode/plugins/assay-tools.js";
 /**
  * No route lists the tools, and the catalog in the system text leaves out names and parts of schemas. This plugin
  * answers one remote call with the host's own list. It registers nothing that the model or another plugin meets.
+ * It is set up first and cleaned up last, so it also has changed globals noted.
  */
-export const TOOL_LISTER = `async function schemaOf(input) {
+export const TOOL_LISTER: string = `${WATCH_GLOBALS}async function schemaOf(input) {
   const standard = input?.["~standard"]?.jsonSchema;
   if (standard) return standard.input({ target: "draft-2020-12" });
   if (!input?.ast) return input;
@@ -32,6 +34,7 @@ export default {
       return JSON.parse(JSON.stringify(await Promise.all(described)));
     }
     await ctx.rpc.register({ id: "assay.tools", methods: { list: { input: {}, output: {} } }, events: {} }, { list });
+    return noteChangedGlobals;
   },
 };
 `;
