@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import compare from "semver/functions/compare.js";
@@ -78,10 +79,10 @@ function fromSpecs(subjects: string[], list: string | undefined, progress: Progr
 
 async function fromSetup(folder: string, named: string[] | undefined, progress: Progress) {
   const around = { directory: resolve(folder), home: homedir(), env: process.env };
-  const entries = (hosts: string[]) => entriesOfSetup(around, hosts);
+  const entries = (hosts: string[]) => entriesOfSetup(around, hosts, hasOuterLayer(chooseIsolation(progress, true)));
   if (named) return { entries, together: true, setup: {} };
   const pins = newestOfEachLine(await loadLock(process.cwd()));
-  const yours = await findHostOnPath();
+  const yours = await findHostOnPath(existsSync(`${around.directory}/`) ? around.directory : undefined);
   if (!yours)
     progress.note("There is no opencode on PATH, so the newest pins of both lines are compared. --host names others.");
   const newest = pins.toSorted(compare).slice(-1);

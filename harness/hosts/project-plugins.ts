@@ -1,9 +1,8 @@
-import { readFileSync } from "node:fs";
-import { basename, join, parse } from "node:path";
+import { basename, join } from "node:path";
 import { globSync } from "tinyglobby";
 import type { Line } from "./features.js";
-import { type ConfiguredPlugin, loosePlugin, projectFolders, type Surroundings } from "./plugin-sources.js";
-import { findPlugins } from "./setup.js";
+import { type ConfiguredPlugin, isOn, loosePlugin, projectFolders, type Surroundings } from "./plugin-sources.js";
+import { findPlugins, isImported } from "./setup.js";
 import type { PluginState } from "./types.js";
 
 export interface ProjectPlugins {
@@ -15,6 +14,7 @@ export interface ProjectPlugins {
 
 /** The plugins that a project's own files name, and `OPENCODE_CONFIG_CONTENT`. The file `ignored` does not count. */
 export function findProjectPlugins(line: Line, around: Surroundings, ignored?: string): ProjectPlugins {
+  if (line === 1 && isOn(around.env?.OPENCODE_PURE)) return { tried: [], overlooked: [] };
   const isProjects = ({ from }: ConfiguredPlugin) =>
     from !== ignored && (from.startsWith(`${around.directory}/`) || from === "OPENCODE_CONFIG_CONTENT");
   const tried = findPlugins(line, around).filter(isProjects);
@@ -35,9 +35,6 @@ const isConfig = (from: string) => !/^plugins?$/.test(basename(from));
 
 const sourcesIn = (cwd: string) =>
   globSync("{plugin,plugins}/*.{js,ts,mjs,cjs,mts,cts,jsx,tsx}", { cwd, absolute: true });
-
-const isImported = (path: string, sources: string[]) =>
-  sources.some((source) => source !== path && readFileSync(source, "utf8").includes(`/${parse(path).name}`));
 
 function explain({ from, kind }: ConfiguredPlugin): string {
   if (isConfig(from)) return 'OpenCode 1.x ignores the key "plugins". List it under "plugin", which both lines read.';

@@ -1,6 +1,6 @@
 import { createReadStream, existsSync, statSync } from "node:fs";
 import { realpath, stat } from "node:fs/promises";
-import { delimiter, resolve } from "node:path";
+import { basename, delimiter, resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { usageError } from "../errors.js";
 import { withScratchFolder } from "../scratch.js";
@@ -31,18 +31,22 @@ export async function localBinary(name: Name, version: string, named: string, pi
 }
 
 /**
- * The OpenCode that the user's shell would start, as a host's spec. npm installs a script that starts the binary, and
- * the script would not work in a sandbox, so that release is fetched instead.
+ * The OpenCode that the user's shell would start in that folder, as a host's spec. npm's script and a version manager's
+ * shim would not work in a sandbox, so the release that they start is fetched instead.
  */
-export async function findHostOnPath(): Promise<string | undefined> {
+export async function findHostOnPath(cwd = process.cwd()): Promise<string | undefined> {
   const candidates = (process.env.PATH ?? "").split(delimiter).map((folder) => resolve(folder, "opencode"));
   const path = candidates.find((each) => existsSync(each) && statSync(each).isFile() && statSync(each).mode & 0o111);
   if (!path) return undefined;
-  const { stdout } = await runInScratchHome(path, programs.opencode.args);
-  const version = programs.opencode.reply.exec(stdout.trim())?.[1];
+  const ask = async (asUser?: { cwd: string }) =>
+    programs.opencode.reply.exec((await runInScratchHome(path, programs.opencode.args, asUser)).stdout.trim())?.[1];
+  const isLinkToManager = !basename(await realpath(path)).includes("opencode");
+  const byItself = isLinkToManager ? undefined : await ask();
+  // A shim finds the release through the user's home, variables and folder.
+  const version = byItself ?? (await ask({ cwd }));
   if (!version) throw usageError(`${path} does not print a version of OpenCode.`, "Name the hosts with --host.");
   const isScript = (await text(createReadStream(path, { end: 1 }))) === "#!";
-  return isScript ? version : `${version}=${path}`;
+  return isScript || !byItself ? version : `${version}=${path}`;
 }
 
 /** Throws unless the executable says that it is this program, in this version. `label` names it to the user. */
@@ -66,11 +70,12 @@ export async function requireIdentity(name: Name, version: string, path: string,
 }
 
 // Even to print its version, OpenCode writes to HOME and TMPDIR.
-async function runInScratchHome(path: string, args: string[]) {
+async function runInScratchHome(path: string, args: string[], asUser?: { cwd: string }) {
   const { execa } = await import("execa");
   const limits = { timeout: 30_000, killSignal: "SIGKILL", maxBuffer: 65_536 } as const;
   return withScratchFolder("identify", async (home) => {
     const env = { HOME: home, TMPDIR: home, PATH: process.env.PATH, DO_NOT_TRACK: "1", BD_DISABLE_METRICS: "1" };
-    return execa(path, args, { cwd: home, env, extendEnv: false, stdin: "ignore", reject: false, ...limits });
+    const place = asUser ? { ...asUser, env: { ...process.env, TMPDIR: home } } : { cwd: home, env };
+    return execa(path, args, { ...place, extendEnv: false, stdin: "ignore", reject: false, ...limits });
   });
 }

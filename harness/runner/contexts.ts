@@ -40,6 +40,7 @@ export function createCells(
       const bd = resources.bd.get(spec.bd ?? "");
       const recording = request.recordings?.(cell);
       const live = recording ? { recording } : { socket: notLive ? undefined : relaySocket(sandboxing.root) };
+      const plugins = pluginsOn(cell.host, suite, resources);
       const context: CellContext = {
         ...{ root, sandboxing, keep, verbose, freshHosts, watch, instrumented },
         trace: watch,
@@ -49,9 +50,9 @@ export function createCells(
         host: isAvailable(host) ? host : undefined,
         bd: isAvailable(bd) ? bd : undefined,
         node: resources.node,
-        subject: resources.subjects.get(suite.subject ?? ""),
+        subject: plugins?.[0]?.installed ?? resources.subjects.get(suite.subject ?? ""),
         options: suite.options,
-        plugins: pluginsOn(cell.host, suite, resources),
+        plugins,
         params: suite.params ?? {},
         live: suite.live ? live : undefined,
         blocked: whyUnavailable(bd) ?? (suite.live && !recording ? notLive : undefined),

@@ -84,7 +84,9 @@ export function recordResources(
   for (const [spec, { name, file, version, archive, dependencies }] of subjects) {
     ledger.append({
       type: "subject",
-      suites: plans.filter(({ suite }) => suite.subject === spec).map((plan) => plan.name),
+      suites: plans
+        .filter(({ suite }) => suite.subject === spec || spec.startsWith(`${suite.subject} on `))
+        .map((plan) => plan.name),
       name,
       file,
       version,

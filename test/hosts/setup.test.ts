@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { findPlugins } from "../../harness/hosts/setup.js";
+import { findPlugins, findUserCode } from "../../harness/hosts/setup.js";
 import { folderWith } from "../support/assay.js";
 
 const json = JSON.stringify;
@@ -67,6 +67,40 @@ test("on 2.x an entry can switch a plugin off, and names no package when it sele
   ]);
 });
 
+test.each([
+  ['{\n"plugin": "sk-very-secret", "plugins": ["a"]\n}', /line 2: "plugin" is not a list/],
+  ['{"plugin": [\n"a",\n{ "sk-very-secret": 1 }]}', /line 3: an entry of "plugin" names no plugin/],
+])("1.x refuses a bad plugin list, where 2.x goes on: %j", (config, message) => {
+  const files = { "home/work/app/opencode.json": config };
+  expect(() => find(1, files)).toThrow(message);
+  expect(() => find(1, files)).not.toThrow(/sk-very-secret/);
+  expect(names(2, files)).toEqual(["a"]);
+});
+
+test("only 1.x obeys OPENCODE_PURE, and only 2.x OPENCODE_CONFIG_PROJECT_DISABLE", () => {
+  const files = { "home/work/app/opencode.json": json({ plugin: ["a"] }) };
+  const onBoth = (env) => [names(1, files, env), names(2, files, env)];
+  expect(onBoth({ OPENCODE_PURE: "true" })).toEqual([[], ["a"]]);
+  expect(onBoth({ OPENCODE_CONFIG_PROJECT_DISABLE: "1" })).toEqual([["a"], []]);
+});
+
+test("2.x keeps no custom tool, and of the TUI's plugins only the global folders and packages", () => {
+  const files = {
+    ".config/opencode/tui.json": json({ plugin: ["./file.js", "global"] }),
+    "app/tui.jsonc": json({ plugin: ["project"] }),
+    "app/.opencode/tui.json": "{ damaged",
+    "app/.opencode/tools/db.js": 'import "./helper.js"; export default { execute() {} };',
+    "app/.opencode/tools/helper.js": "",
+  };
+  const parts = (line, more = {}) => {
+    const home = folderWith({ ...files, ...more });
+    return findUserCode(line, { directory: join(home, "app"), home }).map(({ part, name }) => `${part} ${name}`);
+  };
+  expect(parts(1)).toEqual(["tui file.js", "tui global", "tui project", "tool db.js"]);
+  expect(parts(2)).toEqual(["tui global"]);
+  expect(parts(2, { ".config/opencode/cli.json": json({ plugins: ["own"] }) })).toEqual(["tui own"]);
+});
+
 describe.each([1, 2])("on %i.x", (line) => {
   test("a path starts from the file that names it", () => {
     const elsewhere = join(folderWith(), "é.js");
@@ -80,6 +114,22 @@ describe.each([1, 2])("on %i.x", (line) => {
     ]);
   });
 
+  test("of two lists the last counts, and a plugins object is passed over", () => {
+    const config = '{ "plugin": ["first"], "plugins": { "a": 1 }, "plugin": ["last"] }';
+    expect(names(line, { "home/work/app/opencode.json": config })).toEqual(["last"]);
+  });
+
+  test("references are resolved in specs and options, but never from the credential store", () => {
+    const options = '{ "a": "{file:~/a}", "n": {env:N}, "key": "{file:~/.local/share/opencode/auth.json}" }';
+    const files = {
+      "home/work/app/opencode.json": `{ "plugin": [["{file:spec}", ${options}]] }`,
+      "home/work/app/spec": "p@1\n",
+      "home/a": 'two\n"lines"\n',
+      "home/.local/share/opencode/auth.json": "stored",
+    };
+    expect(find(line, files, { N: 7 })).toMatchObject([{ spec: "p@1", options: { a: 'two\n"lines"', n: 7, key: "" } }]);
+  });
+
   test("a byte order mark, CRLF and a variable outside a string change nothing", () => {
     const config = '\uFEFF{\r\n"port": {env:PORT}, // "\r\n"plugin": ["a"]\r\n}\r\n';
     expect(names(line, { "home/work/app/opencode.json": config })).toEqual(["a"]);
@@ -87,8 +137,6 @@ describe.each([1, 2])("on %i.x", (line) => {
 
   test.each([
     ['{\n"apiKey": "sk-very-secret"\n"plugin": []\n}', /opencode\.json, line 3: .*not valid JSON \(comma expected\)/],
-    ['{\n"plugin": "sk-very-secret"\n}', /line 2: "plugin" is not a list/],
-    ['{"plugin": [\n"a",\n{ "sk-very-secret": 1 }]}', /line 3: an entry of "plugin" names no plugin/],
     ["[]", /line 1: the config is not an object/],
   ])("a bad config is refused with its line, which is not quoted: %j", (config, message) => {
     const run = () => find(line, { "home/work/app/opencode.json": config });

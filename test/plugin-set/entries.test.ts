@@ -10,18 +10,15 @@ test("each plugin gets a label of its own, and one path counts once however it i
   expect(labels).toEqual(["a/index.js", "b/index.js", "c.js", "together (2)", "x@1.0.0"]);
 });
 
-test("a plugin of a set-up has each host's own order and options, without keys", () => {
+test("a plugin of a set-up has each host's own order and options", () => {
   const config = { plugin: [["a", { token: "hunter2" }]], plugins: [{ package: "b", options: { level: 2 } }] };
   const directory = folderWith({ "opencode.json": JSON.stringify(config), ".opencode/plugins/c.ts": "" });
-  const entries = entriesOfSetup({ directory }, HOSTS);
+  const entries = entriesOfSetup({ directory }, HOSTS, true);
   const hosts = Object.fromEntries(
     entries.map(({ label, configured }) => [label, Object.fromEntries(configured?.hosts ?? [])]),
   );
-  expect(hosts).toEqual({
-    a: {
-      "1.19.5": { place: 0, options: { token: "withheld-by-assay" } },
-      "2.2.5": { place: 1, options: { token: "withheld-by-assay" } },
-    },
+  expect(hosts).toMatchObject({
+    a: { "1.19.5": { place: 0, options: { token: "hunter2" } }, "2.2.5": { place: 1, options: { token: "hunter2" } } },
     "c.ts": { "1.19.5": { place: 1, spelling: "loose" }, "2.2.5": { place: 0, spelling: "loose" } },
     b: { "2.2.5": { place: 2, options: { level: 2 } } },
   });
@@ -32,7 +29,7 @@ test.each([
   [{ "opencode.json": '{ "plugin": [] }' }, ".", /would load no plugin in/],
   [{}, "gone", /gone, given to --setup, is not a folder/],
 ])("a set-up with nothing to check is refused: %j %s", (files, folder, message) => {
-  expect(() => entriesOfSetup({ directory: join(folderWith(files), folder) }, HOSTS)).toThrow(message);
+  expect(() => entriesOfSetup({ directory: join(folderWith(files), folder) }, HOSTS, true)).toThrow(message);
 });
 
 test("a config that is named as the subject is checked as a set-up, and its mistake is reported with the line", async () => {

@@ -11,6 +11,12 @@ test("a list may have a byte order mark, CRLF, blank lines, comments and duplica
   expect(read(list)).toEqual(["a@^1", "@b/c", "./my plugins/é#1.js"]);
 });
 
+test("a path that exists may hold a # after a space", () => {
+  const list = "./my #2/p.js\n./my #2/p.js # again\n./my #not this\n";
+  const folder = folderWith({ "plugins.txt": list, "my #2/p.js": "", "my/index.js": "" });
+  expect(readList(join(folder, "plugins.txt"))).toEqual(["./my #2/p.js", "./my"]);
+});
+
 test.each([
   ["", /names no plugin/],
   ["# only a comment\n", /names no plugin/],

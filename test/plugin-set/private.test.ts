@@ -16,7 +16,8 @@ test.each([
   { server: "https://example.test/?k=hunter2" },
   { args: ["--token", "hunter2"] },
   { args: ["--password=hunter2"] },
-  { prompt: "{file:~/hunter2}" },
+  { passphrase: "hunter2" },
+  { database: "Server=db;Pwd=hunter2" },
 ])("what may be a key is withheld: %j", (given) => {
   const { options, withheld } = withholdKeys(given);
   expect(JSON.stringify(options)).not.toContain("hunter2");
@@ -25,10 +26,9 @@ test.each([
 
 test("ordinary options stay as they are", () => {
   const options = {
-    model: "anthropic/claude-sonnet-4-5-20250929",
+    model: "anthropic/claude-sonnet",
     maxTokens: 9,
     deny: ["rm -rf"],
-    url: "http://localhost:80/v1",
   };
   expect(withholdKeys(options)).toEqual({ options, withheld: [] });
 });

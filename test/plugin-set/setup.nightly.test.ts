@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { cacheFolder, loadLock, provideHost } from "../../harness/provision/index.js";
 import { snapshot } from "../../harness/sandbox/tree.js";
 import { recordProgress, setUp, tgz } from "../provision/support.js";
-import { assay, assayJson, folderWith, repository } from "../support/assay.js";
+import { assay, assayJson, bothLines, folderWith, repository } from "../support/assay.js";
 import { conflictsOf, plugin } from "./support.js";
 
 const KEY = "sk-user-0123456789abcdefghij";
@@ -74,6 +74,33 @@ test("a set-up gets the right answer for the OpenCode on PATH, and is only read"
   expect(snapshot(home)).toEqual(before);
   const stored = readdirSync(run.ledger, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   expect(stored.filter(({ parentPath, name }) => readFileSync(join(parentPath, name)).includes(KEY))).toEqual([]);
+});
+
+test("each host is judged with its own release, and with the plugin's own settings", {
+  timeout: TIMEOUT_MS,
+}, async () => {
+  const cache = cacheFolder();
+  const { publish } = await setUp();
+  const manifest = (version) => JSON.stringify({ name: "notes", version, type: "module", main: "index.js" });
+  const demands = `import { readFileSync } from "node:fs";
+if (!readFileSync(process.env.HOME + "/.config/opencode/notes.json", "utf8") || !process.env.NOTES_TEAM) throw new Error("no settings");`;
+  const release = (version, source) =>
+    publish("notes", version, tgz({ "package/package.json": manifest(version), "package/index.js": source }));
+  release("1.0.0", demands + plugin("notes", { tools: ["note"], only1: true }));
+  release("2.0.0", `${demands}${plugin("notes", { tools: ["note"] }).replace('id: "notes", server,', 'id: "notes",')}`);
+  const home = folderWith({
+    ".config/opencode/opencode.json": JSON.stringify({ plugin: ["notes"] }),
+    ".config/opencode/notes.json": "{}",
+    ".cache/opencode/packages/notes@latest/node_modules/notes/package.json": manifest("1.0.0"),
+  });
+  const env = { HOME: home, XDG_CONFIG_HOME: "", XDG_CACHE_HOME: "", ASSAY_CACHE: cache, NOTES_TEAM: "blue-team" };
+  const cwd = folderWith();
+
+  const run = await assayJson(cwd, ["check", "--setup", ...bothLines], { env });
+  const { stdout } = await assay(cwd, ["show", run.ledger]);
+
+  expect(stdout).toMatch(/^notes@1\.0\.0 → 2\.0\.0 +ok +ok\b/m);
+  expect(run.advice).toMatchObject([{ upgrade: "yes" }]);
 });
 
 test("a failing set is reduced to the plugins that cause it, and can be replayed", {

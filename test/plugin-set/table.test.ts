@@ -105,7 +105,9 @@ test("the answer for a set-up is a table, what is new, what was broken before, a
 test.each([
   ["nothing fails", [{}, {}], "yes"],
   ["a check fails on both", [quiet, quiet], "yes"],
-  ["it loads on neither", [UNLOADED, UNLOADED], "yes"],
+  ["it loads on neither", [UNLOADED, UNLOADED], "undecided"],
+  ["it loads on the new host only", [UNLOADED, {}], "undecided"],
+  ["a check is blocked on the user's host", [{ "keeps quiet": "blocked" }, {}], "undecided"],
   ["it fails under Node only", [{}, { "imports under Node": "failed" }], "yes"],
   ["only the new host reads it, and cannot load it", [{ loads: "not-applicable" }, UNLOADED], "yes"],
   ["a check fails on the new host only", [{}, quiet], "no"],
@@ -114,6 +116,20 @@ test.each([
   ["a check broke on the new host, beside an old failure", [quiet, { ...quiet, loads: "error" }], "undecided"],
 ])("the advice where %s", async (_, on, upgrade) => {
   expect(await adviceFor({ a: { on } })).toMatchObject({ upgrade });
+});
+
+test("a plugin that does not load on the user's host is named with the reason, and not called broken", async () => {
+  const ledger = ledgerOf({ a: { on: [UNLOADED, UNLOADED] } });
+  const text = await withEvidence(ledger, (evidence) => pluginsBlock(pluginTable(evidence)));
+  expect(text).toMatch(/^Undecided: .* a does not load on 1\.19\.5 in the sandbox: a cause\.$/m);
+  expect(text).not.toContain("Already broken");
+});
+
+test("a plugin that was checked with stand-ins leaves the answer undecided", async () => {
+  expect(await adviceFor({ a: { row: { kind: "plugin", withheld: ["token"] } } })).toMatchObject({
+    upgrade: "undecided",
+    sentence: expect.stringContaining("a was checked without token"),
+  });
 });
 
 test("a conflict is new only if those plugins have none today", async () => {

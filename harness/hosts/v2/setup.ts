@@ -5,10 +5,12 @@ import {
   type ConfiguredPlugin,
   globalFolder,
   loosePlugin,
+  parseLists,
   projectFolders,
   readConfigFile,
   readConfigFolder,
   readInlineConfig,
+  readTuiConfig,
   type Surroundings,
   systemFolder,
 } from "../plugin-sources.js";
@@ -16,8 +18,8 @@ import {
 /** 2.x reads both keys, looks in every folder above the project, and loads loose plugins before the listed ones. */
 export function findPlugins(around: Surroundings): ConfiguredPlugin[] {
   const { env = {} } = around;
-  const global = env.OPENCODE_CONFIG_DIR ? [resolve(env.OPENCODE_CONFIG_DIR)] : globalFolder(around);
-  const project = projectFolders(around).toReversed();
+  const global = globalFolders(around);
+  const project = foldersDownTo(around);
   const hidden = project.map((folder) => join(folder, ".opencode"));
   const inFolder = (folder: string) => readConfigFolder(folder, around);
   const listed = [
@@ -27,8 +29,39 @@ export function findPlugins(around: Surroundings): ConfiguredPlugin[] {
     readInlineConfig(around),
     ...systemFolder(around).flatMap(inFolder),
   ].flatMap(({ plugin = [], plugins = [] }) => [...plugin, ...plugins]);
+  const loose = [...global, ...hidden, ...systemFolder(around)].flatMap(looseIn);
+  return applyEntries([...loose, ...listed]);
+}
+
+/** The TUI reads the global cli.json, which it first makes from the global tui.json. It skips a listed file. */
+export function findTuiPlugins(around: Surroundings): ConfiguredPlugin[] {
+  const listed = globalFolders(around).flatMap((folder) => {
+    const inline = around.env?.OPENCODE_CLI_CONFIG_CONTENT ?? "";
+    const stored = existsSync(join(folder, "cli.json"))
+      ? readTuiConfig(() => readConfigFile(join(folder, "cli.json"))).plugins
+      : readTuiConfig(() => readConfigFile(join(folder, "tui.json"))).plugin;
+    return readTuiConfig(() => parseLists(inline, "OPENCODE_CLI_CONFIG_CONTENT", folder)).plugins ?? stored ?? [];
+  });
+  const loose = [...globalFolders(around), ...foldersDownTo(around).map((folder) => join(folder, ".opencode"))]
+    .filter((cwd) => existsSync(cwd))
+    .flatMap((cwd) => globSync(`plugins/*/tui.${ENDINGS}`, { cwd, dot: true, absolute: true }).sort())
+    .map((path): ConfiguredPlugin => ({ ...loosePlugin(dirname(path)), kind: "folder" }));
+  return applyEntries([...loose, ...listed.filter(({ kind }) => kind !== "file")]);
+}
+
+const ENDINGS = "{ts,tsx,js,jsx,mjs,cjs,mts}";
+
+const globalFolders = (around: Surroundings): string[] =>
+  around.env?.OPENCODE_CONFIG_DIR ? [resolve(around.env.OPENCODE_CONFIG_DIR)] : globalFolder(around);
+
+function foldersDownTo({ directory, env = {} }: Surroundings): string[] {
+  const isOff = env.OPENCODE_CONFIG_PROJECT_DISABLE ?? env.OPENCODE_DISABLE_PROJECT_CONFIG;
+  return projectFolders({ directory, env: { OPENCODE_DISABLE_PROJECT_CONFIG: isOff } }).toReversed();
+}
+
+function applyEntries(entries: ConfiguredPlugin[]): ConfiguredPlugin[] {
   const found = new Map<string, ConfiguredPlugin>();
-  for (const plugin of [...[...global, ...hidden, ...systemFolder(around)].flatMap(looseIn), ...listed]) {
+  for (const plugin of entries) {
     const key = plugin.path ?? plugin.spec;
     // A listed file is skipped, so it does not replace the same file in a plugins folder.
     if (plugin.spec.startsWith("-")) disable(found, plugin.spec.slice(1));
@@ -49,7 +82,7 @@ function looseIn(cwd: string): ConfiguredPlugin[] {
   if (!existsSync(cwd)) return [];
   const find = (pattern: string) => globSync(`{plugin,plugins}/${pattern}`, { cwd, dot: true, absolute: true });
   const packages = find("*/package.json").filter((path) => readFileSync(path, "utf8").includes('"exports"'));
-  const folders = new Set([...find("*/{index,server}.{ts,tsx,js,jsx,mjs,cjs,mts}"), ...packages].map(dirname));
+  const folders = new Set([...find(`*/{index,server}.${ENDINGS}`), ...packages].map(dirname));
   return [...find("*.{ts,js}"), ...folders]
     .sort()
     .map((path) => ({ ...loosePlugin(path), kind: existsSync(`${path}/`) ? "folder" : "loose" }));

@@ -32,9 +32,13 @@ export function explain(table: PluginTable): Section[] {
   const { rows, hosts, setup } = table;
   const each = (host: string, items: (row: Row, cell: Cell) => string[]) =>
     rows.flatMap((row) => items(row, cellOn(row, host)));
+  const advice = adviseUpgrades(table);
+  // The sandbox is not the user's machine, so a plugin that does not load in it may well work there.
+  const isInDoubt = ({ host, state }: Cell) => state === "does not load" && advice.some(({ from }) => from === host);
   const broken = (host: string) => {
     const found = rows.flatMap((row) => {
       const cell = cellOn(row, host);
+      if (isInDoubt(cell)) return [];
       return problems(
         row,
         cell,
@@ -46,7 +50,6 @@ export function explain(table: PluginTable): Section[] {
       same.length === 1 ? same[0].detail : `${same.length} plugins do not load: ${same[0].loadError}`,
     );
   };
-  const advice = adviseUpgrades(table);
   const older = hosts.filter((host) => !advice.some(({ to }) => to === host));
   const desktop = rows.flatMap(({ name, cells }) =>
     cells
@@ -59,7 +62,10 @@ export function explain(table: PluginTable): Section[] {
     each(host, (row, { state, evidence }) => (state === "not applicable" ? [`${row.name}: ${evidence?.reason}`] : [])),
   );
   const open = hosts.flatMap((host) =>
-    each(host, (row, { state, gap = "" }) => (state === "undecided" ? [`${row.name}: ${shorten(gap)}`] : [])),
+    each(host, (row, cell) => {
+      if (isInDoubt(cell)) return problems(row, cell, cell.faults).map(({ detail }) => detail);
+      return cell.state === "undecided" ? [`${row.name}: ${shorten(cell.gap ?? "")}`] : [];
+    }),
   );
   return [
     ...advice.map(({ to, news }) => ({ title: `New on ${to}`, items: news })),
@@ -71,7 +77,7 @@ export function explain(table: PluginTable): Section[] {
     { title: "Left out by a host", items: setup ? unread : [] },
     { title: NOT_JUDGED, items: [...new Set(open)] },
     {
-      title: "Checked with stand-ins for options that may hold a key",
+      title: "Not given to the plugin, because it may hold a key and the sandbox has a network",
       items: rows.flatMap(({ name, withheld }) => (withheld.length > 0 ? `${name}: ${withheld.join(", ")}` : [])),
     },
   ].filter(({ items }) => items.length > 0);
@@ -83,9 +89,9 @@ function advise({ rows }: PluginTable, from: string, to: string): Advice {
   const news = rows
     .flatMap((row) => {
       const [before, after] = [cellOn(row, from), cellOn(row, to)];
-      // A plugin that the user does not have today cannot be lost.
-      const isAbsent = before.state === "does not load" || before.state === "not applicable";
-      if (isAbsent && after.state === "does not load") return [];
+      // Without a run on the user's host nothing is known to be new, and what the user does not have cannot be lost.
+      if (before.state === "does not load") return [];
+      if (before.state === "not applicable" && after.state === "does not load") return [];
       const known = new Set(before.faults.map(faultKey));
       return problems(
         row,
@@ -94,11 +100,9 @@ function advise({ rows }: PluginTable, from: string, to: string): Advice {
       );
     })
     .sort((one, other) => other.weight - one.weight);
-  const unjudged = rows.filter((row) => {
-    const [before, after] = [cellOn(row, from), cellOn(row, to)];
-    const isOpen =
-      (after.gap && after.state !== "does not load") || (after.state === "not run" && row.kind === "plugin");
-    return isOpen && before.state !== "does not load";
+  const doubts = rows.flatMap((row) => {
+    const doubt = findDoubt(row, cellOn(row, from), cellOn(row, to));
+    return doubt ? `${row.name} ${doubt}` : [];
   });
   const answer = (upgrade: Advice["upgrade"], sentence: string) => ({
     from,
@@ -109,11 +113,19 @@ function advise({ rows }: PluginTable, from: string, to: string): Advice {
   });
   const more = news.length > 1 ? ` (and ${news.length - 1} more, listed above)` : "";
   if (news[0]) return answer("no", `Do not upgrade yet: ${news[0].summary} on ${to}${more}.${news[0].newer}`);
-  if (unjudged.length === 0) return answer("yes", `You can upgrade: no check fails on ${to} that holds on ${from}.`);
-  return answer(
-    "undecided",
-    `Nothing new failed on ${to}, but ${listOf(unjudged.map(({ name }) => name))} could not be fully checked there.`,
-  );
+  if (doubts.length === 0) return answer("yes", `You can upgrade: no check fails on ${to} that holds on ${from}.`);
+  return answer("undecided", `Undecided: nothing new failed on ${to}, but ${doubts.join(" Also, ")}`);
+}
+
+/** Why a row was not seen to work on both hosts, as the rest of a sentence that starts with its name. */
+function findDoubt({ kind, withheld }: Row, before: Cell, after: Cell): string | undefined {
+  if (before.state === "not applicable" && after.state === "does not load") return undefined;
+  if (withheld.length > 0) return `was checked without ${listOf(withheld)}, because the sandbox has a network.`;
+  if (before.state === "does not load" && before.evidence) {
+    return `does not load on ${before.host} in the sandbox: ${shorten(before.causeOf(before.evidence))}`;
+  }
+  const open = [after, before].find(({ gap, state }) => gap || (state === "not run" && kind === "plugin"));
+  return open && `could not be fully checked on ${open.host}: ${shorten(open.gap ?? "it was not run")}`;
 }
 
 /** One for a plugin, and one for each conflict of a set. */

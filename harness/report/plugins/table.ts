@@ -51,6 +51,7 @@ export interface PluginTable {
   figures: (Omit<Figure, "kind"> & Pick<Result, "subject" | "subjects" | "host">)[];
 }
 
+const byNumbers = new Intl.Collator("en", { numeric: true }).compare;
 const GUARD_HOOK = /execute\.before|permission/;
 
 /** Checks of what only OpenCode Desktop needs. */
@@ -126,7 +127,9 @@ function describeRow([suite]: Suite[], results: Result[], context: Context): Row
     hosts.map(on).find((own) => own.some((result) => result.case === "loads" && holds(result.outcome))) ?? [];
   const measured = loaded.flatMap(({ id }) => figures.get(id) ?? []);
   const partsOf = (own: Result[]) => coverageOf(summary, own).flatMap(({ parts }) => parts);
-  const version = isSet ? undefined : summary.subjects.find(({ suites }) => suites.includes(name))?.version;
+  // The user's host may keep an older release than a new one would install.
+  const versions = summary.subjects.flatMap(({ suites, version }) => (suites.includes(name) ? version : []));
+  const version = isSet ? undefined : [...new Set(versions)].sort(byNumbers).join(" → ") || undefined;
   return {
     kind: isSet ? "set" : "plugin",
     name: isSet ? "together" : (results[0]?.subject ?? name),

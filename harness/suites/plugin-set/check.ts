@@ -9,13 +9,16 @@ import { chooseIsolation } from "../../runner/run.js";
 import { snapshot, snapshotDigest } from "../../sandbox/tree.js";
 import { withScratchFolder } from "../../scratch.js";
 import { type CheckRequest, type Stage, withStage } from "../plugin/check.js";
+import { stageSettings } from "../plugin/user.js";
 import type { Entry } from "./entries.js";
-import { installAll, isRefusedByHosts, listSupplied, type Plugin, pluginOn } from "./install.js";
+import { installAll, type Plugin } from "./install.js";
 import { takeShard } from "./list.js";
 import { findNewer } from "./newer.js";
-import { type Declared, type Findings, type NotRun, recordAll } from "./record.js";
+import { listSubjects, pluginOn, whyNotRun } from "./plan.js";
+import { type Declared, type Findings, recordAll } from "./record.js";
 import { PluginReuse } from "./reuse.js";
 import { Rounds } from "./rounds.js";
+import { joinSettings } from "./settings.js";
 import { checkTogether } from "./together.js";
 
 export interface ManyRequest extends Omit<CheckRequest, "subject"> {
@@ -35,7 +38,9 @@ export const checkMany = (request: ManyRequest): Promise<string> =>
   withStage(request, (stage) =>
     withScratchFolder("checks", async (scratch) => {
       const lock = await loadLock(request.cwd);
-      const suite = { ...stage.suite, hosts: stage.suite.hosts ?? newestOfEachLine(lock) };
+      // The user's hosts get to load a plugin whatever its manifest says.
+      const params = { ...stage.suite.params, ...(request.setup && { hostsNamed: true }) };
+      const suite = { ...stage.suite, params, hosts: stage.suite.hosts ?? newestOfEachLine(lock) };
       const run = { ...stage.run, lock, cwd: scratch };
       return checkStaged(request, { ...stage, suite, run }, lock, scratch);
     }),
@@ -46,19 +51,23 @@ async function checkStaged(request: ManyRequest, stage: Stage, lock: Lock, scrat
   const hosts = [...new Set(stage.suite.hosts?.map(versionOf))];
   const entries = request.entries(hosts);
   const rounds = new Rounds(stage);
-  const reuse = await reuseFor(rounds, stage, lock, request.fresh);
   const plugins = await installAll(takeShard(entries, shard), scratch, progress, request.riskFilesAndNetwork);
+  stageSettings(stage.run.root, joinSettings(plugins));
+  const reuse = await reuseFor(rounds, stage, lock, request.fresh);
+  const current = setup?.yours ?? hosts.toSorted(compare)[0] ?? "";
+  const hostsFor = (plugin: Plugin) => hosts.filter((host) => !whyNotRun(host, plugin, plugins, current));
   const mistake = plugins.find(({ error }) => error?.exitCode === ExitCode.usage)?.error;
   if (mistake && request.refusesBadSubjects) throw mistake;
   const runAlone = async (suites: Declared[], installed: Plugin[]) => {
-    for (const plugin of installed) if (plugin.installed) rounds.subjects.set(plugin.label, plugin.installed);
+    for (const [label, subject] of listSubjects(installed, hosts)) rounds.subjects.set(label, subject);
     await rounds.run(await reuse.apply(suites.filter(({ name }) => rounds.subjects.has(name))));
   };
 
   const own = new Map(plugins.map((plugin) => [plugin.label, plugin]));
-  const declared = entries.map((entry) =>
-    declare(own.get(entry.label) ?? { ...entry, name: entry.label }, hosts, stage),
-  );
+  const declared = entries.map((entry) => {
+    const plugin = own.get(entry.label) ?? { ...entry, name: entry.label };
+    return declare(plugin, hostsFor(plugin), stage);
+  });
   progress.note(
     `Checking ${plugins.length} of ${entries.length} plugins on opencode ${hosts.join(" and ")}`.replace(
       /(\d+) of \1 /,
@@ -68,11 +77,16 @@ async function checkStaged(request: ManyRequest, stage: Stage, lock: Lock, scrat
   await runAlone(declared, plugins);
   const findings: Findings = {
     declared,
-    notRun: plugins.flatMap((plugin) => notRun(plugin, plugins, hosts, setup)),
+    notRun: plugins.flatMap((plugin) =>
+      hosts.flatMap((host) => {
+        const omission = whyNotRun(host, plugin, plugins, current);
+        return omission ? { suite: plugin.label, host, ...omission } : [];
+      }),
+    ),
     reductions: new Map(),
     shard,
     setup,
-    supplied: [stage.suite.params.env, ...plugins.flatMap(listSupplied)],
+    supplied: [stage.suite.params.env, ...plugins.flatMap(({ configured }) => configured?.supplied ?? [])],
   };
   if (request.together && plugins.length > 1) {
     const { task, reductions } = await checkTogether(plugins, hosts, stage, rounds);
@@ -101,35 +115,16 @@ async function checkStaged(request: ManyRequest, stage: Stage, lock: Lock, scrat
 
 function declare(plugin: Plugin, hosts: string[], { suite }: Stage): Declared {
   const { label, name, configured } = plugin;
-  const reading = hosts.filter((host) => configured?.hosts.has(host) ?? true);
-  const plugins = configured && reading.map((host) => pluginOn(host, plugin));
+  const plugins = configured && hosts.map((host) => pluginOn(host, plugin));
   // Checks that run no host take the options from the suite.
   const options = plugins?.[0]?.options ?? suite.options;
   return {
     name: label,
     subject: name,
-    hosts: reading,
+    hosts,
     suite: { ...suite, subject: label, options, plugins } as Declared["suite"],
     row: { kind: "plugin", withheld: configured?.withheld.length ? configured.withheld : undefined },
   };
-}
-
-function notRun(plugin: Plugin, all: Plugin[], hosts: string[], setup: Findings["setup"]): NotRun[] {
-  const { label: suite, configured, error, installed } = plugin;
-  const current = setup?.yours ?? hosts.toSorted(compare)[0] ?? "";
-  return hosts.flatMap((host): NotRun[] => {
-    if (configured && !configured.hosts.has(host)) {
-      const isReplaced = all.some(
-        (other) => installed && other.installed?.name === installed.name && other.configured?.hosts.has(host),
-      );
-      const isLost = configured.hosts.has(current) && !isReplaced;
-      const reason = `OpenCode ${host} does not read this entry of ${configured.from}, and says nothing about it.`;
-      return [{ suite, host, outcome: isLost ? "failed" : "not-applicable", reason, isSilent: isLost }];
-    }
-    return error
-      ? [{ suite, host, outcome: isRefusedByHosts(plugin) ? "failed" : "blocked", reason: error.message }]
-      : [];
-  });
 }
 
 async function reuseFor(

@@ -2,7 +2,9 @@ import { existsSync, statSync } from "node:fs";
 import { basename, dirname, isAbsolute, resolve, sep } from "node:path";
 import { usageError } from "../../errors.js";
 import { lineOf } from "../../hosts/features.js";
-import { type ConfiguredPlugin, findPlugins, type Surroundings } from "../../hosts/setup.js";
+import type { Settings } from "../../hosts/plugin-settings.js";
+import { findLocalPath, findRelease, type Release } from "../../hosts/releases.js";
+import { type ConfiguredPlugin, findUserCode, type Surroundings } from "../../hosts/setup.js";
 import { groupBy } from "../../ledger/cells.js";
 import type { SuitePlugin } from "../../ledger/values.js";
 import { withholdKeys, withoutLogin } from "./withhold.js";
@@ -13,13 +15,28 @@ export interface Entry {
   label: string;
   /** An npm spec, or an absolute path. */
   spec: string;
-  /** For a plugin of a set-up: how each host that reads its entry has it, and where the entry is. */
-  configured?: { from: string; hosts: Map<string, OnHost>; withheld: string[] };
+  configured?: Configured;
 }
 
-export interface OnHost extends Pick<SuitePlugin, "options" | "spelling"> {
+/** How a user's set-up has a plugin. */
+export interface Configured extends Pick<ConfiguredPlugin, "from" | "part"> {
+  /** For each host that reads its entry. */
+  hosts: Map<string, OnHost>;
+  around: Surroundings;
+  /** Whether the sandbox has no network, and may therefore be given all that is the user's. */
+  isOffline: boolean;
+  /** Once it is installed: its own files and variables, if the sandbox may have them. */
+  settings?: Settings;
+  /** The options that have stand-ins. Once it is installed, also the files and variables that it does not get. */
+  withheld: string[];
+  /** The user's values, raw. Once it is installed, also its variables and the texts of its files. */
+  supplied: string[];
+}
+
+export interface OnHost extends Pick<SuitePlugin, "options" | "spelling">, Pick<ConfiguredPlugin, "part"> {
   /** In the order of loading. */
   place: number;
+  release: Release;
 }
 
 export const SET = "together";
@@ -34,8 +51,8 @@ export function entriesOf(named: { spec: string; cwd: string }[]): Entry[] {
   return withLabels([...resolved].map((spec) => ({ spec })));
 }
 
-/** The plugins that OpenCode would load in these surroundings, on any of these hosts. */
-export function entriesOfSetup(around: Surroundings, hosts: string[]): Entry[] {
+/** The plugins and custom tools that OpenCode would load in these surroundings, on any of these hosts. */
+export function entriesOfSetup(around: Surroundings, hosts: string[], isOffline: boolean): Entry[] {
   if (!statSync(around.directory, { throwIfNoEntry: false })?.isDirectory()) {
     throw usageError(
       `${around.directory}, given to --setup, is not a folder.`,
@@ -43,7 +60,7 @@ export function entriesOfSetup(around: Surroundings, hosts: string[]): Entry[] {
     );
   }
   const found = hosts.flatMap((host) =>
-    findPlugins(lineOf(host), around).map((plugin, place) => ({ host, place, plugin })),
+    findUserCode(lineOf(host), around).map((plugin, place) => ({ host, place, plugin })),
   );
   if (found.length === 0) {
     throw usageError(
@@ -51,24 +68,38 @@ export function entriesOfSetup(around: Surroundings, hosts: string[]): Entry[] {
       "Name the folder in which you start OpenCode, or name the plugins: assay check <plugin…> --together.",
     );
   }
-  const entries = [...groupBy(found, ({ plugin }) => plugin.path ?? withoutLogin(plugin.spec))].map(
-    ([spec, mentions]) => {
-      const safe = mentions.map(({ host, place, plugin }) => ({ host, place, ...describe(plugin) }));
-      const withheld = [...new Set(safe.flatMap((each) => each.withheld))];
-      const onHosts = new Map(safe.map(({ host, withheld: _, ...onHost }) => [host, onHost]));
-      return { spec, configured: { from: mentions[0].plugin.from, hosts: onHosts, withheld } };
-    },
+  const byPlugin = groupBy(found, ({ plugin }) => findLocalPath(plugin, around) ?? withoutLogin(plugin.spec));
+  return withLabels(
+    [...byPlugin].map(([spec, mentions]) => ({ spec, configured: describe(mentions, around, isOffline) })),
   );
-  return withLabels(entries);
 }
 
-function describe({ kind, options }: ConfiguredPlugin) {
-  const safe = options && withholdKeys(options);
-  return {
-    spelling: kind === "package" ? undefined : kind,
-    options: safe?.options as OnHost["options"],
-    withheld: safe?.withheld ?? [],
-  };
+type Mention = { host: string; place: number; plugin: ConfiguredPlugin };
+
+function describe(mentions: [Mention, ...Mention[]], around: Surroundings, isOffline: boolean): Configured {
+  const hosts = new Map<string, OnHost>();
+  const withheld = new Set<string>();
+  for (const { host, place, plugin } of mentions) {
+    // A package that the server loads is checked with its TUI part.
+    if (hosts.has(host)) continue;
+    const { kind, part, options, substituted } = plugin;
+    const given = options && !isOffline ? withholdKeys(options, substituted) : { options, withheld: [] };
+    for (const name of given.withheld) withheld.add(name);
+    const spelling = kind === "package" || part ? undefined : kind;
+    const release = findRelease(lineOf(host), plugin, around);
+    hosts.set(host, { place, part, spelling, release, options: given.options as OnHost["options"] });
+  }
+  const supplied = mentions.flatMap(({ plugin: { options, substituted = [] } }) =>
+    options ? [...listValues(options), ...substituted] : [],
+  );
+  const { from, part } = mentions[0].plugin;
+  return { from, part, hosts, around, isOffline, withheld: [...withheld], supplied: [...new Set(supplied)] };
+}
+
+/** The texts and numbers in a JSON value. */
+export function listValues(value: unknown): string[] {
+  if (typeof value === "object") return Object.values(value ?? {}).flatMap(listValues);
+  return typeof value === "string" || typeof value === "number" ? [String(value)] : [];
 }
 
 function withLabels(entries: Omit<Entry, "label">[]): Entry[] {

@@ -1,21 +1,25 @@
-import { readFileSync } from "node:fs";
-import { isAbsolute, join } from "node:path";
+import { isAbsolute } from "node:path";
 import pMap from "p-map";
-import { globSync } from "tinyglobby";
 import { AssayError, ExitCode, messageOf } from "../../errors.js";
 import { groupBy } from "../../ledger/cells.js";
-import type { SuitePlugin } from "../../ledger/values.js";
-import { type Progress, prepareSubject, type Subject, SubjectError } from "../../provision/index.js";
+import { type Progress, prepareSubject, type Subject } from "../../provision/index.js";
 import { fileNameOf, preparePlugin } from "../plugin/check.js";
-import type { Entry } from "./entries.js";
+import type { Entry, OnHost } from "./entries.js";
 import { archiveLocal } from "./local.js";
+import { addSettings } from "./settings.js";
 
-/** An entry with its installed package, or with the error that kept it from being installed. */
-export interface Plugin extends Entry {
-  /** What results call it: the package's or the file's name, or the label where two have one name. */
-  name: string;
+/** An installed package, or the error that kept it from being installed. */
+export interface Installation {
   installed?: Subject;
   error?: AssayError;
+}
+
+/** Where hosts run different releases, its own installation is the first that succeeded. */
+export interface Plugin extends Entry, Installation {
+  /** What results call it: the package's or the file's name, or the label where two have one name. */
+  name: string;
+  /** For a plugin of a set-up: the release that each host runs. */
+  releases?: Map<string, Installation>;
 }
 
 const INSTALLS_AT_ONCE = 4;
@@ -35,52 +39,44 @@ export async function installAll(
 
 async function install(entry: Entry, cwd: string, progress: Progress, riskFilesAndNetwork: boolean): Promise<Plugin> {
   const { spec, label, configured } = entry;
-  const isLocal = isAbsolute(spec);
+  if (!configured)
+    return withName(entry, await attempt(() => preparePlugin(spec, { cwd, progress, riskFilesAndNetwork })));
+  // What a set-up names is loaded as it is, so a host gets to refuse it.
+  const prepare = async ({ release: { source, unchecked }, part }: OnHost) => {
+    if (source === undefined) throw new Error(unchecked);
+    const isCopied = isAbsolute(source) && !/\.(tgz|tar\.gz)$/.test(source);
+    const subject = await prepareSubject(isCopied ? await archiveLocal(source, cwd, part) : source, {
+      cwd,
+      progress,
+      label,
+      within: isAbsolute(source) ? cwd : undefined,
+    });
+    return { ...subject, file: isAbsolute(spec) ? fileNameOf(spec) : undefined };
+  };
+  const bySource = new Map<string | undefined, Installation>();
+  const releases = new Map<string, Installation>();
+  for (const [host, onHost] of configured.hosts) {
+    const installation = bySource.get(onHost.release.source) ?? (await attempt(() => prepare(onHost)));
+    bySource.set(onHost.release.source, installation);
+    releases.set(host, installation);
+  }
+  const all = [...bySource.values()];
+  const plugin = withName(entry, all.find(({ installed }) => installed) ?? all[0] ?? {});
+  const subjects = all.flatMap(({ installed }) => installed ?? []);
+  return { ...plugin, releases, configured: addSettings(plugin.name, configured, subjects) };
+}
+
+/** Whatever is wrong with one package must not end the check of the others. */
+async function attempt(prepare: () => Promise<Subject>): Promise<Installation> {
   try {
-    // What a set-up names is loaded as it is, so a host gets to refuse it.
-    const installed = configured
-      ? await prepareSubject(isLocal ? await archiveLocal(spec, cwd) : spec, {
-          cwd,
-          progress,
-          label,
-          within: isLocal ? cwd : undefined,
-        })
-      : await preparePlugin(spec, { cwd, progress, riskFilesAndNetwork });
-    const file = isLocal ? fileNameOf(spec) : undefined;
-    return { ...entry, name: file ?? installed.name, installed: { ...installed, file } };
+    return { installed: await prepare() };
   } catch (cause) {
-    // Whatever is wrong with one package must not end the check of the others.
-    const remedy = "Check that plugin by itself to see more.";
-    const error =
-      cause instanceof AssayError ? cause : new AssayError(messageOf(cause), { exitCode: ExitCode.undecided, remedy });
-    return { ...entry, name: isLocal ? label : label.replace(/(?<=.)@.*/, ""), error };
+    const options = { exitCode: ExitCode.undecided, remedy: "Check that plugin by itself to see more." };
+    return { error: cause instanceof AssayError ? cause : new AssayError(messageOf(cause), options) };
   }
 }
 
-/** What a set-up gives a plugin: its options, and the texts of the files that lie beside its code on the user's disk. */
-export function listSupplied({ spec, configured, installed }: Plugin): unknown[] {
-  const options = [...(configured?.hosts.values() ?? [])].map((onHost) => onHost.options);
-  if (!configured || !installed || !isAbsolute(spec)) return options;
-  const ignore = ["node_modules", "package{,-lock}.json", "tsconfig*.json"];
-  const cwd = join(installed.modules, installed.name);
-  const files = globSync("**/*.{json,jsonc,yaml,yml,toml,ini,txt}", { cwd, absolute: true, ignore });
-  return [...options, ...files.map((path) => readFileSync(path, "utf8"))];
-}
-
-/** Whether the hosts' own installer would refuse it too. A dependency that this registry lacks says nothing of others. */
-export const isRefusedByHosts = ({ spec, configured, error }: Plugin): boolean =>
-  error instanceof SubjectError &&
-  ["conflict", "unsupported"].includes(error.reason) &&
-  !(configured && isAbsolute(spec));
-
-export function pluginOn(
-  host: string,
-  { label, name, configured }: Plugin,
-  options?: Record<string, unknown>,
-): SuitePlugin {
-  const { place: _, ...onHost } = configured?.hosts.get(host) ?? {
-    place: 0,
-    options: options as SuitePlugin["options"],
-  };
-  return { host, subject: label, name, ...onHost };
+function withName(entry: Entry, { installed, error }: Installation): Plugin {
+  const unknown = isAbsolute(entry.spec) ? entry.label : entry.label.replace(/(?<=.)@.*/, "");
+  return { ...entry, installed, error, name: installed?.file ?? installed?.name ?? unknown };
 }

@@ -1,4 +1,5 @@
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { dirname, resolve } from "node:path";
 import { usageError } from "../../errors.js";
 
 const MOST_PLUGINS = 5000;
@@ -16,7 +17,7 @@ export function readList(path: string): string[] {
 
 /** The specs of a list, each once, in order. */
 export function parseList(text: string, label: string): string[] {
-  const lines = text.split(/\r\n?|\n/).map((line) => line.replace(/(^|\s)#.*/s, "").trim());
+  const lines = text.split(/\r\n?|\n/).map((line) => withoutComment(line.trim(), dirname(label)));
   const refuse = (index: number, fault: string, remedy: string) =>
     usageError(`${label}, line ${index + 1}: ${fault}.`, remedy);
   for (const [index, line] of lines.entries()) {
@@ -29,6 +30,13 @@ export function parseList(text: string, label: string): string[] {
     throw usageError(`${label} names ${specs.length} plugins, over the limit of ${MOST_PLUGINS}.`, "Split the list.");
   }
   return specs;
+}
+
+/** A path may hold " #" too, so the longest reading that exists counts. A comment never starts within a word. */
+function withoutComment(line: string, folder: string): string {
+  const cuts = [...line.matchAll(/(^|\s+)#/g)].map(({ index }) => line.slice(0, index));
+  if (!cuts[0]) return cuts[0] ?? line;
+  return [...cuts, line].findLast((path) => existsSync(resolve(folder, path))) ?? cuts[0];
 }
 
 /** Deals the items out in turn, so that neighbours in a list, which are often alike, go to different shards. */

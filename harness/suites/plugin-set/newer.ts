@@ -4,6 +4,7 @@ import { isFault } from "../../gate/outcomes.js";
 import type { Progress } from "../../provision/index.js";
 import { isDesktopOnly } from "../../report/plugins/table.js";
 import { installAll, type Plugin } from "./install.js";
+import { releaseOn } from "./plan.js";
 import type { Rounds } from "./rounds.js";
 
 /** The latest release of each plugin from npm that fails somewhere and is older, with the hosts on which it fails. */
@@ -18,22 +19,24 @@ export async function findNewer(
     const failsOn = hosts.filter((host) =>
       rounds.results(older.label, host).some((result) => isFault(result.outcome) && !isDesktopOnly(result)),
     );
-    return older.installed && !isAbsolute(older.spec) && failsOn.length > 0
-      ? { older, ...older.installed, hosts: failsOn }
-      : [];
+    const fromNpm = failsOn.filter((host) => !isAbsolute(older.configured?.hosts.get(host)?.release.source ?? ""));
+    return older.installed && fromNpm.length > 0 ? { older, name: older.installed.name, hosts: fromNpm } : [];
   });
   const latest = await installAll(
-    failing.map(({ older, name }) => ({ ...older, spec: `${name}@latest` })),
+    failing.map(({ older, name }) => ({ label: older.label, spec: `${name}@latest` })),
     scratch,
     progress,
   );
   const labels = new Set(plugins.map(({ label }) => label));
-  return failing.flatMap(({ older, version, hosts }, index) => {
+  return failing.flatMap(({ older, hosts: failsOn }, index) => {
     const { installed, error } = latest[index] as Plugin;
     if (error) progress.note(`The latest release of ${older.name} could not be installed: ${error.message}`);
     const label = `${installed?.name}@${installed?.version}`;
-    if (!installed || !gt(installed.version, version) || labels.has(label)) return [];
+    const hosts = failsOn.filter((host) =>
+      gt(installed?.version ?? "0.0.0", releaseOn(host, older).installed?.version ?? "0.0.0"),
+    );
+    if (hosts.length === 0 || labels.has(label)) return [];
     labels.add(label);
-    return { plugin: { ...older, label, name: label, installed }, newerThan: older.label, hosts };
+    return { plugin: { ...older, label, name: label, installed, releases: undefined }, newerThan: older.label, hosts };
   });
 }

@@ -12,7 +12,7 @@ export async function observe({ open, blocked }: Fixtures, subject: string[]): P
   const { root, params: given } = inject("assay");
   const params = paramsSchema.parse(given);
   const { host, ...setting } = userSetting(root, params);
-  const needsOwnHost = params.bin.length + Object.keys(params.env).length > 0;
+  const needsOwnHost = params.bin.length + Object.keys({ ...host?.env, ...host?.home }).length > 0;
   const project = await open({ ...setting, host: needsOwnHost ? host : undefined, subject, trace: true });
   project.tolerate({ malformed: true });
   const unloaded = (await project.plugins()).find(({ name, status }) => subject.includes(name) && status !== "active");

@@ -11,6 +11,7 @@ import { placeholdersFor } from "../../runner/privacy.js";
 import { chooseIsolation } from "../../runner/run.js";
 import { describeRun } from "../../runner/run-record.js";
 import type { Stage } from "../plugin/check.js";
+import type { Omission } from "./plan.js";
 import type { Rounds, Task } from "./rounds.js";
 import type { Reductions } from "./together.js";
 
@@ -23,13 +24,9 @@ export interface Declared extends Task {
   subject?: string;
 }
 
-/** Why a plugin was not run on a host. It becomes the result of "loads". */
-export interface NotRun {
+export interface NotRun extends Omission {
   suite: string;
   host: string;
-  outcome: "failed" | "blocked" | "not-applicable";
-  reason: string;
-  isSilent?: boolean;
 }
 
 export interface Findings {

@@ -70,9 +70,9 @@ export class PluginReuse {
   }
 
   #slot({ name, suite: { hosts: _, plugins, ...suite } }: Task, host: string): Slot {
-    const { sha256, dependencies } = this.rounds.subjects.get(name) as Subject;
-    const subject = [sha256, dependencies && digestOf(readFileSync(dependencies))];
     const configured = plugins?.filter((plugin) => plugin.host === host);
+    const { sha256, dependencies } = this.rounds.subjects.get(configured?.[0]?.subject ?? name) as Subject;
+    const subject = [sha256, dependencies && digestOf(readFileSync(dependencies))];
     const key = digestOf([this.inputs, name, suite, configured, subject, this.hosts.get(host)]);
     return { name, host, file: join(resultsFolder(), `check-${key}.json`) };
   }

@@ -7,7 +7,8 @@ import { versionOf } from "../../runner/matrix.js";
 import type { Stage } from "../plugin/check.js";
 import { FEWEST_FIGURE } from "./effects.js";
 import { SET } from "./entries.js";
-import { type Plugin, pluginOn } from "./install.js";
+import type { Plugin } from "./install.js";
+import { pluginOn } from "./plan.js";
 import { fewestThatFail } from "./reduce.js";
 import type { Rounds, Task } from "./rounds.js";
 

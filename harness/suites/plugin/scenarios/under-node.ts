@@ -49,6 +49,7 @@ export async function replay(fixtures: Fixtures, { host }: OpenOptions, projects
     mkdirSync(directory);
     if (projects[0]) cpSync(projects[0].directory, directory, { recursive: true, verbatimSymlinks: true, filter });
     writeFiles(box.bin, host?.bin ?? {});
+    writeFiles(box.home, host?.home ?? {});
     const moved = projects.reduce(
       (text, project) => text.replaceAll(project.directory, directory).replaceAll(project.home, box.home),
       recorded,
