@@ -98,7 +98,7 @@ const hasReadableFormat = (link: Link | undefined) => READABLE_FORMATS.some((for
 function checkIsLedger(first: Link | undefined, digest: string, second: Link | undefined): void {
   const intact = !second || second.prev === digest;
   if (typeof first?.format === "number" && intact) {
-    const message = `The ledger has format ${first.format}, and this assay reads formats ${READABLE_FORMATS.join(" and ")}.`;
+    const message = `The ledger has format ${first.format}, and this assay reads formats ${READABLE_FORMATS.join(", ")}.`;
     throw new LedgerError("not-a-ledger", message, "Read it with the version of assay that wrote it.");
   }
   if (typeof second?.seq !== "number" || !("prev" in second)) {

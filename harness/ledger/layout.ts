@@ -2,9 +2,9 @@ import { hash } from "node:crypto";
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-/** The format that is written. It only adds records, events and fields to format 1, so one schema reads both. */
-export const FORMAT = 2;
-export const READABLE_FORMATS = [1, FORMAT] as const;
+/** The format that is written. It only adds records, events and fields to the earlier ones, so one schema reads all. */
+export const FORMAT = 3;
+export const READABLE_FORMATS = [1, 2, FORMAT] as const;
 
 export const LEDGER_FILE = "ledger.jsonl";
 export const BLOBS = "blobs";

@@ -15,7 +15,7 @@ export interface Lifted {
 
 const KEPT_KINDS: CaseEvent["kind"][] = ["coverage", "warning"];
 /** Only a case that holds a host records these. */
-const HOST_KINDS: CaseEvent["kind"][] = ["prompt", "request", "host-event", "permission", "call", "cleanup"];
+const HOST_KINDS: CaseEvent["kind"][] = ["prompt", "request", "host-event", "permission", "call", "cleanup", "shows"];
 
 /** Reads all records but the events, and sums those up, in one pass. */
 export function liftEvents(folder: string): { records: LedgerRecord[]; lifted: Lifted } {

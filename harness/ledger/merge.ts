@@ -27,10 +27,11 @@ export function mergeShards(shards: Shard[], folder: string): string {
       part: run.selection.shard,
       ledger: writer.putFile(join(ledger.folder, LEDGER_FILE)),
     });
+    const rename = (id: string) => `${index + 1}.${id}`;
     for (const { seq: _seq, prev: _prev, ...draft } of readRecords(ledger.folder)) {
-      if (draft.type === "event") writer.append({ ...draft, id: `${index + 1}.${draft.id}` });
-      else if (draft.type === "result")
-        writer.append({ ...draft, id: `${index + 1}.${draft.id}`, shard: draft.shard ?? head });
+      if (draft.type === "event" && draft.event.kind === "shows") draft.event.recording = rename(draft.event.recording);
+      if (draft.type === "event") writer.append({ ...draft, id: rename(draft.id) });
+      else if (draft.type === "result") writer.append({ ...draft, id: rename(draft.id), shard: draft.shard ?? head });
       else if (draft.type === "cleanup") writer.append(draft);
       else if (!["run", "end", "seal"].includes(draft.type) && !written.has(JSON.stringify(draft))) {
         written.add(JSON.stringify(draft));

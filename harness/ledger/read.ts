@@ -6,7 +6,7 @@ import { damaged, LedgerError, notALedger } from "./errors.js";
 import type { CaseEvent } from "./events.js";
 import { BLOBS, LEDGER_FILE } from "./layout.js";
 import { type Line, readLines } from "./lines.js";
-import { type LedgerRecord, ledgerRecord, type RecordOf } from "./records.js";
+import { type LedgerRecord, ledgerRecord, type RecordOf, type Result } from "./records.js";
 import type { Text } from "./values.js";
 
 /** Reading checks the shape of records and no digest: `summarize` or `verifyLedger` comes first. */
@@ -63,19 +63,65 @@ export function* readRecords(folder: string, wanted: EventFilter = () => true): 
   }
 }
 
-/** The events of the cases with these ids. */
-export function readEvents({ folder }: Ledger, ids: string[]): Map<string, EventRecord[]> {
+/** The events of the results with these ids. */
+export function readEvents(ledger: Ledger, ids: string[]): Map<string, EventRecord[]> {
   const events = new Map(ids.map((id) => [id, [] as EventRecord[]]));
   if (ids.length === 0) return events;
-  for (const record of readRecords(folder, (id) => events.has(id))) {
-    if (record.type === "event") events.get(record.id)?.push(record);
-  }
+  for (const [{ id }, own] of readCases(ledger, (each) => events.has(each))) events.set(id, own);
   return events;
+}
+
+/**
+ * Each wanted result with its events, among which a `shows` has become a heading and the events that it stands for.
+ * Only one case is held at a time, and a recording until the last case that shows it.
+ */
+export function* readCases({ folder }: Ledger, wanted = (_id: string) => true): Generator<[Result, EventRecord[]]> {
+  const lastUse = findLastUses(folder, wanted);
+  const held = new Map<string, EventRecord[]>();
+  const hold = (record: EventRecord) => held.get(record.id)?.push(record) ?? held.set(record.id, [record]);
+  for (const record of readRecords(folder, (id) => lastUse.has(id))) {
+    if (record.type === "result" && wanted(record.id)) {
+      yield [record, held.get(record.id) ?? []];
+      held.delete(record.id);
+    }
+    if (record.type !== "event") continue;
+    const { event } = record;
+    if (event.kind === "shows") {
+      expandShows({ ...record, event }, held.get(event.recording) ?? []).forEach(hold);
+      if (lastUse.get(event.recording) === record.seq) held.delete(event.recording);
+    } else hold(record);
+  }
 }
 
 export function readText(folder: string, value: Text): string {
   if (typeof value === "string") return value;
   return value.blobs.map((blob) => readFileSync(join(folder, BLOBS, blob), "utf8")).join("");
+}
+
+/** By the id of each wanted result, and of each recording that one shows: the last record that needs its events. */
+function findLastUses(folder: string, wanted: (id: string) => boolean): Map<string, number> {
+  const last = new Map<string, number>();
+  for (const record of readRecords(folder, (id, { kind }) => kind === "shows" && wanted(id))) {
+    if (record.type === "result" && wanted(record.id)) last.set(record.id, record.seq);
+    if (record.type === "event" && record.event.kind === "shows") last.set(record.event.recording, record.seq);
+  }
+  return last;
+}
+
+function expandShows(
+  shows: EventRecord<Extract<CaseEvent, { kind: "shows" }>>,
+  recording: EventRecord[],
+): EventRecord[] {
+  const { heading, events: positions } = shows.event;
+  if (positions.length === 0) return [];
+  const shown = positions.flatMap((position) => recording[position] ?? []);
+  const missing = positions.length - shown.length;
+  const title = missing > 0 ? `${heading} (the ledger lacks ${missing} of these events)` : heading;
+  const start = shown[0]?.ms ?? 0;
+  return [
+    { ...shows, ms: 0, event: { kind: "action", title, heading: true } },
+    ...shown.map(({ event, ms }) => ({ ...shows, event, ms: Math.max(0, ms - start) })),
+  ];
 }
 
 function ledgerIn(folder: string, path: string): Ledger {

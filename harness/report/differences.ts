@@ -1,7 +1,7 @@
 import type { Evidence } from "../gate/evidence.js";
 import { isFault } from "../gate/outcomes.js";
 import { caseKey, cellName, groupBy } from "../ledger/cells.js";
-import { readRecords } from "../ledger/read.js";
+import { readCases } from "../ledger/read.js";
 import type { Result } from "../ledger/records.js";
 import type { Outcome } from "../ledger/values.js";
 import { type ChangedInput, compareInputs } from "./inputs.js";
@@ -126,9 +126,15 @@ const cellsOf = ({ before, after }: Pair) =>
   [...new Set([before, after].flatMap((one) => (one ? cellName(one) : [])))].join(" → ");
 
 function requestsOf({ ledger }: ComparedRun, kinds: string[]): Map<string, Observation[]> {
-  const events = [];
-  for (const record of readRecords(ledger.folder)) {
-    if (record.type === "event" && kinds.includes(record.event.kind)) events.push(record);
+  const requests = new Map<string, Observation[]>();
+  for (const [{ id }, events] of readCases(ledger)) {
+    requests.set(
+      id,
+      observationsOf(
+        ledger,
+        events.filter(({ event }) => kinds.includes(event.kind)),
+      ),
+    );
   }
-  return new Map([...groupBy(events, ({ id }) => id)].map(([id, own]) => [id, observationsOf(ledger, own)]));
+  return requests;
 }

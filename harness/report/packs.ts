@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import type { Evidence } from "../gate/evidence.js";
 import { placeName } from "../gate/words.js";
-import { type EventRecord, type Ledger, readRecords } from "../ledger/read.js";
+import { type EventRecord, type Ledger, readCases } from "../ledger/read.js";
 import type { Result } from "../ledger/records.js";
 import type { ScreenRows } from "../ledger/screens.js";
 import type { Text } from "../ledger/values.js";
@@ -25,18 +25,14 @@ export function packTimelines(evidence: Evidence): { packs: string[]; packOf: Ma
   const codeOf = sourceLines(evidence);
   const packs: string[] = [];
   const packOf = new Map<string, number>();
-  const events = new Map<string, EventRecord[]>();
   let packer = new Packer(ledger, codeOf);
-  for (const record of readRecords(ledger.folder)) {
-    if (record.type === "event" && !events.get(record.id)?.push(record)) events.set(record.id, [record]);
-    if (record.type !== "result") continue;
+  for (const [result, events] of readCases(ledger)) {
     if (packer.size > PACK_CHARACTERS) {
       packs.push(packer.finish());
       packer = new Packer(ledger, codeOf);
     }
-    packer.add(record, withoutBuiltInDeclarations(evidence.summary, events.get(record.id) ?? []));
-    packOf.set(record.id, packs.length);
-    events.delete(record.id);
+    packer.add(result, withoutBuiltInDeclarations(evidence.summary, events));
+    packOf.set(result.id, packs.length);
   }
   return { packs: [...packs, packer.finish()], packOf };
 }

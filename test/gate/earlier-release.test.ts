@@ -1,4 +1,4 @@
-// fixtures/format-1 was written by assay 0.1.0 on real hosts, and is never made anew.
+// fixtures/format-1 and format-2 were written by earlier releases on real hosts, and are never made anew.
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -86,3 +86,15 @@ test("what was built from a manifest has not drifted", async () => {
 
   expect(await assay(["components", "check", copy])).toMatchObject({ exitCode: 0 });
 });
+
+// A check on 2.2.5. One of the plugin's tools works, one only refuses, and one crashes.
+const secondFormat = join(repository, "fixtures/format-2/failed-check.tgz");
+
+test("a check in format 2 verifies, and is reported in every format", () =>
+  withEvidence(secondFormat, (evidence) => {
+    const head = "e111ac5704bf18bb907b6a8b4f780db908dc19553da09084a0a482494e76e39b";
+
+    expect(evidence.summary).toMatchObject({ head, sealed: true, run: { format: 2 } });
+    for (const report of [htmlReport, markdownReport, junitReport])
+      expect(report(overviewOf(evidence))).toMatch(/not.qualified.*input\.missing\.name/is);
+  }));

@@ -33,7 +33,7 @@ export const request = (index, text, more = {}) => ({
 
 export const runRecord = (more = {}) => ({
   type: "run",
-  format: 2,
+  format: 3,
   command: "run",
   startedAt: new Date().toISOString(),
   harness: { version: "0.1.0", commit: null, clean: null },

@@ -250,7 +250,11 @@ describe("what is no ledger is refused with its cause", () => {
     ["holds no ledger.jsonl", "not-a-ledger", scratch],
     ["has no records", "not-a-ledger", () => holding("ledger.jsonl", "")],
     ["first line is not a UTF-8 JSON object", "not-a-ledger", () => holding("ledger.jsonl", '{"a":1}\n{"a":2}\n')],
-    ["has format 3", "not-a-ledger", () => holding("ledger.jsonl", '{"seq":0,"type":"run","prev":null,"format":3}\n')],
+    [
+      "has format 99",
+      "not-a-ledger",
+      () => holding("ledger.jsonl", '{"seq":0,"type":"run","prev":null,"format":99}\n'),
+    ],
     ["neither a ledger.jsonl nor a .tgz", "not-a-ledger", () => holding("notes.txt", "hello")],
     ["leaves its folder", "not-a-ledger", () => archiveWith({ path: "../ledger.jsonl" })],
     [
