@@ -29,7 +29,7 @@ export function findRelease(line: Line, plugin: ConfiguredPlugin, around: Surrou
   if (copy) return { source: copy };
   if (spec.registry || spec.type === "file") return { source: spec.registry ? plugin.spec : String(spec.fetchSpec) };
   return {
-    unchecked: `OpenCode ${line}.x has not fetched it yet, and assay fetches only from npm. Name a commit or a local clone in your config.`,
+    unchecked: "That host has not fetched it yet, and assay fetches only from npm. Name a local clone in your config.",
   };
 }
 
