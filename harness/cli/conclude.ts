@@ -16,6 +16,8 @@ export interface ConcludeOptions {
   json: boolean;
   /** More fields for the JSON document. */
   extra?: object;
+  /** Those that come from the ledger. */
+  summarize?(summary: Summary): object;
   /** Also print a line for each result, where they were not printed as they came. */
   listResults?: boolean;
   /** Gives the text in place of the usual one. */
@@ -41,7 +43,13 @@ export function printJudgement(ledger: Ledger, summary: Summary, judgement: Judg
       : undefined;
   if (options.json) {
     const advice = table?.setup && adviseUpgrades(table);
-    printJson({ ...verdictDocument(ledger, summary, judgement), advice, figures: table?.figures, ...options.extra });
+    printJson({
+      ...verdictDocument(ledger, summary, judgement),
+      advice,
+      figures: table?.figures,
+      ...options.summarize?.(summary),
+      ...options.extra,
+    });
     return;
   }
   if (table) {

@@ -87,7 +87,7 @@ export async function startSuite(request: InitRequest): Promise<Started> {
 function readCheck(path: string) {
   return withLedger(path, async (ledger) => {
     const summary = await summarize(ledger);
-    return { results: summary.results, hosts: loadedOn(summary.results), ...readUses(ledger, summary) };
+    return { results: summary.results, hosts: loadedOn(summary.results), ...readUses(summary) };
   });
 }
 

@@ -1,6 +1,6 @@
-import { type Ledger, readEvents } from "../ledger/read.js";
+import { hasWorked } from "../gate/parts.js";
 import type { Summary } from "../ledger/summary.js";
-import { type Use, WORKING_USE } from "../suites/plugin/case-text.js";
+import type { Use } from "../suites/plugin/case-text.js";
 
 /** A tool or a command that gets no case. */
 export interface Skipped {
@@ -10,15 +10,15 @@ export interface Skipped {
 }
 
 /** The tools and commands that a check saw work on some host, and why each of the others did not. */
-export function readUses(ledger: Ledger, { results, coverage }: Summary): { uses: Use[]; skipped: Skipped[] } {
-  const ids = results.flatMap(({ id, case: title }) => (title === "tools answer" ? id : []));
-  const tools = [...readEvents(ledger, ids).values()]
-    .flat()
-    .flatMap(({ event }) => (event.kind === "figure" && event.name === WORKING_USE ? String(event.value) : []));
+export function readUses({ coverage }: Summary): { uses: Use[]; skipped: Skipped[] } {
   const parts = coverage.flatMap((each) => each.parts).filter(({ kind }) => kind === "tool" || kind === "command");
-  const commands = parts.filter(({ kind, runs, refused = 0 }) => kind === "command" && runs > refused);
-  const texts = [...tools, ...commands.map(({ kind, name }) => JSON.stringify({ kind, name }))];
-  const uses = [...new Set(texts)].map((text): Use => JSON.parse(text));
+  const tools = parts.flatMap(({ name, worked }): Use[] =>
+    worked ? [{ kind: "tool", name, input: JSON.parse(worked.input), agent: worked.agent }] : [],
+  );
+  const commands = parts
+    .filter((part) => part.kind === "command" && hasWorked(part))
+    .map(({ name }): Use => ({ kind: "command", name }));
+  const uses = [...new Map([...tools, ...commands].map((use) => [JSON.stringify(use), use])).values()];
   const unused = parts.filter(({ kind, name }) => !uses.some((use) => use.kind === kind && use.name === name));
   const skipped = unused.map(({ kind, name, hint = 'No call of it completed. See the check "tools answer".' }) => ({
     kind,

@@ -3,10 +3,13 @@ import type { Judgement } from "../gate/verdict.js";
 import { subjectOf } from "../ledger/lifted.js";
 import type { Ledger } from "../ledger/read.js";
 import type { Summary } from "../ledger/summary.js";
+import { findingsDocument } from "./findings.js";
+import { isBuiltIn } from "./steps.js";
 
 /** The document that `--json` prints for a judged ledger. */
 export function verdictDocument(ledger: Ledger, summary: Summary, judgement: Judgement) {
   const { verdict, reasons, unproven, notes, details, limitations, weaknesses, counts } = judgement;
+  const isCheck = isBuiltIn(summary.run) || summary.results.some(({ check }) => check);
   return {
     verdict,
     ledger: ledger.unpacked ? resolve(ledger.path) : ledger.folder,
@@ -21,6 +24,7 @@ export function verdictDocument(ledger: Ledger, summary: Summary, judgement: Jud
     subjects: summary.subjects.map(({ name, version, archive }) => ({ name, version, sha256: archive.blob })),
     coverage: summary.coverage.map(({ ids: _ids, ...coverage }) => coverage),
     warnings: summary.warnings,
+    findings: isCheck ? findingsDocument(summary) : undefined,
     results: summary.results.map(({ seq: _seq, type: _type, prev: _prev, failure, ...result }) => ({
       subject: subjectOf(result, summary.subjects),
       ...result,

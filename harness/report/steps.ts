@@ -4,6 +4,7 @@ import type { EventRecord } from "../ledger/read.js";
 import type { Result } from "../ledger/records.js";
 import type { Summary } from "../ledger/summary.js";
 import type { Text } from "../ledger/values.js";
+import { explainFindings, findingsAt } from "./findings.js";
 import { patchLines } from "./patch.js";
 import { clip } from "./text.js";
 
@@ -106,12 +107,16 @@ export function resultFacts(result: Result, read: (value: Text) => string): [str
   const { failure, reason, attempts, knownFailures, simulated, reusedFrom } = result;
   const [expected, observed] = [read(failure?.expected ?? ""), read(failure?.observed ?? "")];
   const bothLong = [expected, observed].every((value) => value.split("\n", 9).length > 8);
+  const found = failure ? findingsAt("failure", result) : [];
+  const warnings = findingsAt("warning", result).map(({ message, story = [] }) => [message, ...story].join("\n  "));
   const facts = {
-    why: failure?.message ?? reason ?? undefined,
+    why: (found.length > 0 && result.check?.why) || (failure?.message ?? reason ?? undefined),
     guard: failure?.guard,
     expected: failure?.expected,
     observed: failure?.observed,
     diff: (bothLong && patchLines(expected, observed).join("\n")) || undefined,
+    ...explainFindings(found),
+    warning: warnings.join("\n") || undefined,
     at: failure?.at,
     plugin: failure?.pluginError,
     attempts:

@@ -77,7 +77,9 @@ test("a plugin for 1.x only takes one line on 2.x, with no blocked rows", async 
 
   const { stdout, exitCode } = await assay(folder, ["check", "old.js", "--host", "2.2.5"]);
 
-  expect(stdout).toMatch(/^opencode 2\.2\.5 +fails "loads" +Written for 1\.x only: export default \{ id, setup \}/m);
+  expect(stdout).toMatch(
+    /^opencode 2\.2\.5 +fails "loads" +Written for 1\.x only: export default \{ id, server, setup \}/m,
+  );
   expect(stdout).not.toMatch(/FAILED|Not judged|keeps quiet/);
   expect(exitCode).toBe(1);
 });

@@ -70,7 +70,8 @@ describe("a plugin whose checks all pass", () => {
     ["could not be run: tool b", [part("tool", "a", 1), part("tool", "b", 0)]],
     ["could not be run: command a", [part("hook", "event", 9), part("command", "a", 0)]],
     ["could not be run: loader acme", [part("loader", "acme", 0)]],
-    ["never seen to work", [part("tool", "a", 3, { refused: 3 }), part("auth", "acme", 1, { refused: 1 })]],
+    ["no tool that was seen to work", [part("tool", "a", 3, { refused: 3 }), part("hook", "event", 9)]],
+    ["never seen to work", [part("command", "a", 1, { refused: 1 }), part("hook", "command.transform", 1)]],
   ])("is undecided: %s", async (reason, parts) => {
     const folder = withParts(...parts);
     for (const { verdict, reasons } of [await judged(folder), await gate(folder)])
@@ -79,7 +80,8 @@ describe("a plugin whose checks all pass", () => {
 
   test.each([
     ["never-ran", [part("tool", "a", 1), part("hook", "shell.env", 0)]],
-    ["only-refused", [part("tool", "a", 3, { refused: 3 }), part("hook", "event", 9)]],
+    ["only-refused", [part("tool", "a", 3, { refused: 3 }), part("tool", "b", 3, { refused: 2 })]],
+    ["only-refused", [part("command", "a", 1, { refused: 1 }), part("hook", "experimental.chat.system.transform", 1)]],
   ])("qualifies with a weakness: %s", async (kind, parts) => {
     expect(await gate(withParts(...parts))).toMatchObject({ verdict: "qualified", weaknesses: [{ kind }] });
   });

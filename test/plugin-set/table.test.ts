@@ -6,7 +6,7 @@ import { htmlReport } from "../../harness/report/html.js";
 import { markdownReport } from "../../harness/report/markdown.js";
 import { overviewOf } from "../../harness/report/overview.js";
 import { adviseUpgrades } from "../../harness/report/plugins/advice.js";
-import { isDesktopOnly, pluginTable } from "../../harness/report/plugins/table.js";
+import { pluginTable } from "../../harness/report/plugins/table.js";
 import { pluginsBlock } from "../../harness/report/plugins/text.js";
 import { isSettled } from "../../harness/suites/plugin-set/reuse.js";
 import { cell, HOSTILE, runRecord, scratch } from "../ledger/fixture.js";
@@ -45,9 +45,7 @@ function ledgerOf(plugins, setup = { yours: HOSTS[0] }) {
           { kind: "figure", name: "request: tools", value: 7500, baseline: 1000 },
           { kind: "coverage", parts: [{ kind: "hook", name: hook, runs: 1 }] },
         ];
-        const events =
-          outcome === "passed" ? loaded : [{ kind: "figure", name: "load", value: silent ? "skipped" : "failed" }];
-        for (const event of check === "loads" ? events : [])
+        for (const event of check === "loads" && outcome === "passed" ? loaded : [])
           writer.append({ type: "event", id, attempt: 1, ms: 0, event });
         const about = subjects ? { subjects: subjects[index] } : { subject: suite };
         const reason = outcome === "passed" ? null : "a cause";
@@ -60,6 +58,9 @@ function ledgerOf(plugins, setup = { yours: HOSTS[0] }) {
           ...cell(host),
           outcome,
           reason,
+          check: { why: "It matters.", desktopOnly: check === "imports under Node" },
+          findings:
+            outcome === "failed" ? [{ level: "failure", message: reason, code: silent ? "skipped" : undefined }] : [],
           proves: [],
           durationMs: 1,
           ...about,
@@ -183,13 +184,6 @@ test("diff names the plugin that a release broke, and not the checks that this b
   expect(outcomes).toMatchObject([
     { subject: "b", case: "loads", cell: "opencode 2.2.5", before: "passed", after: "failed" },
   ]);
-});
-
-test("the table knows the same checks to be Desktop's as the suite does", async () => {
-  const { CHECKS: checks } = await import("../../dist/harness/suites/plugin/registry.js");
-  expect(checks.filter(({ name }) => isDesktopOnly({ case: name }))).toEqual(
-    checks.filter(({ desktopOnly }) => desktopOnly),
-  );
 });
 
 test.each([

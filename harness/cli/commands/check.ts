@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { type ExitCode, usageError } from "../../errors.js";
+import { describeCheck, summarizeCheck } from "../../report/check.js";
 import { checkPlugin } from "../../suites/plugin/check.js";
-import { describeCheck } from "../../suites/plugin/output.js";
-import { summarizeCheck } from "../../suites/plugin/summary.js";
 import { isRepository } from "../../suites/repository/recognize.js";
 import type { ManyOptions } from "../check-many.js";
 import { conclude, concludeSuite, resultPrinter } from "../conclude.js";
@@ -97,7 +96,6 @@ async function check(subject: string, { host, json = false, ...options }: Option
     progress: createProgress(),
     onResult: json || options.verbose ? resultPrinter(json) : undefined,
   });
-  const summary = await summarizeCheck(folder);
-  const extra = { figures: summary.figures, remarks: summary.notes, ...(await reportCoverage(coverage, json)) };
-  return conclude(folder, { json, extra, describe: (...judged) => describeCheck(...judged, summary) });
+  const extra = await reportCoverage(coverage, json);
+  return conclude(folder, { json, extra, summarize: summarizeCheck, describe: describeCheck });
 }

@@ -5,12 +5,12 @@ import { holds, isFault } from "../../gate/outcomes.js";
 import { checkParts, coverageText } from "../../gate/parts.js";
 import { count } from "../../gate/words.js";
 import { groupBy } from "../../ledger/cells.js";
-import { readRecords } from "../../ledger/read.js";
+import type { Figure } from "../../ledger/lifted.js";
 import type { RecordOf, Result } from "../../ledger/records.js";
 import type { Summary } from "../../ledger/summary.js";
+import { findingsAt, hasCode, joinMessages } from "../findings.js";
 
 type Suite = RecordOf<"run">["suites"][number];
-type Figure = Extract<RecordOf<"event">["event"], { kind: "figure" }>;
 
 export interface Cell {
   host: string;
@@ -48,33 +48,27 @@ export interface PluginTable {
   setup: RecordOf<"run">["setup"];
   rows: Row[];
   /** Every measurement, for JSON. */
-  figures: (Omit<Figure, "kind"> & Pick<Result, "subject" | "subjects" | "host">)[];
+  figures: (Figure & Pick<Result, "subject" | "subjects" | "host">)[];
 }
 
 const byNumbers = new Intl.Collator("en", { numeric: true }).compare;
 const GUARD_HOOK = /execute\.before|permission/;
 
 /** Checks of what only OpenCode Desktop needs. */
-export const isDesktopOnly = (result: Result): boolean => result.case.endsWith("under Node");
+export const isDesktopOnly = ({ check }: Result): boolean => check?.desktopOnly ?? false;
 
 export const hasPluginRows = ({ run }: Summary): boolean => run.suites.some(({ row }) => row);
 
 export function pluginTable({ ledger, summary }: Pick<Evidence, "ledger" | "summary">): PluginTable {
-  const { run } = summary;
+  const { run, figures } = summary;
   const declared = run.suites.flatMap(({ cells }) => cells.flatMap(({ host }) => host ?? []));
   const hosts = [...new Set(declared)].sort(compareLoose);
   const results = groupBy(summary.results, ({ suite }) => suite);
-  const events = [...readRecords(ledger.folder, (_, { kind }) => kind === "figure")].filter(
-    (one) => one.type === "event",
-  );
-  const figures = new Map(
-    [...groupBy(events, ({ id }) => id)].map(([id, own]) => [id, own.map(({ event }) => event as Figure)]),
-  );
   const rowOf = (suites: Suite[]) =>
     describeRow(
       suites,
       suites.flatMap(({ name }) => results.get(name) ?? []),
-      { summary, hosts, figures, text: ledger.text },
+      { summary, hosts, text: ledger.text },
     );
   const ofKind = (kind: string) => run.suites.filter(({ row }) => row?.kind === kind);
   const newer = groupBy(ofKind("newer"), ({ row }) => row?.newerThan);
@@ -90,9 +84,7 @@ export function pluginTable({ ledger, summary }: Pick<Evidence, "ledger" | "summ
     hosts,
     setup: run.setup,
     figures: summary.results.flatMap(({ id, case: title, subject, subjects, host }) =>
-      title === "loads"
-        ? (figures.get(id) ?? []).map(({ kind: _, ...figure }) => ({ subject, subjects, host, ...figure }))
-        : [],
+      title === "loads" ? (figures.get(id) ?? []).map((figure) => ({ subject, subjects, host, ...figure })) : [],
     ),
     rows: ofKind("set").length > 0 || (run.setup && rows.length > 1) ? [...rows, rowOf(ofKind("set"))] : rows,
   };
@@ -114,18 +106,17 @@ export const wordsOf = ({ name, version, cells, startUp, perRequest, ran }: Row)
 interface Context {
   summary: Summary;
   hosts: string[];
-  figures: Map<string, Figure[]>;
   text: Evidence["ledger"]["text"];
 }
 
 function describeRow([suite]: Suite[], results: Result[], context: Context): Row {
-  const { summary, hosts, figures } = context;
+  const { summary, hosts } = context;
   const { name = "", row } = suite ?? {};
   const isSet = !row || row.kind === "set";
   const on = (host: string) => results.filter((result) => result.host === host);
   const loaded =
     hosts.map(on).find((own) => own.some((result) => result.case === "loads" && holds(result.outcome))) ?? [];
-  const measured = loaded.flatMap(({ id }) => figures.get(id) ?? []);
+  const measured = loaded.flatMap(({ id }) => summary.figures.get(id) ?? []);
   const partsOf = (own: Result[]) => coverageOf(summary, own).flatMap(({ parts }) => parts);
   // The user's host may keep an older release than a new one would install.
   const versions = summary.subjects.flatMap(({ suites, version }) => (suites.includes(name) ? version : []));
@@ -143,20 +134,21 @@ function describeRow([suite]: Suite[], results: Result[], context: Context): Row
   };
 }
 
-function describeCell(host: string, results: Result[], { summary, figures, text }: Context): Cell {
+function describeCell(host: string, results: Result[], { summary, text }: Context): Cell {
   const loads = results.find((result) => result.case === "loads");
   const faults = results.filter(({ outcome, subjects }) => isFault(outcome) && subjects?.length !== 1);
   const open = results.find(({ outcome }) => outcome === "blocked" || outcome === "error");
   const [idle] = checkParts({ ...summary, coverage: coverageOf(summary, results) }).gaps ?? [];
   const gap = open ? (open.reason ?? open.outcome) : idle;
   const evidence = faults.find((fault) => !isDesktopOnly(fault)) ?? faults[0] ?? open ?? loads;
-  const isSilent =
-    figures.get(loads?.id ?? "")?.some(({ name, value }) => name === "load" && value === "skipped") ?? false;
+  const isSilent = hasCode(loads, "skipped");
   const allowed = results.filter(({ outcome }) => outcome === "known-failure").length;
   const marks = [allowed > 0 && `${allowed} allowed`, results.some(({ reusedFrom }) => reusedFrom) && "reused"].filter(
     Boolean,
   );
-  const causeOf = ({ failure, reason }: Result) => text(failure?.observed ?? reason ?? "no cause was recorded");
+  const causeOf = (fault: Result) =>
+    joinMessages(findingsAt("failure", fault)) ||
+    text(fault.failure?.observed ?? fault.reason ?? "no cause was recorded");
   const cell = (state: Cell["state"], words: string = state): Cell => ({
     ...{ host, state, results, faults, gap, causeOf, evidence, isSilent },
     text: marks.length > 0 ? `${words} (${marks.join(", ")})` : words,
@@ -166,7 +158,7 @@ function describeCell(host: string, results: Result[], { summary, figures, text 
   if (loads && faults.includes(loads)) return cell("does not load", isSilent ? "does not load, silently" : undefined);
   if (faults.length > 0) return cell("fails", failureWords(faults));
   if (loads?.outcome === "not-applicable") return cell("not applicable");
-  if (gap) return cell("undecided", results.length === 1 && open?.outcome === "blocked" ? "not installed" : undefined);
+  if (gap) return cell("undecided", hasCode(loads, "not-installed") ? "not installed" : undefined);
   return cell("ok");
 }
 
