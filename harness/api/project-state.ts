@@ -208,7 +208,8 @@ export class ProjectState {
     const settings = this.#settings;
     const onServer = this.#staged().filter((plugin) => this.#partsOf(plugin).server);
     const subjects = onServer.filter(({ spec }) => lease.subjects.some((subject) => subject.spec === spec));
-    if (this.options.trace || caseRun.context.trace) for (const subject of subjects) traceIn(lease, subject);
+    const catches = Boolean(this.options.trace);
+    if (catches || caseRun.context.trace) for (const subject of subjects) traceIn(lease, subject, { catches });
     // Only a package is loaded through the wrapper that traces it.
     const plugins = this.options.trace ? onServer : onServer.map(asConfigured);
     const config = toConfig(settings, this.provider.url, caseRun.context.cell.dialect, plugins);

@@ -10,12 +10,12 @@ import type { Lease } from "./lease.js";
 const readers = new WeakMap<Lease, TraceReader>();
 
 /** Traces a staged plugin in every project of the case that loads it on this host. */
-export function traceIn(lease: Lease, plugin: StagedPlugin): void {
+export function traceIn(lease: Lease, plugin: StagedPlugin, options: { catches: boolean }): void {
   const { sandbox, binary } = lease.host;
   const reader = readers.get(lease) ?? new TraceReader(join(sandbox.root, `trace-${randomUUID()}.jsonl`));
   readers.set(lease, reader);
   reader.plugins.set(plugin.name, plugin);
-  addTracing(plugin, lineOf(binary.version), reader.file);
+  addTracing(plugin, lineOf(binary.version), reader.file, options);
 }
 
 /** Empty where no plugin is traced. */

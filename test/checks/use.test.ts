@@ -6,14 +6,12 @@ import { describe, expect, test } from "vitest";
 import { findEntry } from "../../harness/hosts/entry.js";
 import { missingModelIn } from "../../harness/hosts/errors.js";
 import { callsHook } from "../../harness/hosts/hooks.js";
+import { importTraced } from "../../harness/hosts/injected/import-traced.js";
 import { withoutHostsOutput } from "../../harness/hosts/logs.js";
-import { explainError } from "../../harness/hosts/tracing/errors.js";
 import { TraceReader } from "../../harness/hosts/tracing/read.js";
-import { importTraced } from "../../harness/hosts/tracing/runtime.js";
 import { caseBody } from "../../harness/suites/plugin/case-text.js";
 import { withoutNoise } from "../../harness/suites/plugin/checks/loads.js";
 import { judgeToolRuns } from "../../harness/suites/plugin/checks/tools-answer.js";
-import { isHookCrash, isToolCrash } from "../../harness/suites/plugin/crashes.js";
 import { idIn, inputsFor, inputsNaming, smallerInputs } from "../../harness/suites/plugin/tool-inputs.js";
 import { findRepeats } from "../../harness/suites/plugin/warnings/sent-twice.js";
 import { findUnknownTools } from "../../harness/suites/plugin/warnings/unknown-tools.js";
@@ -118,45 +116,6 @@ describe("a tool's inputs", () => {
 });
 
 describe("an error", () => {
-  const source = 'if (a.b.c) throw new TypeError("Give an id.");';
-  const explain = (error, column) => {
-    const folder = folderWith({ "src/a.js": source });
-    return explainError({ ...error, stack: `x\n    at run (${folder}/src/a.js:1:${column})` }, folder);
-  };
-
-  test.each([
-    ["that the engine raised", { name: "TypeError", message: "undefined is not an object" }, 8, true, true],
-    [
-      "of the same class, thrown on purpose on that line",
-      { name: "TypeError", message: "Give an id." },
-      22,
-      false,
-      false,
-    ],
-    ["in the plugin's own words", { name: "Error", message: "No." }, 8, false, false],
-    ["for a missing module", { name: "Error", message: "Cannot find", code: "ERR_MODULE_NOT_FOUND" }, 8, true, true],
-    ["for a missing file", { name: "Error", message: "no such file", code: "ENOENT" }, 8, false, true],
-    ["for text that is no JSON", { name: "SyntaxError", message: "JSON Parse error: x" }, 8, false, true],
-    [
-      "for a service that is away",
-      { name: "TypeError", message: "Unable to connect.", code: "ConnectionRefused" },
-      8,
-      false,
-      false,
-    ],
-    [
-      "for a program that the sandbox lacks",
-      { name: "Error", message: "spawn say ENOENT", code: "ENOENT" },
-      8,
-      false,
-      false,
-    ],
-  ])("%s", (_, error, column, inTool, inHook) => {
-    const explained = explain(error, column);
-
-    expect([explained.at, isToolCrash(explained), isHookCrash(explained)]).toEqual(["src/a.js:1", inTool, inHook]);
-  });
-
   test("of a host keeps the key that is missing, and loses its stack", () => {
     expect(withoutNoise('SchemaError(Missing key\n  at ["name"])\n  at run (/a.js:1:1)')).toBe(
       'SchemaError(Missing key at ["name"])',
@@ -210,7 +169,7 @@ test("tracing keeps a module's shape, results, errors and `this`, and records ea
   });
   const plugin = async () => hooks;
 
-  const traced = await importTraced(async () => ({ a: plugin, b: plugin, c: 1 }), {
+  const traced = await importTraced(async () => ({ a: plugin, b: plugin, c: 1 }), "", {
     plugin: "p",
     file: reader.file,
     line: 1,

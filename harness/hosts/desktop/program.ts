@@ -2,7 +2,8 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { readFileSync, writeFileSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
-import { describeError, importTraced } from "../tracing/runtime.js";
+import { importTraced } from "../injected/import-traced.js";
+import { describeError } from "../injected/origins.js";
 import type { Registration, ThrownError, TracedCall } from "../tracing/types.js";
 import { needsBun } from "./needs-bun.js";
 import { anything, argumentsOf, events, setUp } from "./stand-ins.js";
@@ -38,7 +39,7 @@ async function replay(): Promise<void> {
   let module: Record<string, unknown> = {};
   const tracing = { plugin: "", file: "/dev/null", line: job.line, onWrap: collect };
   const imported = await take({ index: -2, kind: "setup", name: "import" }, START_MS, async () => {
-    module = await importTraced(() => import(job.entry), tracing);
+    module = await importTraced((name) => import(name), job.entry, tracing);
   });
   if (!imported.finished || imported.error) return;
   if (!process.versions.bun) await watchErrors();
@@ -102,7 +103,7 @@ async function watchErrors(): Promise<void> {
   session.on("Debugger.paused", ({ params }) => {
     const stack = (params.data as { description?: string } | undefined)?.description ?? "";
     const [, name = "", message = ""] = /^(\w+)[^:]*: (.*)/.exec(stack) ?? [];
-    if (needsBun(message)) currentStep().neededBun ??= { name, message, stack };
+    if (needsBun(message)) currentStep().neededBun ??= { name, message, stack, origin: "bug" };
     session.post("Debugger.resume");
   });
   session.post("Debugger.enable");

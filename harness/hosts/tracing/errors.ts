@@ -1,14 +1,11 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { originalPositionFor, sourceContentFor, TraceMap } from "@jridgewell/trace-mapping";
+import { findOriginalColumn, removeReports } from "./catches.js";
 import { findSourceMap } from "./source-maps.js";
 import type { Frame, PluginError, ThrownError } from "./types.js";
 
-const ENGINE_ERRORS = /^((Type|Range|Reference|Syntax|URI)Error|ResolveMessage|BuildMessage)$/;
-const MISSING_MODULE = /^(ERR_)?MODULE_NOT_FOUND$|^ERR_(UNKNOWN_BUILTIN_MODULE|DLOPEN_FAILED)$/;
-const SYSTEM_CODE = /^(E(?!RR_)[A-Z_\d]+|Connection\w+|FailedToOpenSocket|Timeout)$/;
-
-/** Adds where an error arose in the plugin at `folder`, and what raised it. */
+/** Adds where an error arose in the plugin at `folder`. */
 export function explainError(
   error: ThrownError,
   folder: string,
@@ -23,41 +20,37 @@ export function explainError(
     .map((frame) => inSources({ ...frame, file: frame.file.slice(folder.length + 1) }, folders))
     .filter(({ file }) => !file.includes("node_modules/"))
     .map((frame) => (sourceFile && /^index\.\w+$/.test(frame.file) ? { ...frame, file: sourceFile } : frame));
-  return { ...error, at: own[0] && `${own[0].file}:${own[0].line}`, frames: own, origin: originOf(error, frames[0]) };
+  return { ...error, at: own[0] && `${own[0].file}:${own[0].line}`, frames: own };
 }
 
-/** By the path of a built file. A plugin's errors come by the hundred, and its map may have megabytes. */
-const maps = new Map<string, TraceMap | undefined>();
+/** By the path of a built file. A plugin's errors come by the hundred, and a file and its map may have megabytes. */
+const builtFiles = new Map<string, { lines: string[]; map?: TraceMap }>();
+
+function readBuiltFile(file: string, folders: string[]): { lines: string[]; map?: TraceMap } {
+  const path = join(folders[0] ?? "", file);
+  const known = builtFiles.get(path);
+  if (known) return known;
+  if (builtFiles.size >= 8) builtFiles.clear();
+  const found = findSourceMap(file, folders);
+  const built = {
+    lines: existsSync(path) ? readFileSync(path, "utf8").split("\n") : [],
+    map: found && new TraceMap(found),
+  };
+  builtFiles.set(path, built);
+  return built;
+}
 
 function inSources(frame: Frame, folders: string[]): Frame {
-  const key = join(folders[0] ?? "", frame.file);
-  if (!maps.has(key)) {
-    if (maps.size >= 8) maps.clear();
-    const found = findSourceMap(frame.file, folders);
-    maps.set(key, found && new TraceMap(found));
-  }
-  const map = maps.get(key);
-  const original = map && originalPositionFor(map, { line: frame.line, column: Math.max(frame.column - 1, 0) });
-  const { file, line, column } = original?.source
-    ? { file: original.source, line: original.line, column: original.column + 1 }
-    : frame;
+  const { lines, map } = readBuiltFile(frame.file, folders);
+  const builtLine = lines[frame.line - 1];
+  const column = findOriginalColumn(builtLine ?? "", frame.column);
+  const original = map && originalPositionFor(map, { line: frame.line, column: Math.max(column - 1, 0) });
+  const show = (line: string | undefined) => line && removeReports(line).slice(0, 300);
+  if (!map || !original?.source) return { ...frame, column, source: show(builtLine) };
+  const { source: file, line } = original;
   const onDisk = folders.map((each) => join(each, file)).find((path) => existsSync(path));
-  const text = (map && sourceContentFor(map, file)) ?? (onDisk && readFileSync(onDisk, "utf8"));
-  return { method: frame.method, file, line, column, source: text?.split("\n")[line - 1]?.slice(0, 300) };
-}
-
-function originOf({ name, code = "", message }: ThrownError, top: Frame | undefined): PluginError["origin"] {
-  if (MISSING_MODULE.test(code)) return "bug";
-  if (SYSTEM_CODE.test(code) || /^(fetch failed|Unable to connect)/.test(message)) return "system";
-  return ENGINE_ERRORS.test(name) && !(top && isConstructedAt(name, top)) ? "bug" : "own";
-}
-
-// `throw new TypeError("id must be a number")` has the class of a crash, and is none.
-function isConstructedAt(name: string, { file, line, column }: Frame): boolean {
-  const text = existsSync(file) ? (readFileSync(file, "utf8").split("\n")[line - 1] ?? "") : "";
-  // Engines point at `throw`, at `new`, at the class or at its bracket.
-  const found = text.matchAll(new RegExp(`(throw\\s+)?(new\\s+)?\\b(${name}|super)\\(`, "g"));
-  return [...found].some(({ index, 0: { length } }) => column > index && column <= index + length + 1);
+  const text = sourceContentFor(map, file) ?? (onDisk && readFileSync(onDisk, "utf8"));
+  return { method: frame.method, file, line, column: original.column + 1, source: show(text?.split("\n")[line - 1]) };
 }
 
 function framesOf(stack: string): Frame[] {

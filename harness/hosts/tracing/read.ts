@@ -1,7 +1,7 @@
 import { closeSync, existsSync, fstatSync, openSync, readSync } from "node:fs";
 import type { StagedPlugin } from "../types.js";
 import { explainError } from "./errors.js";
-import type { HostReply, Registration, Trace, TracedCall, TraceRecord } from "./types.js";
+import type { HostReply, Registration, ThrownError, Trace, TracedCall, TraceRecord } from "./types.js";
 
 /** Reads a trace's file as it grows. What it has read stays when the file is gone. */
 export class TraceReader {
@@ -36,22 +36,14 @@ export class TraceReader {
       this.#changedErrorHandlers = true;
       return;
     }
-    if ("deed" in record) {
-      const call = this.#calls.get(record.id);
-      if (call) call.deeds = [...call.deeds, record.deed];
-      return;
-    }
-    if ("startedHostAsNode" in record)
-      return void Object.assign(this.#calls.get(record.id) ?? {}, { startedHostAsNode: true });
-    const { id, error, ...end } = record;
-    const call = this.#calls.get(id);
-    const plugin = this.plugins.get(call?.plugin ?? "");
-    if (call)
-      this.#calls.set(id, {
-        ...call,
-        ...end,
-        error: error && explainError(error, plugin?.directory ?? "", plugin),
-      });
+    const call = this.#calls.get(record.id);
+    if (!call) return;
+    const plugin = this.plugins.get(call.plugin);
+    const explain = (error: ThrownError) => explainError(error, plugin?.directory ?? "", plugin);
+    if ("deed" in record) call.deeds = [...call.deeds, record.deed];
+    else if ("caught" in record) call.caught = [...(call.caught ?? []), explain(record.caught)];
+    else if ("error" in record) this.#calls.set(call.id, { ...call, error: explain(record.error) });
+    else this.#calls.set(call.id, { ...call, ...record });
   }
 
   #newLines(): string[] {

@@ -38,8 +38,8 @@ export interface PluginError {
   origin: "own" | "bug" | "text" | "system" | "absent";
 }
 
-/** An error as it was thrown, before its place and origin are known. */
-export type ThrownError = Omit<PluginError, "origin" | "at" | "frames">;
+/** An error as it was thrown, before its place is known. */
+export type ThrownError = Omit<PluginError, "at" | "frames">;
 
 /** What one of the host's methods, such as `session.get`, gave the plugin. */
 export interface HostReply {
@@ -80,7 +80,10 @@ export interface TracedCall extends Registration {
   error?: PluginError;
   /** For the first calls of each name and `about`: the arguments before the call, as JSON. */
   args?: string;
-  /** What a tool returned, as a type: `string`, `undefined`, `{ lines, characters }`. */
+  /**
+   * What a tool returned, as a type: `string`, `undefined`, `{ lines, characters }`.
+   * Also for a 2.x set-up that returned neither a function nor nothing.
+   */
   returned?: string;
   /** For a tool: the start of its result's text, up to 2,000 characters. */
   output?: string;
@@ -106,11 +109,13 @@ export interface Trace {
 export type TraceRecord =
   | { registered: Registration; directory?: string }
   | { id: string; began: Omit<TracedCall, "id" | "deeds"> }
+  | { id: string; error: ThrownError }
+  | { id: string; caught: ThrownError }
   | { id: string; deed: Deed }
   | { id: string; startedHostAsNode: true }
   | { reply: HostReply; directory?: string }
   | { changedErrorHandlers: true }
-  | { id: string; ms: number; returned?: string; error?: ThrownError };
+  | { id: string; ms: number; returned?: string; output?: string };
 
 /** A line that a `Clock` sends to a host. */
 export interface ClockRequest {
