@@ -5,9 +5,8 @@ import ssri from "ssri";
 import { packFiles } from "./archive.js";
 import { cachePath, exclusively, publish } from "./cache.js";
 import { hashFile, hashText } from "./digest.js";
-import { explainInstall, install } from "./install.js";
+import { describeInstaller, explainInstall, install } from "./install.js";
 import type { Manifest } from "./manifest.js";
-import { hostPlatform } from "./platform.js";
 import type { Progress } from "./types.js";
 
 export interface Unpacked {
@@ -102,7 +101,7 @@ async function installOnce(
   progress: Progress,
   fill: (folder: string) => Promise<void>,
 ) {
-  const key = hashText(JSON.stringify([hostPlatform(), ...inputs]));
+  const key = hashText(JSON.stringify([describeInstaller(), ...inputs]));
   if (isInstalled(key)) return key;
   await exclusively(key, { title: `installing the dependencies of ${name}`, progress }, async (scratch) => {
     if (isInstalled(key)) return;

@@ -1,5 +1,7 @@
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { packageRoot } from "../package.js";
+import { hostPlatform } from "./platform.js";
 import { SubjectError } from "./subject-error.js";
 import { isNetworkFailure, REGISTRY_REMEDY, Unreachable } from "./unreachable.js";
 
@@ -27,7 +29,14 @@ export interface InstallFailure {
   current?: { name: string; version: string; dependents?: Requirement[] };
 }
 
-/** Installs as both lines of OpenCode do: with Arborist and their options, and with no scripts. */
+/** What decides an install besides the package itself, for the keys of the cache. */
+export const describeInstaller = (): string =>
+  `${hostPlatform()} arborist ${createRequire(import.meta.url)("@npmcli/arborist/package.json").version}`;
+
+/**
+ * Installs as both lines of OpenCode do: with their release of Arborist and their options, and with no scripts.
+ * Releases differ in the peers that they refuse, so package.json names theirs exactly.
+ */
 export async function install(request: InstallRequest): Promise<InstallFailure | undefined> {
   const { execa } = await import("execa");
   const program = join(packageRoot, "dist/harness/provision/installer.js");

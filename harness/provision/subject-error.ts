@@ -1,4 +1,5 @@
 import { AssayError, type AssayErrorOptions, ExitCode } from "../errors.js";
+import type { Subject } from "./types.js";
 
 const exitCodes = {
   /** A script failed while the folder was packed. */
@@ -22,6 +23,8 @@ export type SubjectFailure = keyof typeof exitCodes;
 export class SubjectError extends AssayError {
   /** For `missing-dependency`: the package that the registry lacks, as `name@range`. */
   readonly dependency: string | undefined;
+  /** For a failed install: the package, and the digest of its archive. */
+  subject?: Pick<Subject, "name" | "version" | "sha256">;
 
   constructor(
     readonly reason: SubjectFailure,
@@ -30,5 +33,10 @@ export class SubjectError extends AssayError {
   ) {
     super(message, { ...options, exitCode: exitCodes[reason] });
     this.dependency = dependency;
+  }
+
+  /** Whether the hosts' own installer refuses it too. A dependency that this registry lacks says nothing of others. */
+  get isRefusedByHosts(): boolean {
+    return this.reason === "conflict" || this.reason === "unsupported";
   }
 }

@@ -5,9 +5,10 @@ import { snapshot, snapshotDigest } from "../sandbox/tree.js";
 import { withScratchFolder } from "../scratch.js";
 import { cachePath, exclusively, publish } from "./cache.js";
 import { hashFile, hashText } from "./digest.js";
+import { describeInstaller } from "./install.js";
 import { listPackages, readManifest } from "./manifest.js";
-import { hostPlatform } from "./platform.js";
 import { installAndPrune } from "./prune.js";
+import { SubjectError } from "./subject-error.js";
 import type { Progress, Subject } from "./types.js";
 
 interface Options {
@@ -37,7 +38,9 @@ export async function prepareSubject(spec: string, options: Options): Promise<Su
     await pack(spec, archive, { cwd, progress, requireSandbox, buildFolder }).finally(() => step.done());
     const sha256 = await hashFile(archive);
     const built = existsSync(buildFolder) && hashOwnFiles(buildFolder);
-    const key = hashText([sha256, built, hostPlatform(), dependencies && (await hashFile(dependencies))].join(" "));
+    const key = hashText(
+      [sha256, built, describeInstaller(), dependencies && (await hashFile(dependencies))].join(" "),
+    );
     const folder = within ? join(within, key) : cachePath("plugins", key);
     const intact = () => readInstalled(folder, sha256).catch(() => undefined);
     const installOnce = async (scratch: string) =>
@@ -69,7 +72,13 @@ async function installArchive(
   const [unpacked, staged] = [join(scratch, "unpacked"), join(scratch, "staged")];
   await unpack(archive, unpacked, { title: label, strip: 1 });
   const manifest = await readManifest(unpacked, label);
-  const installed = await provideDependencies({ archive, sha256, folder: unpacked, manifest }, { progress, lock });
+  const installed = await provideDependencies(
+    { archive, sha256, folder: unpacked, manifest },
+    { progress, lock },
+  ).catch((error) => {
+    if (error instanceof SubjectError) error.subject = { name: manifest.name, version: manifest.version, sha256 };
+    throw error;
+  });
   const own = join("node_modules", manifest.name);
   await publish(unpacked, join(staged, own));
   await copyFile(archive, join(staged, "package.tgz"));

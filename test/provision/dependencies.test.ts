@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { setUpSubjects, versionSeen } from "./subjects.js";
+import { base, setUpSubjects, versionSeen } from "./subjects.js";
 import { failureOf, filesIn } from "./support.js";
 
 test("one install serves every edit and every plugin with those dependencies, and old edits are removed", async () => {
@@ -42,7 +42,7 @@ test("peers that contradict each other are refused as the hosts refuse them, wha
 
   const error = await failureOf(prepareArchive({ peerDependencies: { core: "1.0.0", view: "2.0.0" } }));
 
-  expect(error).toMatchObject({ reason: "conflict", exitCode: 1 });
+  expect(error).toMatchObject({ reason: "conflict", isRefusedByHosts: true, subject: base, exitCode: 1 });
   expect(error.message).toMatch(
     /unable to resolve dependency tree.*@scope\/demo needs core@1.0.0.*view needs core@\^2/s,
   );

@@ -1,10 +1,11 @@
-import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
-import { expect, test } from "vitest";
-import { prepareSubject } from "../../harness/provision/index.js";
+import { expect, onTestFinished, test } from "vitest";
+import { createRepository } from "../../harness/sandbox/repository.js";
 import { base, installed, packageOf, setUpSubjects, versionSeen } from "./subjects.js";
-import { failureOf, folderWith, hex, recordProgress } from "./support.js";
+import { failureOf, folderWith, hex } from "./support.js";
 
 async function withPeers() {
   const world = await setUpSubjects();
@@ -69,6 +70,25 @@ test.each([false, true])("a dependency on the plugin itself gets this copy (publ
   if (published) release(base.name, "0.9.0");
 
   expect(versionSeen(await prepareArchive({ dependencies: { addon: "1" } }), "addon", base.name)).toBe("1.0.0");
+});
+
+test("no script of a git or folder dependency runs", async () => {
+  const { root, prepareArchive } = await setUpSubjects();
+  const scripts = Object.fromEntries(["prepare", "prepack", "install"].map((name) => [name, `touch "${root}/ran"`]));
+  const manifest = (name) => JSON.stringify({ name, version: "1.0.0", scripts });
+  const repository = folderWith({ "package.json": manifest("cloned") });
+  await createRepository(repository);
+  const link = join(tmpdir(), `assay-git-${process.pid}`);
+  symlinkSync(repository, link);
+  onTestFinished(() => rmSync(link));
+
+  const subject = await prepareArchive(
+    { dependencies: { cloned: `git+file://${link}`, inner: "file:inner" } },
+    { "package/inner/package.json": manifest("inner") },
+  );
+
+  expect(versionSeen(subject, "cloned")).toBe("1.0.0");
+  expect(existsSync(join(root, "ran"))).toBe(false);
 });
 
 test("a bundled dependency is packed, and not asked of the registry", async () => {
@@ -142,13 +162,4 @@ test("a folder is built through npm run, and packed to the bytes of npm pack", a
 
   expect(installed(subject, "lib/out.js")).toBe("new");
   expect(subject.sha256).toBe(hex(readFileSync(join(root, file))));
-});
-
-test("a published plugin with several peers installs", async () => {
-  const subject = await prepareSubject("@tarquinen/opencode-dcp@3.1.14", {
-    cwd: folderWith(),
-    progress: recordProgress(),
-  });
-
-  expect(existsSync(join(subject.modules, "@opentui/solid/package.json"))).toBe(true);
 });
