@@ -4,12 +4,17 @@ import { localBinary } from "./identify.js";
 import { type BdPin, LOCK_FILE, type Pins } from "./lock.js";
 import { bdPlatform } from "./platform.js";
 import { parseSpec } from "./spec.js";
-import { findStored, requireExecutable, type Stored, store } from "./store.js";
+import { type BinaryOptions, findStored, requireExecutable, type Stored, store } from "./store.js";
 import type { Binary, Progress, Unavailable } from "./types.js";
 import { ifUnreachable, Unreachable } from "./unreachable.js";
 
 /** The verified bd for `<version>` or `<version>=<path>`: from the cache, the release archive, or the Go module. */
-export async function provideBd(spec: string, lock: Pins, progress: Progress): Promise<Binary | Unavailable> {
+export async function provideBd(
+  spec: string,
+  lock: Pins,
+  progress: Progress,
+  options?: BinaryOptions,
+): Promise<Binary | Unavailable> {
   const { version, path } = parseSpec("bd", spec);
   const pin = lock.bd[version];
   const executable = pin?.archives[bdPlatform()]?.executable;
@@ -18,7 +23,7 @@ export async function provideBd(spec: string, lock: Pins, progress: Progress): P
     exclusively(`bd ${version}`, { title: `fetching or building bd ${version}`, progress }, async (scratch) => {
       return (await cached(version, pin)) ?? fetchOrBuild(version, pin, scratch, progress);
     });
-  const stored = (await cached(version, pin)) ?? (await obtain().catch(ifUnreachable));
+  const stored = (await cached(version, pin, options)) ?? (await obtain().catch(ifUnreachable));
   if (stored instanceof Unreachable) return unavailable(version, lock, stored.message);
   if (stored.origin === "archive") requireExecutable(`bd ${version}`, stored.sha256, executable);
   return { ...stored, pinned: pin !== undefined };
@@ -26,10 +31,10 @@ export async function provideBd(spec: string, lock: Pins, progress: Progress): P
 
 const keyOf = (version: string, integrity = "unpinned") => `bd ${version} ${bdPlatform()} ${integrity}`;
 
-async function cached(version: string, pin: BdPin | undefined): Promise<Stored | undefined> {
+async function cached(version: string, pin: BdPin | undefined, options?: BinaryOptions): Promise<Stored | undefined> {
   const origins = pin ? [pin.archives[bdPlatform()]?.integrity, pin.module].filter(Boolean) : [undefined];
   for (const integrity of origins) {
-    const found = await findStored(keyOf(version, integrity));
+    const found = await findStored(keyOf(version, integrity), options);
     if (found) return found;
   }
   return undefined;

@@ -3,7 +3,7 @@ import { localBinary } from "./identify.js";
 import { newestByLine, type Pin, type Pins } from "./lock.js";
 import { hostPlatform } from "./platform.js";
 import { parseSpec } from "./spec.js";
-import { findOrFetch, requireExecutable, type Stored } from "./store.js";
+import { type BinaryOptions, findOrFetch, requireExecutable, type Stored } from "./store.js";
 import type { Binary, Progress, Unavailable } from "./types.js";
 import { ifUnreachable, REGISTRY_REMEDY, Unreachable } from "./unreachable.js";
 
@@ -14,14 +14,23 @@ const lines = [
 type Line = (typeof lines)[number];
 
 /** The verified executable for `<version>` or `<version>=<path>`. Once it is cached, this needs no network. */
-export async function provideHost(spec: string, lock: Pins, progress: Progress): Promise<Binary | Unavailable> {
+export async function provideHost(
+  spec: string,
+  lock: Pins,
+  progress: Progress,
+  options?: BinaryOptions,
+): Promise<Binary | Unavailable> {
   const { version, path } = parseSpec("opencode", spec);
   const pin = lock.opencode[version]?.[hostPlatform()];
   if (path !== undefined) return localBinary("opencode", version, path, pin?.executable);
   const fetch = (scratch: string) => fetchHost(version, pin, scratch, progress);
-  const stored = await findOrFetch(keyOf(version, pin?.integrity), `opencode ${version}`, progress, fetch).catch(
-    ifUnreachable,
-  );
+  const stored = await findOrFetch(
+    keyOf(version, pin?.integrity),
+    `opencode ${version}`,
+    progress,
+    fetch,
+    options,
+  ).catch(ifUnreachable);
   if (stored instanceof Unreachable) {
     const cause = `opencode ${version} is not in the cache, and the npm registry did not deliver it (${stored.message}).`;
     const remedy = `${REGISTRY_REMEDY}, or name a local binary with --host ${version}=<path>.`;

@@ -2,12 +2,16 @@ import compare from "semver/functions/compare.js";
 import { AssayError, ExitCode } from "../errors.js";
 import type { Pins } from "./lock.js";
 import { hostPlatform } from "./platform.js";
-import { findOrFetch, requireExecutable } from "./store.js";
+import { type BinaryOptions, findOrFetch, requireExecutable } from "./store.js";
 import type { Binary, Progress, Unavailable } from "./types.js";
 import { REGISTRY_REMEDY, Unreachable } from "./unreachable.js";
 
 /** The Node that OpenCode Desktop runs plugins under: the newest in the lock. Once it is cached, this needs no network. */
-export async function provideNode(lock: Pins, progress: Progress): Promise<Binary | Unavailable> {
+export async function provideNode(
+  lock: Pins,
+  progress: Progress,
+  options?: BinaryOptions,
+): Promise<Binary | Unavailable> {
   const pins = lock.node ?? {};
   const version = Object.keys(pins).sort(compare).at(-1) ?? "";
   // Node needs no AVX2, so it has no baseline build.
@@ -30,7 +34,7 @@ export async function provideNode(lock: Pins, progress: Progress): Promise<Binar
     return fetchFromRegistry({ name: "node", release, pin, keysOf: () => [key] }, scratch, progress);
   };
   try {
-    const stored = await findOrFetch(key, `node ${version}`, progress, fetch);
+    const stored = await findOrFetch(key, `node ${version}`, progress, fetch, options);
     requireExecutable(`node ${version}`, stored.sha256, pin.executable);
     return { ...stored, pinned: true };
   } catch (error) {

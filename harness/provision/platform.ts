@@ -19,12 +19,17 @@ export const bdPlatform = (): string => `${system()}_${process.arch === "x64" ? 
 
 const system = () => (process.platform === "win32" ? "windows" : process.platform);
 
-const thisMachine = (): Machine => ({
-  os: system(),
-  arch: process.arch,
-  avx2: process.arch === "x64" && hasAvx2(),
-  musl: familySync() === MUSL,
-});
+let machine: Machine | undefined;
+
+function thisMachine(): Machine {
+  machine ??= {
+    os: system(),
+    arch: process.arch,
+    avx2: process.arch === "x64" && hasAvx2(),
+    musl: familySync() === MUSL,
+  };
+  return machine;
+}
 
 // When in doubt the answer is no, because the baseline build runs everywhere.
 function hasAvx2(): boolean {

@@ -16,7 +16,7 @@ const VERSIONS_KEPT = 2;
 const MOST_KEPT = 100;
 const LONGEST_KEPT_MS = 30 * 24 * 3_600_000;
 
-/** Installs a plugin with no risk that another run removes it, and then removes what is no longer wanted. */
+/** Installs a plugin with no risk that another run removes it, and if the cache grew, removes what is no longer wanted. */
 export async function installAndPrune<Result>(
   source: string,
   plugin: string,
@@ -27,11 +27,12 @@ export async function installAndPrune<Result>(
     mkdirSync(cachePath("uses"), { recursive: true });
     writeFileSync(use, "");
   });
+  const isNew = !existsSync(cachePath("plugins", plugin));
   const result = await install().catch(async (error) => {
     await whileLocked(() => rmSync(use));
     throw error;
   });
-  await whileLocked(prune);
+  if (isNew) await whileLocked(prune);
   return result;
 }
 

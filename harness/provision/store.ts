@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { chmod, readFile, writeFile } from "node:fs/promises";
+import { chmod, readFile, stat, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { z } from "zod";
 import { AssayError, ExitCode } from "../errors.js";
@@ -19,15 +19,23 @@ const receipt = z.object({
 type Receipt = z.infer<typeof receipt>;
 export type Stored = Omit<Binary, "pinned">;
 
-/** The executable that was kept under this key, hashed anew. A receipt that is unreadable counts as none. */
-export async function findStored(key: string): Promise<Stored | undefined> {
+export interface BinaryOptions {
+  /** Hashes a cached executable only if its device, inode, size or change time differs from the last time. */
+  rememberDigest?: boolean;
+}
+
+/** Some file systems keep times in steps this long, so a newer file could change again unnoticed. */
+const CLOCK_STEP_MS = 2_000;
+
+/** The executable that was kept under this key, if its digest holds. A receipt that is unreadable counts as none. */
+export async function findStored(key: string, { rememberDigest }: BinaryOptions = {}): Promise<Stored | undefined> {
   const found = await readFile(receiptPath(key), "utf8")
     .then((text) => receipt.parse(JSON.parse(text)))
     .catch(() => undefined);
   if (!found || !existsSync(binaryPath(found))) return undefined;
   const { format: _, ...stored } = found;
   const path = binaryPath(found);
-  const observed = await hashFile(path);
+  const observed = rememberDigest ? await hashIfChanged(path, found.sha256) : await hashFile(path);
   if (observed === found.sha256) return { ...stored, path };
   throw new AssayError(`The cached executable of ${found.name} ${found.version} does not match its digest.`, {
     exitCode: ExitCode.digestMismatch,
@@ -42,9 +50,10 @@ export async function findOrFetch(
   title: string,
   progress: Progress,
   fetch: (scratch: string) => Promise<Stored>,
+  options?: BinaryOptions,
 ) {
   const fetchOnce = async (scratch: string) => (await findStored(key)) ?? fetch(scratch);
-  return (await findStored(key)) ?? exclusively(key, { title: `fetching ${title}`, progress }, fetchOnce);
+  return (await findStored(key, options)) ?? exclusively(key, { title: `fetching ${title}`, progress }, fetchOnce);
 }
 
 /** Moves a verified executable into the cache, to be found under each of the keys. */
@@ -67,6 +76,17 @@ export function requireExecutable(title: string, observed: string, expected: str
     facts: { expected, observed },
     remedy: "Its archive matches, so the lock contradicts itself. Restore assay.lock.json from version control.",
   });
+}
+
+async function hashIfChanged(path: string, expected: string): Promise<string> {
+  const { dev, ino, size, ctimeNs, ctimeMs } = await stat(path, { bigint: true });
+  const [state, lastVerified] = [[dev, ino, size, ctimeNs].join(" "), `${path}.verified`];
+  if ((await readFile(lastVerified, "utf8").catch(() => undefined)) === state) return expected;
+  const isSettled = Date.now() - Number(ctimeMs) > CLOCK_STEP_MS;
+  const observed = await hashFile(path);
+  // A cache that is read-only remembers nothing.
+  if (isSettled && observed === expected) await writeFile(lastVerified, state).catch(() => {});
+  return observed;
 }
 
 const binaryPath = ({ sha256, name }: Pick<Receipt, "sha256" | "name">) => cachePath("binaries", sha256, name);

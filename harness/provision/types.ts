@@ -3,7 +3,7 @@ export interface Binary {
   name: "opencode" | "bd" | "node";
   version: string;
   path: string;
-  /** Of the executable, taken by this run. */
+  /** Of the executable, verified by this run unless it asked for `rememberDigest`. */
   sha256: string;
   origin: "registry" | "archive" | "module" | "local";
   pinned: boolean;

@@ -1,4 +1,5 @@
 import { type Lock, prepareSubject, provideBd, provideHost, provideNode } from "../provision/index.js";
+import type { BinaryOptions } from "../provision/store.js";
 import type { Binary, Progress, Subject, Unavailable } from "../provision/types.js";
 import type { SuitePlan } from "./matrix.js";
 
@@ -10,7 +11,7 @@ export interface Resources {
   node?: Binary | Unavailable;
 }
 
-export interface SupplyOptions {
+export interface SupplyOptions extends BinaryOptions {
   root: string;
   lock: Lock;
   progress: Progress;
@@ -32,9 +33,9 @@ export async function gatherResources(plans: SuitePlan[], options: SupplyOptions
   );
   const fetching = provideEach(
     cells.map(({ host }) => host),
-    async (spec) => options.verified?.hosts.get(spec) ?? provideHost(spec, lock, progress),
+    async (spec) => options.verified?.hosts.get(spec) ?? provideHost(spec, lock, progress, options),
   );
-  const node = options.node ? provideNode(lock, progress) : undefined;
+  const node = options.node ? provideNode(lock, progress, options) : undefined;
   // All is awaited before an error is thrown, so that nothing is cut off half-written.
   await Promise.allSettled([packing, fetching, node]);
   const [hosts, subjects] = [await fetching, await packing];
@@ -44,7 +45,7 @@ export async function gatherResources(plans: SuitePlan[], options: SupplyOptions
     node: await node,
     bd: await provideEach(
       cells.map(({ bd }) => bd),
-      async (spec) => options.verified?.bd.get(spec) ?? provideBd(spec, lock, progress),
+      async (spec) => options.verified?.bd.get(spec) ?? provideBd(spec, lock, progress, options),
     ),
   };
 }

@@ -52,6 +52,7 @@ export async function runCases(request: RunRequest): Promise<string> {
         subjects: request.subjects,
         node: request.node,
         verified: watch?.resources,
+        rememberDigest: watch && !request.fresh,
       }),
       describeRun(request, plans, sandboxing.isolation, lock.digest),
     ]);

@@ -3,7 +3,8 @@ import { appendFileSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFi
 import { connect } from "node:net";
 import { dirname, join } from "node:path";
 import { execaSync } from "execa";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import * as digest from "../../harness/provision/digest.js";
 import { provideHost, publishedHosts, resolveHostSpecs } from "../../harness/provision/index.js";
 import { hostPlatform } from "../../harness/provision/platform.js";
 import { firstOrAll } from "../support/assay.js";
@@ -174,6 +175,22 @@ describe("a registry that does not deliver blocks the host, and its address stay
 });
 
 describe("the cache", () => {
+  test("remembers a digest on request, until the executable's file changes", async () => {
+    const { publishHost, progress } = await setUp();
+    const { lock } = publishHost("2.2.5");
+    const provide = (rememberDigest) => provideHost("2.2.5", lock, progress, { rememberDigest });
+    const { path } = (await provide(true)) as { path: string };
+    vi.setSystemTime(Date.now() + 5_000);
+    onTestFinished(() => void vi.useRealTimers());
+    const hashFile = vi.spyOn(digest, "hashFile");
+
+    for (const rememberDigest of [true, true, true, false]) await provide(rememberDigest);
+
+    expect(hashFile).toHaveBeenCalledTimes(2);
+    appendFileSync(path, "# changed");
+    expect(await failureOf(provide(true))).toMatchObject({ exitCode: 4 });
+  });
+
   test("refuses an executable that changed, and refetches one that is gone or whose receipt is damaged", async () => {
     const { publishHost, cache, progress } = await setUp();
     const { lock } = publishHost("2.2.5");
