@@ -1,15 +1,14 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import { Server } from "@modelcontextprotocol/sdk/server/index.js";
-import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
+import { buffer } from "node:stream/consumers";
 import {
-  CallToolRequestSchema,
   type CallToolResult,
-  CallToolResultSchema,
-  ListToolsRequestSchema,
-} from "@modelcontextprotocol/sdk/types.js";
+  isCallToolResult,
+  Server,
+  WebStandardStreamableHTTPServerTransport,
+} from "@modelcontextprotocol/server";
 import type { McpFunction, McpTools } from "./types.js";
 
 export interface McpServers {
@@ -26,10 +25,9 @@ export async function startMcpServers(servers: Record<string, McpTools>): Promis
     if (!name || !tools) return void response.writeHead(404).end();
     // These servers send nothing unasked, so they offer no event stream.
     if (request.method !== "POST") return void response.writeHead(405, { allow: "POST" }).end();
-    const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined, enableJsonResponse: true });
-    response.once("close", () => transport.close());
-    await serverOf(name, tools).connect(transport);
-    await transport.handleRequest(request, response);
+    const server = serverOf(name, tools);
+    response.once("close", () => server.close());
+    await answer(server, request, response).catch(() => response.destroy());
   });
   await once(http.listen(0, "127.0.0.1"), "listening");
   const origin = `http://127.0.0.1:${(http.address() as AddressInfo).port}`;
@@ -39,20 +37,28 @@ export async function startMcpServers(servers: Record<string, McpTools>): Promis
   };
 }
 
+async function answer(server: Server, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
+  await server.connect(transport);
+  const sent = { method: "POST", headers: request.headers as Record<string, string>, body: await buffer(request) };
+  const reply = await transport.handleRequest(new Request("http://127.0.0.1/", sent));
+  response.writeHead(reply.status, Object.fromEntries(reply.headers)).end(await reply.text());
+}
+
 function serverOf(name: string, given: McpTools): Server {
   const tools = Object.entries(given).map(([name, tool]) => ({
     name,
     ...(typeof tool === "function" ? { run: tool } : tool),
   }));
   const server = new Server({ name, version: "1.0.0" }, { capabilities: { tools: {} } });
-  server.setRequestHandler(ListToolsRequestSchema, () => ({
+  server.setRequestHandler("tools/list", () => ({
     tools: tools.map(({ name, description = name, schema }) => ({
       name,
       description,
-      inputSchema: { type: "object", ...(schema ?? { properties: {}, additionalProperties: true }) },
+      inputSchema: { type: "object" as const, ...(schema ?? { properties: {}, additionalProperties: true }) },
     })),
   }));
-  server.setRequestHandler(CallToolRequestSchema, ({ params }) => {
+  server.setRequestHandler("tools/call", ({ params }) => {
     const tool = tools.find((each) => each.name === params.name);
     if (!tool) throw new Error(`The MCP server ${name} has no tool ${params.name}.`);
     return resultOf(tool.run, params.arguments ?? {});
@@ -63,9 +69,7 @@ function serverOf(name: string, given: McpTools): Server {
 async function resultOf(run: McpFunction, input: Record<string, unknown>): Promise<CallToolResult> {
   try {
     const value = await run(input);
-    if (value && typeof value === "object" && "content" in value && CallToolResultSchema.safeParse(value).success) {
-      return value as CallToolResult;
-    }
+    if (isCallToolResult(value)) return value;
     return { content: [{ type: "text", text: typeof value === "string" ? value : (JSON.stringify(value) ?? "") }] };
   } catch (error) {
     return { isError: true, content: [{ type: "text", text: error instanceof Error ? error.message : String(error) }] };

@@ -1,4 +1,7 @@
-import { type Expression, parseExpressionAt } from "acorn";
+import { createRequire } from "node:module";
+
+// To import it, Node would first scan its half a megabyte for exports, in every worker.
+const { parseExpression }: typeof import("@babel/parser") = createRequire(import.meta.url)("@babel/parser");
 
 /** The fixtures that a function takes: their names, or `any` where its parameter could reach every fixture. */
 export type Taken = string[] | "any";
@@ -18,15 +21,15 @@ export function takenBy(fn: (...args: never[]) => unknown, index = 0): Taken {
   for (const property of pattern.properties) {
     if (property.type === "RestElement" || property.computed) return "any";
     const { key } = property;
-    names.push(key.type === "Identifier" ? key.name : String(key.type === "Literal" && key.value));
+    names.push(key.type === "Identifier" ? key.name : String("value" in key && key.value));
   }
   return names;
 }
 
 // A bound or native function has no source to parse.
-function parseFunction(source: string): Expression | undefined {
+function parseFunction(source: string): ReturnType<typeof parseExpression> | undefined {
   try {
-    return parseExpressionAt(source, 0, { ecmaVersion: "latest", sourceType: "module" });
+    return parseExpression(source, { sourceType: "module" });
   } catch {
     return undefined;
   }
