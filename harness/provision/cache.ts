@@ -21,11 +21,11 @@ export const cachePath = (...parts: string[]): string => join(cacheFolder(), ...
  */
 export async function exclusively<Result>(
   key: string,
-  waiting: { title: string; progress: Progress },
+  { within = cachePath("work"), ...waiting }: { title: string; progress: Progress; within?: string },
   work: (scratch: string) => Promise<Result>,
 ): Promise<Result> {
   const { onExit } = await import("signal-exit");
-  const name = cachePath("work", `${PREFIX}${hashText(key).slice(0, 16)}`);
+  const name = join(within, `${PREFIX}${hashText(key).slice(0, 16)}`);
   const release = await acquire(name, waiting).catch(explainUnwritable);
   try {
     await sweep(name);

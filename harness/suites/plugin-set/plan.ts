@@ -46,7 +46,7 @@ export function whyNotRun(host: string, plugin: Plugin, all: Plugin[], current: 
   const { installed, error } = releaseOn(host, plugin);
   if (error) {
     // The hosts never install the packages of a copy. A dependency that this registry lacks says nothing of others.
-    const isRefused = error instanceof SubjectError && ["conflict", "unsupported"].includes(error.reason);
+    const isRefused = error instanceof SubjectError && error.isRefusedByHosts;
     const isCopy = isAbsolute(onHost?.release.source ?? "");
     return { outcome: isRefused && !isCopy ? "failed" : "blocked", reason: error.message };
   }
