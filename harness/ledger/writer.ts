@@ -32,10 +32,11 @@ export interface WriterOptions {
 
 /** Writes one run's ledger as the run goes. A record's blobs are on disk before its line is. */
 export class LedgerWriter {
+  /** Gives a text as this ledger would keep it, without secrets and paths. */
+  readonly scrub: (text: string) => string;
   readonly #file: number;
   readonly #secrets: string[];
   readonly #secretForms: string[];
-  readonly #scrub: (text: string) => string;
   readonly #clean: ((text: string) => string) | undefined;
   readonly #shortSecrets: RegExp | undefined;
   readonly #withheldPaths: string[];
@@ -56,7 +57,7 @@ export class LedgerWriter {
     this.#withheldPaths = withheldFiles.map((path) => `${realpathSync(path)}/`);
     const telling = secrets.filter((secret) => !isSwitch(secret));
     this.#secretForms = secretForms(telling.filter(({ length }) => length >= SHORTEST_IN_PIECES));
-    this.#scrub = scrubber(telling, placeholders);
+    this.scrub = scrubber(telling, placeholders);
     this.#clean = supplied && cleaner([...supplied, ...telling]);
     const short = telling.filter((secret) => secret.length >= SHORTEST_IN_FILES && !isLongSecret(secret));
     this.#shortSecrets = short[0] ? wordPattern([...secretForms(short), ...shortForms(short)]) : undefined;
@@ -70,7 +71,7 @@ export class LedgerWriter {
     const parsed = ledgerRecord.safeParse(JSON.parse(JSON.stringify({ ...kept, seq: this.#seq, prev: this.#head })));
     if (!parsed.success) throw new Error(`A malformed ${draft.type} record:\n${z.prettifyError(parsed.error)}`);
     const record = mapFields(ledgerRecord, parsed.data, {
-      string: this.#scrub,
+      string: this.scrub,
       text: (text) => this.#store(text),
       file: (file) =>
         this.#withheld.has(file.blob) && !this.#stored.has(file.blob) ? { ...file, withheld: true } : file,
@@ -149,7 +150,7 @@ export class LedgerWriter {
 
   #store(value: Text): Text {
     if (typeof value !== "string" && !value.blobs.some((blob) => this.#withheld.has(blob))) return value;
-    const text = this.#scrub(this.#read(value));
+    const text = this.scrub(this.#read(value));
     if (text.length <= LONGEST_INLINE) return text;
     return { blobs: chunk(text).map((part) => this.#writeBlob(Buffer.from(part))), bytes: Buffer.byteLength(text) };
   }

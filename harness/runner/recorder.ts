@@ -137,7 +137,9 @@ export class Recorder {
   }
 
   #append(result: ResultDraft): void {
-    this.reuse?.noteResult(this.#open.get(result.id)?.cell ?? -1, result);
+    // The cache keeps the reason for a failure.
+    const reason = result.reason && this.ledger.scrub(result.reason);
+    this.reuse?.noteResult(this.#open.get(result.id)?.cell ?? -1, { ...result, reason });
     this.ledger.append(result);
     this.#open.delete(result.id);
     this.results++;

@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { cacheFolder } from "../../harness/provision/index.js";
 import { assay, assayJson, folderWith } from "../support/assay.js";
@@ -25,4 +27,19 @@ test("nothing that a set-up supplies is in its ledger, its archive, a report or 
   expect(made.map(({ exitCode }) => exitCode)).toEqual([0, 0, 0, 0]);
   expect(holding(cwd)).toEqual([]);
   expect(holding(cacheFolder(), ["plugins/*/node_modules/teller/**", "results/check-*"])).toEqual([]);
+});
+
+test("a short secret that a case fails on is in neither the ledger nor the cache", async () => {
+  const source =
+    'import { expect, test } from "opencode-assay";\ntest("a", () => expect(process.env.DB_PASSWORD).toBe(""));';
+  const cwd = folderWith({ "a.case.ts": source });
+  const secret = values.find(({ length }) => length < 16);
+
+  const run = await assayJson(cwd, ["run", "--host", "1.19.5"], { env: { DB_PASSWORD: secret } });
+
+  expect(run.result("a").reason).toContain("<secret>");
+  expect(holding(cwd)).toEqual([]);
+  expect(
+    holding(cacheFolder(), ["results/*.json"]).filter((path) => readFileSync(join(cacheFolder(), path)).includes(cwd)),
+  ).toEqual([]);
 });
