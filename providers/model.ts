@@ -1,6 +1,6 @@
 import { type Answer, type Refusal, refusal } from "./answers.js";
 import type { LiveModel } from "./relay/live.js";
-import { whyRefused } from "./rules.js";
+import { findBrokenRules } from "./rules.js";
 import { Script } from "./script.js";
 import type { Step, StepContext } from "./step.js";
 import { say, summary } from "./steps.js";
@@ -24,6 +24,8 @@ export class ScriptedModel {
   readonly #problems: Problem[] = [];
   readonly #live: LiveModel | undefined;
   #calls = 0;
+  /** From then on the history holds a real model's ids, and its own service judges the requests. */
+  #hasAskedLive = false;
 
   constructor(vocabulary: Vocabulary, live?: LiveModel) {
     this.#live = live;
@@ -31,8 +33,15 @@ export class ScriptedModel {
   }
 
   async decide(request: ModelRequest, hangUp: AbortSignal): Promise<Decision> {
-    const reason = this.lenient ? undefined : whyRefused(request);
-    if (reason) return this.refuse(`request ${request.index}`, refusal("invalid", reason));
+    const broken = this.lenient || this.#hasAskedLive ? [] : findBrokenRules(request);
+    if (broken.length > 0) {
+      const providers = [...new Set(broken.map(({ provider }) => provider))].join(" and ");
+      const rules = broken
+        .map(({ rule }) => rule)
+        .join(" ")
+        .replace(/\.$/, "");
+      return this.refuse(`request ${request.index}, as ${providers} would`, refusal("invalid", rules));
+    }
     if (request.purpose === "title")
       return { ...(await this.#play(say("A title"), request, hangUp)), label: "a title" };
     const step = this.script.take(request) ?? (this.tolerant ? fallback(request) : undefined);
@@ -69,6 +78,7 @@ export class ScriptedModel {
       expectChild: (prompt, steps) => this.script.expectChild(request.session, prompt, steps),
       askLive: async () => {
         if (!this.#live) throw new Error("this run has no live model, and no recording of one");
+        this.#hasAskedLive = true;
         return this.#live.ask(request, hangUp);
       },
       relabel: (better) => {

@@ -9,7 +9,7 @@ export const gemini: Codec = {
   dialect: "gemini",
   pathFor: (model) => `/models/${model}:streamGenerateContent?alt=sse`,
   route: /\/models\/([^/]+):streamGenerateContent$/,
-  toolName: /^[a-zA-Z_][a-zA-Z0-9_.:-]{0,63}$/,
+  toolName: /^[a-zA-Z_][a-zA-Z0-9_.:-]{0,127}$/,
   parse,
   refusedSchemas: (body) =>
     declarationsOf(request.parse(body)).flatMap(({ name, ...declaration }) => {

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { z } from "zod";
 import { type Completion, DEFAULT_USAGE, type RefusalCause } from "../answers.js";
 import type { Conversation, Message } from "../types.js";
@@ -92,11 +93,15 @@ function stream(completion: Completion, { id, model }: { id: string; model: stri
   };
 }
 
+/** As a real signature does, it shows whether the thinking has come back unchanged. */
+export const signThinking = (thinking: string): string =>
+  `scripted-${createHash("sha256").update(thinking).digest("hex").slice(0, 8)}`;
+
 function blocksOf({ reasoning, text, calls }: Completion): Block[] {
   const blocks: Block[] = [];
   if (reasoning !== undefined) {
     const thoughts = deltas(reasoning).map((thinking) => ({ type: "thinking_delta", thinking }));
-    const signature = { type: "signature_delta", signature: "scripted" };
+    const signature = { type: "signature_delta", signature: signThinking(reasoning) };
     blocks.push({ start: { type: "thinking", thinking: "" }, deltas: [...thoughts, signature] });
   }
   if (text !== undefined) {

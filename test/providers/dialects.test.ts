@@ -5,7 +5,7 @@ import { serialize } from "../../providers/dialects/codec.js";
 import { CODECS } from "../../providers/dialects/index.js";
 import { parseRequest } from "../../providers/receive.js";
 import { inspect } from "../../providers/relay/inspect.js";
-import { whyRefused } from "../../providers/rules.js";
+import { findBrokenRules } from "../../providers/rules.js";
 import { DIALECTS, hear, wire } from "./support.js";
 
 const seeded = { seed: 4, numRuns: 150 };
@@ -47,7 +47,7 @@ describe.each(DIALECTS)("%s", (dialect) => {
       const parsed = receive(JSON.stringify(wire(dialect, sent)), sent.model);
       const { model, system, tools, messages } = parsed;
       expect({ model, system, tools, messages }).toEqual(sent);
-      expect(whyRefused(parsed)).toBeUndefined();
+      expect(findBrokenRules(parsed)).toEqual([]);
     });
     fc.assert(property, seeded);
   });
@@ -63,7 +63,7 @@ describe.each(DIALECTS)("%s", (dialect) => {
       fc.pre(results.length > 0);
       const lost = results[choice % results.length];
       const body = wire(dialect, { ...sent, messages: sent.messages.filter((message) => message !== lost) });
-      expect(whyRefused(receive(JSON.stringify(body)))).toMatch(`the call ${lost.callId} of`);
+      expect(findBrokenRules(receive(JSON.stringify(body)))[0].rule).toMatch(`the call ${lost.callId} of`);
     });
     fc.assert(property, seeded);
   });

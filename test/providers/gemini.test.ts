@@ -56,7 +56,7 @@ test("a request with a refused schema gets Google's 400, and takes no step", asy
     body: JSON.stringify({ contents: [], tools: [{ functionDeclarations }] }),
   });
 
-  const message = expect.stringContaining("in the tool tag, parameters.properties[field].items is missing");
+  const message = expect.stringContaining('Google would: In the tool "tag", parameters.properties[field].items is');
   expect(JSON.parse(raw).error).toEqual({ code: 400, status: "INVALID_ARGUMENT", message });
   expect(guards()).toEqual(["refused-request", "unused-step"]);
 });
