@@ -41,8 +41,13 @@ export const question = (text: string, choices: string[], options?: { multiple?:
 /** The model runs a script in code mode. */
 export const execute = (code: string): Step => calling(labelOf("execute", code), "execute", { code });
 
-/** The model hands a task to a child session, whose script is `steps`. */
-export const subagent = (agent: string, prompt: string, steps: Step[], options?: { background?: boolean }): Step =>
+/** The model hands a task to a child session, whose script is `steps`. `resume` is the id of an earlier child. */
+export const subagent = (
+  agent: string,
+  prompt: string,
+  steps: Step[],
+  options?: { background?: boolean; resume?: string },
+): Step =>
   step(labelOf("subagent", agent, prompt, options), async (context) => {
     context.expectChild(prompt, steps);
     return completion({

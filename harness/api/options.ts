@@ -30,6 +30,10 @@ export interface Settings {
   model?: string;
   /** How long the host waits for the next chunk of a stream. */
   chunkTimeoutMs?: number;
+  /** Has the host take the snapshots of files that `session.undo()` needs. They slow each turn. */
+  snapshots?: boolean;
+  /** Offers the tool `todowrite` on 2.x too, where it is experimental. */
+  todos?: boolean;
   /** With false the suite's subject is left out. A suite that loads several takes a list of those to keep. */
   subject?: boolean | string[];
   /** The subject's options, over those of the suite. */
@@ -139,7 +143,7 @@ const credential = z.union(
 
 // Cases are not type-checked when they run, and a mistyped key would be a rule that silently does not apply.
 const openOptions = anyOf(
-  "commands models model chunkTimeoutMs subject options plugins config files from name beads beside git trace deadlineMs",
+  "commands models model chunkTimeoutMs snapshots todos subject options plugins config files from name beads beside git trace deadlineMs",
 ).extend({
   permissions: rules.optional(),
   agents: z
@@ -185,6 +189,8 @@ export function toConfig(settings: Settings, url: string, dialect: Dialect, plug
     agents: Object.fromEntries(agents),
     commands: settings.commands ?? {},
     plugins,
+    snapshots: settings.snapshots,
+    todos: settings.todos,
     raw: settings.config ?? {},
   };
 }

@@ -50,6 +50,8 @@ export class ProjectState {
   tuiServer?: Connection;
   /** The sessions that the case holds. */
   readonly sessions = new Set<string>();
+  /** The messages of child sessions that a turn has shown, which one that resumes the child does not show again. */
+  readonly childMessages = new Set<string>();
   /** What the last boot found. */
   ignoredConfig: string[] = [];
   plugins: PluginState[] = [];
@@ -101,6 +103,10 @@ export class ProjectState {
     this.#booted = true;
     this.world.use();
     return this.#workspace;
+  }
+
+  get hasSnapshots(): boolean {
+    return this.#settings.snapshots !== undefined;
   }
 
   async start(): Promise<void> {

@@ -80,6 +80,28 @@ export class Session {
     return this.#state.workspace.sessions.stop(this.id);
   }
 
+  /** Undoes the last turn, as `/undo` does. The next input makes that final. */
+  async undo(): Promise<void> {
+    const { journal, workspace, caseRun, hasSnapshots } = this.#state;
+    if (!hasSnapshots) {
+      const remedy =
+        "Open the project with `snapshots: true`, or with `snapshots: false` to leave the files as they are.";
+      throw caseRun.trip("config", `session.undo() puts files back only if the host took snapshots. ${remedy}`);
+    }
+    journal.action("undo the last turn");
+    if (!(await workspace.sessions.undo(this.id)))
+      throw new Error("The session has no turn to undo. Send a prompt first.");
+  }
+
+  /** As `/redo` does: 1.x brings back one undone turn, and 2.x all of them. */
+  async redo(): Promise<void> {
+    this.#state.journal.action("redo");
+    if (await this.#state.workspace.sessions.redo(this.id)) return;
+    throw new Error(
+      "The session has no turn to redo. Call session.redo() after session.undo(), before any further input.",
+    );
+  }
+
   async fork(): Promise<Session> {
     this.#state.journal.action("fork the session");
     return new Session(this.#state, await this.#state.workspace.sessions.fork(this.id), true);
@@ -109,7 +131,7 @@ export class Session {
     return (await this.#state.workspace.permissions.pending()).filter(({ session }) => session === this.id);
   }
 
-  /** What the host has stored, oldest first. */
+  /** What the host has stored, oldest first, without what is undone. */
   messages(): Promise<StoredMessage[]> {
     return this.#state.workspace.sessions.messages(this.id);
   }

@@ -111,7 +111,7 @@ export class RunningTurn {
     lostAnswer.catch(() => {});
     prompts.on("asked", onAsked).on("question", onQuestion);
     try {
-      const known = new Set((await earlier).map(({ id }) => id));
+      const known = new Set([...this.#state.childMessages, ...(await earlier).map(({ id }) => id)]);
       const turn = await this.#collect(await Promise.race([run(onAccepted), lostAnswer]), known);
       this.#refuseUnused("answers than permission prompts", answers, this.#asked);
       this.#refuseUnused("replies than questions", replies, this.#questions);
@@ -170,7 +170,8 @@ export class RunningTurn {
     );
     const children: Turn["children"] = [];
     for (const session of others) {
-      const { requests, calls } = await read(session);
+      const { requests, calls, messages } = await read(session);
+      for (const { id } of messages) this.#state.childMessages.add(id);
       children.push({ session, requests, calls });
     }
     const own = await read(this.#session);

@@ -68,6 +68,10 @@ export interface ProjectConfig {
   hasOwnPlugins?: boolean;
   /** The addresses of MCP servers, by name. */
   mcp?: Record<string, string>;
+  /** Whether the host keeps the snapshots with which an undo puts files back. */
+  snapshots?: boolean;
+  /** Whether the model is offered `todowrite`, where the line does not offer it anyway. */
+  todos?: boolean;
   /** Further keys, in the host's own spelling. */
   raw: Record<string, unknown>;
 }
@@ -288,6 +292,10 @@ export interface Sessions {
   follow(id: string, act: () => Promise<unknown>, onAccepted: () => void): Promise<TurnEnd>;
   compact(id: string): Promise<TurnEnd>;
   stop(id: string): Promise<void>;
+  /** These two do what the TUI's `/undo` and `/redo` do, and give whether there was a turn for it. */
+  undo(id: string): Promise<boolean>;
+  redo(id: string): Promise<boolean>;
+  /** Without those that are undone. */
   messages(id: string): Promise<StoredMessage[]>;
   info(id: string): Promise<SessionInfo>;
   children(id: string): Promise<SessionInfo[]>;

@@ -17,6 +17,9 @@ export function findIgnored(written: unknown, reported: unknown, path = ""): str
 export const mapValues = <From, To>(record: Record<string, From>, map: (value: From) => To): Record<string, To> =>
   Object.fromEntries(Object.entries(record).map(([key, value]) => [key, map(value)]));
 
+export const withoutUnset = (record: Record<string, unknown>): Record<string, unknown> =>
+  Object.fromEntries(Object.entries(record).filter(([, value]) => value !== undefined));
+
 /** An MCP server's entry in a config, which both lines spell alike. */
 export const remoteMcp = (url: string): unknown => ({ type: "remote", url, oauth: false });
 

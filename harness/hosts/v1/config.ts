@@ -26,6 +26,7 @@ export function formatConfig(config: ProjectConfig, root: string): Record<string
     permission: formatRules(config.permissions),
     agent: mapValues(config.agents, formatAgent),
     command: config.commands,
+    snapshot: config.snapshots,
     ...config.raw,
     plugin:
       plugins.length > 0 || config.hasOwnPlugins

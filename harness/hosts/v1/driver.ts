@@ -27,8 +27,10 @@ const vocabulary: Vocabulary = {
   },
   formatCall({ tool, input }) {
     const { path, agent, ...rest } = input;
-    if (tool === "subagent")
-      return { tool: toV1Name(tool), input: { description: "task", subagent_type: agent, ...rest } };
+    if (tool === "subagent") {
+      const { resume, ...given } = rest;
+      return { tool: toV1Name(tool), input: { description: "task", subagent_type: agent, task_id: resume, ...given } };
+    }
     if (["read", "write", "edit"].includes(tool)) return { tool, input: { filePath: path, ...rest } };
     return { tool: toV1Name(tool), input };
   },

@@ -10,7 +10,7 @@ import { toV1Name } from "../tool-names.js";
 import type { HostEvent, Input, SessionInfo, Sessions, TurnEnd } from "../types.js";
 import { splitModel } from "../uptake.js";
 import type { Api } from "./api.js";
-import { endOf, message, readMessage } from "./transcript.js";
+import { endOf, type Message, message, readMessage } from "./transcript.js";
 
 const session = z.object({
   id: z.string(),
@@ -19,6 +19,7 @@ const session = z.object({
   parentID: z.string().optional(),
   agent: z.string().optional(),
   model: z.object({ providerID: z.string(), id: z.string() }).optional(),
+  revert: z.object({ messageID: z.string() }).optional(),
 });
 
 // The event for a stored part of a user's message. The model's parts have a `time`.
@@ -102,6 +103,27 @@ export function sessionsOf(host: DrivenHost, api: Api, directory: string, declin
     });
   }
 
+  // An undo only marks a message. It and the later ones are deleted with the next input.
+  async function history(id: string): Promise<{ kept: Message[]; undone: Message[] }> {
+    const [{ revert }, all] = await Promise.all([
+      api(`GET /session/${id}`, session),
+      api(`GET /session/${id}/message`, z.array(message)),
+    ]);
+    const mark = all.findIndex(({ info }) => info.id === revert?.messageID);
+    return mark === -1 ? { kept: all, undone: [] } : { kept: all.slice(0, mark), undone: all.slice(mark) };
+  }
+
+  const revertTo = ({ info }: Message, id: string): Promise<unknown> =>
+    api(`POST /session/${id}/revert`, z.unknown(), { body: { messageID: info.id } });
+  const isUsers = ({ info }: Message): boolean => info.role === "user";
+  const running = async (): Promise<string[]> =>
+    Object.keys(await api("GET /session/status", z.record(z.string(), z.unknown())));
+
+  async function stop(id: string): Promise<void> {
+    stopped.add(id);
+    await api(`POST /session/${id}/abort`, z.unknown());
+  }
+
   return {
     follow,
     async create({ agent, model, title, permissions }) {
@@ -127,15 +149,22 @@ export function sessionsOf(host: DrivenHost, api: Api, directory: string, declin
       const last = (await api(`GET /session/${id}/message`, z.array(message))).at(-1);
       return last ? endOf(last, declined) : { outcome: "failed", error: "The host stored no summary." };
     },
-    async stop(id) {
-      stopped.add(id);
-      await api(`POST /session/${id}/abort`, z.unknown());
+    stop,
+    async undo(id) {
+      if ((await running()).includes(id)) await stop(id);
+      const last = (await history(id)).kept.findLast(isUsers);
+      if (last) await revertTo(last, id);
+      return last !== undefined;
     },
-    messages: async (id) =>
-      (await api(`GET /session/${id}/message`, z.array(message))).map((each) => readMessage(each, declined)),
+    async redo(id) {
+      const [first, next] = (await history(id)).undone.filter(isUsers);
+      if (first) await (next ? revertTo(next, id) : api(`POST /session/${id}/unrevert`, z.unknown()));
+      return first !== undefined;
+    },
+    messages: async (id) => (await history(id)).kept.map((each) => readMessage(each, declined)),
     info: async (id) => describe(await api(`GET /session/${id}`, session)),
     children: async (id) => (await api(`GET /session/${id}/children`, z.array(session))).map(describe),
-    running: async () => Object.keys(await api("GET /session/status", z.record(z.string(), z.unknown()))),
+    running,
     async fork(id) {
       const fork = await api(`POST /session/${id}/fork`, session, { body: {} });
       choices.set(fork.id, { ...choices.get(id) });

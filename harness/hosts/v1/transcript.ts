@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { fromV1Name } from "../tool-names.js";
 import type { Call, CallStatus, StoredMessage, TurnEnd } from "../types.js";
+import { withoutUnset } from "../uptake.js";
 
 const state = z.looseObject({
   status: z.string(),
@@ -34,7 +35,7 @@ export const message = z.object({
   }),
   parts: z.array(part),
 });
-type Message = z.infer<typeof message>;
+export type Message = z.infer<typeof message>;
 
 export function readMessage(raw: Message, declined: Set<string>): StoredMessage {
   const { info, parts } = raw;
@@ -66,9 +67,9 @@ function readCall(id: string, tool: string, raw: z.infer<typeof state>, declined
   const output = raw.output ?? raw.error ?? "The call was left without a result.";
   // An unknown or hidden tool, or broken arguments, is stored as a completed call to `invalid`.
   if (tool === "invalid") return { id, tool: fromV1Name(String(raw.input.tool)), input: {}, output, status: "error" };
-  const { filePath, subagent_type: agent, ...rest } = raw.input;
+  const { filePath: path, subagent_type: agent, task_id: resume, ...rest } = raw.input;
   const isOwn = ["read", "write", "edit", "task"].includes(tool);
-  const input = isOwn ? { ...rest, ...(filePath ? { path: filePath } : {}), ...(agent ? { agent } : {}) } : raw.input;
+  const input = isOwn ? { ...rest, ...withoutUnset({ path, agent, resume }) } : raw.input;
   const call = { id, tool: fromV1Name(tool), input, output };
   if (raw.status !== "completed") return { ...call, status: failureOf(output, declined.has(id)) };
   if (tool !== "bash") return { ...call, status: "completed" };

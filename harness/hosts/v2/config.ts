@@ -11,7 +11,9 @@ export function formatConfig(config: ProjectConfig): Record<string, unknown> {
     permissions: formatRules(config.permissions),
     agents: unlessEmpty(mapValues(config.agents, formatAgent)),
     commands: unlessEmpty(config.commands),
+    snapshots: config.snapshots,
     ...config.raw,
+    ...(config.todos && { experimental: { todo: true, ...(config.raw.experimental as object) } }),
     plugins: unlessEmpty([staged, config.raw.plugins ?? []].flat()),
     ...(config.mcp && { mcp: formatMcp(config.mcp, config.raw.mcp as { servers?: object } | undefined) }),
   };

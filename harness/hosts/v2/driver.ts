@@ -27,7 +27,8 @@ const vocabulary: Vocabulary = {
     };
   },
   formatCall({ tool, input }) {
-    if (tool === "subagent") return { tool, input: { description: "task", ...input } };
+    const { resume, ...given } = input;
+    if (tool === "subagent") return { tool, input: { description: "task", sessionID: resume, ...given } };
     if (tool === "skill") return { tool, input: { id: input.name } };
     return { tool, input };
   },

@@ -17,6 +17,7 @@ const session = z.object({
   parentID: z.string().optional(),
   agent: z.string().optional(),
   model: z.object({ providerID: z.string(), id: z.string() }).optional(),
+  revert: z.object({ messageID: z.string() }).optional(),
 });
 
 export interface V2Sessions extends Sessions {
@@ -81,9 +82,12 @@ export function sessionsOf(api: Api, declined: Set<string>): V2Sessions {
     return (await api.get(`GET /api/session?parentID=${id}&order=asc`, z.array(session))).map(describe);
   }
 
+  // An undo only marks a message. It and the later ones are deleted with the next input.
   async function exported(id: string): Promise<z.infer<typeof message>[]> {
     const route = `GET /api/experimental/session/${id}/export`;
-    return (await api.get(route, z.object({ messages: z.array(message) }))).messages;
+    const { info, messages } = await api.get(route, z.object({ info: session, messages: z.array(message) }));
+    const mark = messages.findIndex((each) => each.id === info.revert?.messageID);
+    return mark === -1 ? messages : messages.slice(0, mark);
   }
 
   async function messages(id: string): Promise<StoredMessage[]> {
@@ -139,6 +143,19 @@ export function sessionsOf(api: Api, declined: Set<string>): V2Sessions {
       const end = await execute(id, () => api.send(`POST /api/session/${id}/compact`, { body: {} }));
       const error = (await messages(id)).findLast(({ role }) => role === "compaction")?.error;
       return error && end.outcome === "completed" ? { outcome: "failed", error } : end;
+    },
+    async undo(id) {
+      const last = (await exported(id)).findLast(({ type, text }) => type === "user" && text?.trim());
+      if (!last) return false;
+      await stop(id);
+      await wait(id);
+      await api.send(`POST /api/session/${id}/revert/stage`, { body: { messageID: last.id } });
+      return true;
+    },
+    async redo(id) {
+      const { revert } = await api.get(`GET /api/session/${id}`, session);
+      if (revert) await api.send(`DELETE /api/session/${id}/revert`);
+      return revert !== undefined;
     },
     info: async (id) => describe(await api.get(`GET /api/session/${id}`, session)),
     children,

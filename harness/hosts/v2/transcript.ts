@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Call, CallStatus, HostEvent, StoredMessage, TurnEnd } from "../types.js";
+import { withoutUnset } from "../uptake.js";
 import { callIn } from "./code-mode.js";
 
 const failure = z.looseObject({ type: z.string(), message: z.string() });
@@ -72,11 +73,17 @@ function readCall(id: string, tool: string, raw: z.infer<typeof state>, wasDecli
   const output = raw.error?.message ?? printed ?? "The call was left without a result.";
   const given = z.record(z.string(), z.unknown()).catch({}).parse(raw.input);
   const status = raw.status === "completed" ? "completed" : failureOf(raw.error?.type, output, wasDeclined);
-  const call: Call = { id, tool, input: tool === "skill" ? { name: given.id } : given, output, status };
+  const call: Call = { id, tool, input: readInput(tool, given), output, status };
   if (tool === "execute") return unwrap(withInnerCalls(call, raw.metadata ?? {}, wasDeclined));
   if (tool !== "shell" || status !== "completed") return call;
   const exit = z.number().nullable().catch(null).parse(raw.metadata?.exit);
   return { ...call, exit, status: exit === null ? "error" : "completed" };
+}
+
+function readInput(tool: string, given: Call["input"]): Call["input"] {
+  const { sessionID: resume, ...rest } = given;
+  if (tool === "subagent") return withoutUnset({ ...rest, resume });
+  return tool === "skill" ? { name: given.id } : given;
 }
 
 // `execute` is `completed` when an inner call failed, and has no mark of it when the script caught the error.
