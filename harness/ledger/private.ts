@@ -86,7 +86,7 @@ function publicEvent(event: CaseEvent, clean: Clean): CaseEvent | undefined {
     case "figure":
       return typeof event.value === "number" || STATES.includes(event.name) ? event : undefined;
     case "warning":
-      return { ...event, text: clean(event.text) };
+      return { kind: "warning", text: clean(event.text) };
     case "coverage": {
       // The host names the hooks. A plugin may name its other parts after an option.
       const parts = event.parts.map(({ kind, name, runs, refused, hint }) => ({
@@ -94,7 +94,7 @@ function publicEvent(event: CaseEvent, clean: Clean): CaseEvent | undefined {
         name: kind === "hook" ? name : clean(name),
         hint: hint && clean(hint),
       }));
-      return { ...event, parts };
+      return { kind: "coverage", parts, lookedFor: event.lookedFor?.map(clean) };
     }
     default:
       return undefined;
@@ -106,13 +106,18 @@ function publicResult(result: Draft<RecordOf<"result">>, clean: Clean): Draft {
   const { outcome, proves, durationMs, reusedFrom, reason, failure, attempts, knownFailures, simulated } = result;
   return {
     ...{ type, id, suite, file, case: title, host, bd, dialect, subject, subjects },
-    ...{ outcome, proves, durationMs, reusedFrom },
+    ...{ outcome, proves, durationMs, reusedFrom, check: result.check, blockedBy: result.blockedBy },
     reason: reason && clean(reason),
     failure: failure && {
       message: clean(failure.message),
       expected: failure.expected && clean(failure.expected),
       observed: failure.observed && clean(failure.observed),
     },
+    // An example is a case with the user's options in it, and would not run without them.
+    findings: result.findings?.map(({ level, code, message, remedy, history, story }) => ({
+      ...{ level, code, message: clean(message), remedy: remedy && clean(remedy) },
+      ...{ history: history?.map(clean), story: story?.map(clean) },
+    })),
     attempts: attempts?.map(({ outcome, reason }) => ({ outcome, reason: reason && clean(reason) })),
     knownFailures: knownFailures?.map((known) => ({ ...known, reason: clean(known.reason) })),
     simulated: simulated?.map(clean),

@@ -29,7 +29,7 @@ function writeCheck(writerOptions, said, options = {}) {
     { kind: "figure", name: "hosts contacted", value: said },
     { kind: "figure", name: "start-up", value: 12 },
     { kind: "warning", text: said },
-    { kind: "coverage", parts: [{ kind: "tool", name: said, runs: 1, hint: said }] },
+    { kind: "coverage", parts: [{ kind: "tool", name: said, runs: 1, hint: said }], lookedFor: [said] },
   ];
   const failure = { message: said, expected: said, observed: lines(200) + said, pluginError: said };
   for (const draft of [
@@ -46,6 +46,7 @@ function writeCheck(writerOptions, said, options = {}) {
       outcome: "failed",
       reason: said,
       failure,
+      findings: [{ level: "failure", message: said, remedy: said, history: [said], story: [said], example: said }],
       proves: [],
       durationMs: 1,
     },
@@ -91,7 +92,7 @@ describe("a private ledger", () => {
       "run subject plan figure warning coverage result problem cleanup end seal",
     );
     expect(records[1].archive).toEqual({ blob: expect.any(String), bytes: 8, withheld: true });
-    expect(records[6].reason).toBe("it broke");
+    expect(records[6]).toMatchObject({ reason: "it broke", findings: [{ level: "failure", message: "it broke" }] });
   });
 
   test.each([
