@@ -5,11 +5,12 @@ export const CHANGED_GLOBALS = "../changed-globals.txt";
  * Source for a plugin of assay's that a host imports before any other. It defines `noteChangedGlobals()`, which names
  * in that file what differs by then in `globalThis`, `process.env` and the working folder.
  *
- * They are not put back: a dependency that set one when it was imported stays loaded, and would not set it again.
+ * The proxies with which assay traces a plugin are no change.
+ *
+ * Globals are not put back: a dependency that set one when it was imported stays loaded, and would not set it again.
  */
 export const WATCH_GLOBALS: string = `const noteChangedGlobals = (globalThis[Symbol.for("assay.globals")] ??= (() => {
-  const { cache } = process.getBuiltinModule("node:module").createRequire(import.meta.url);
-  const isOurs = (key) => key === "~effect/Fiber/currentFiber" || String(key).startsWith("Symbol(assay");
+  const isOurs = (key) => key === "~effect/Fiber/currentFiber" || /^(Symbol\\()?assay/.test(String(key));
   const read = () => new Map([
     ...Reflect.ownKeys(globalThis).filter((key) => !isOurs(key)).map((key) => {
       const { value, get } = Object.getOwnPropertyDescriptor(globalThis, key);
@@ -22,7 +23,7 @@ export const WATCH_GLOBALS: string = `const noteChangedGlobals = (globalThis[Sym
   const file = process.env.HOME + "/${CHANGED_GLOBALS}";
   return () => {
     const now = read();
-    const isTraced = Object.keys(cache).some((path) => path.includes("/assay-trace"));
+    const isTraced = Symbol.for("assay.runtime") in globalThis;
     const isTracing = (value) => isTraced && process.getBuiltinModule("node:util").types.isProxy(value);
     const differs = (key) => first.has(key) !== now.has(key) || !Object.is(first.get(key), now.get(key));
     const changed = [...new Set([...first.keys(), ...now.keys()])].filter((key) => differs(key) && !isTracing(now.get(key)));

@@ -60,15 +60,18 @@ const plugin = (code) => ({ source: \`import { writeFileSync } from "node:fs";
   const seen = String([globalThis.left, process.env.LEFT]); \${code};
   const note = (directory) => void writeFileSync(directory + "/seen", seen);
   export default { id: "p", server: async ({ directory }) => (note(directory), {}), setup: (ctx) => ctx.session && note(ctx.location.directory) };\` });
+test("is traced", async ({ open }) => expect((await open({ trace: true })).trace.calls).not.toEqual([]));
 for (const [title, code] of [["sets a global", "globalThis.left = 1"], ["sets a variable", "process.env.LEFT = 1"], ["finds neither", ""]]) {
   test(title, async ({ open }) => expect(await (await open({ plugins: [plugin(code)] })).read("seen")).toBe(","));
 }
 `;
 
-test("what a plugin leaves in the host's process does not reach the next case", async () => {
-  const cwd = folderWith({ "globals.case.ts": globals });
-  const run = await assayJson(cwd, ["run", ...bothLines]);
-  expect(run.results.map(({ reason }) => reason)).toEqual(Array(6).fill(null));
+test("what a plugin leaves in the host's process does not reach the next case, and tracing costs no host", async () => {
+  const subject = 'export default { id: "s", server: async () => ({}), setup() {} };';
+  const cwd = folderWith({ "globals.case.ts": globals, "subject.js": subject });
+  const run = await assayJson(cwd, ["run", ...bothLines, "--subject", "./subject.js", "--workers", "1"]);
+  expect(run.results.map(({ reason }) => reason)).toEqual(Array(8).fill(null));
+  expect(recordsOf(cwd, run.ledger).find(({ type }) => type === "cleanup").hostsStarted).toBe(3 * HOSTS.length);
 });
 
 describe("on both lines", () => {
