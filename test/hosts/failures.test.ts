@@ -25,7 +25,7 @@ test("a pool tries again after a slow start, and gives up on a host that never s
   const starts = [false, false, true, false, false, false];
   const sandbox = { root: folderWith(), sandboxing: { isolation: "process" } };
   const start = async () => starts.shift() || Promise.reject(new HarnessError("too slow"));
-  const pool = new Pool(() => ({ sandbox, start }));
+  const pool = new Pool(() => ({ sandbox, start, driver: {} }));
   const outcomes = [];
   while (starts.length > 0) outcomes.push(await pool.take().ready.then(() => "ready", String));
   expect(outcomes.map((each) => each === "ready")).toEqual([false, false, true, false, false, false]);
