@@ -3,6 +3,8 @@ import { say } from "../../providers/steps.js";
 import type { ModelRequest } from "../../providers/types.js";
 import { withoutToolCatalog } from "../hosts/tool-catalog.js";
 import type { OfferedTool } from "../hosts/types.js";
+import { type Effect, exclude } from "../record/compare.js";
+import { normalizeSnapshot } from "../record/normalize.js";
 
 /** It is the same on every host where the plugin does the same. Ids, paths, ports and dates are placeholders. */
 export interface Additions {
@@ -20,7 +22,7 @@ export interface Compared {
   session(): Promise<{ prompt(text: string, steps: [ReturnType<typeof say>]): Promise<{ requests: ModelRequest[] }> }>;
 }
 
-export interface Comparison {
+export interface BothProjects {
   project: Compared;
   withoutPlugins: Compared;
   /** What the case has typed. */
@@ -33,33 +35,25 @@ export const additionsOfRequest = new WeakMap<object, () => Promise<Additions>>(
 
 const BASELINE_PROMPT = "What does the host send without plugins?";
 
-const VARYING: [RegExp, string][] = [
-  [/<case-\d+>/g, "<case>"],
-  [/<sandbox>\/home\/\S*?\/node_modules\//g, "<packages>/"],
-  [/\b(ses|msg|prt|call|per|evt)_[A-Za-z\d]{8,}\b|\b[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\b/g, "<id>"],
-  [/\b\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?)?/g, "<date>"],
-  [/\b[A-Z][a-z]{2},? ([A-Z][a-z]{2} \d\d|\d\d [A-Z][a-z]{2}) \d{4}( \d\d:\d\d:\d\d GMT(\+\d{4})?)?/g, "<date>"],
-  [/\b1\d{12}\b/g, "<date>"],
-  [/(?<=(127\.0\.0\.1|localhost):)\d+/g, "<port>"],
-];
-
-export async function findAdditions(request: ModelRequest, comparison: Comparison): Promise<Additions> {
-  const { project, withoutPlugins, prompts, withPlaceholders } = comparison;
-  const steady = (text: string): string =>
-    VARYING.reduce((result, [pattern, name]) => result.replace(pattern, name), withPlaceholders(text));
-  const linesOf = (texts: string[]): string[] =>
-    texts.flatMap((text) => steady(withoutToolCatalog(text)).split("\n")).filter((line) => line.trim() !== "");
+export async function findAdditions(request: ModelRequest, projects: BothProjects): Promise<Additions> {
+  const { project, withoutPlugins, prompts, withPlaceholders } = projects;
+  const steady = (text: string): string => normalizeSnapshot(withPlaceholders(text));
+  const linesOf = (texts: string[]): Effect[] =>
+    texts
+      .flatMap((text) => steady(withoutToolCatalog(text)).split("\n"))
+      .flatMap((value) => (value.trim() === "" ? [] : { kind: "text", name: "line", value }));
   const said = ({ messages }: ModelRequest, role: string): string[] =>
     messages.flatMap((message) => (message.role === role ? message.text : []));
 
   const turn = await (await withoutPlugins.session()).prompt(BASELINE_PROMPT, [say("This.")]);
   const baseline = turn.requests[0] as ModelRequest;
-  const known = new Set(linesOf([baseline.text, ...prompts]));
+  const known = linesOf([baseline.text, ...prompts]);
+  const added = (texts: string[]): string[] => exclude(linesOf(texts), known).map(({ value }) => value);
   const hostTools = new Set((await withoutPlugins.tools(baseline)).map(({ name }) => name));
   const tools = (await project.tools(request)).filter(({ name }) => !hostTools.has(name));
   return {
-    system: linesOf([...request.system, ...said(request, "system")]).filter((line) => !known.has(line)),
-    messages: linesOf(said(request, "user")).filter((line) => !known.has(line)),
+    system: added([...request.system, ...said(request, "system")]),
+    messages: added(said(request, "user")),
     tools: Object.fromEntries(
       tools.map(({ name, description, schema }) => [
         name,

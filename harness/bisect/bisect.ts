@@ -4,7 +4,7 @@ import { withEach } from "../gate/evidence.js";
 import { count, some } from "../gate/words.js";
 import type { Result } from "../ledger/records.js";
 import { loadLock } from "../provision/index.js";
-import { type Comparison, compareResults, type StoredResult } from "../replay/compare.js";
+import { type ComparedCase, compareResults, type StoredResult } from "../replay/compare.js";
 import { oneLine } from "../report/text.js";
 import type { RunRequest } from "../runner/request.js";
 import { confirmEnds, type JudgedRelease, judge, keyOf, requireFailing } from "./judge.js";
@@ -24,7 +24,7 @@ export interface Bisection {
   steps: JudgedRelease[];
   steppedOver: JudgedRelease[];
   /** Each case whose outcome changes, on the last good release and on the first bad one. */
-  comparisons: Comparison[];
+  comparisons: ComparedCase[];
 }
 
 /** The published releases from `good` to `bad`, in that direction. */
@@ -83,7 +83,7 @@ export async function bisect(
   return { found, lastGood, firstBad, between, releases: range.length, runs, steps, steppedOver, comparisons };
 }
 
-function compareBoundary(ends: ReleaseRun[], followed: Result[]): Promise<Comparison[]> {
+function compareBoundary(ends: ReleaseRun[], followed: Result[]): Promise<ComparedCase[]> {
   return withEach(
     ends.map(({ ledger }) => ledger as string),
     (both) =>

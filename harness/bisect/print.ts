@@ -1,7 +1,7 @@
 import { relative } from "node:path";
 import { join } from "shlex";
 import { count } from "../gate/words.js";
-import type { Comparison } from "../replay/compare.js";
+import type { ComparedCase } from "../replay/compare.js";
 import { differenceBlock } from "../report/changes.js";
 import { list, paint, paragraphs } from "../report/terminal.js";
 import { clip, oneLine } from "../report/text.js";
@@ -39,7 +39,7 @@ export function bisectionBlock(bisection: Bisection): string {
   ]);
 }
 
-function comparisonLines({ case: title, before, after, partings }: Comparison): string[] {
+function comparisonLines({ case: title, before, after, partings }: ComparedCase): string[] {
   const more = partings.length - MAX_DIFFERENCES;
   return [
     paint.bold(oneLine(`${title}  (${before.cell} → ${after?.cell})`)),

@@ -36,9 +36,8 @@ export function compare<Item extends Effect>(before: Item[], after: Item[]): Cha
 
 /** Compares with a side that was played twice. What differs between those two is noise, and no change. */
 export function compareSteady<Item extends Effect>([first, second]: [Item[], Item[]], after: Item[]): Change<Item>[] {
-  const noise = subtract(first, second);
-  const steady = subtract(first, noise);
-  const spare = groupBy([...noise, ...subtract(second, first).slice(noise.length)], placeOf);
+  const steady = subtract(first, subtract(first, second));
+  const spare = groupBy(compare(first, second), placeOf);
   const noisy = subtract(after, steady).filter((effect) => spare.get(placeOf(effect))?.pop());
   return compare(steady, subtract(after, noisy));
 }
@@ -49,5 +48,11 @@ export function subtract<Item extends Effect>(ours: Item[], theirs: Effect[]): I
   return ours.filter((effect) => !spare.get(keyOf(effect))?.pop());
 }
 
-const placeOf = ({ kind, name }: Effect): string => `${kind}\0${name}`;
+/** The effects that the other side does not have even once. */
+export function exclude<Item extends Effect>(ours: Item[], theirs: Effect[]): Item[] {
+  const known = new Set(theirs.map(keyOf));
+  return ours.filter((effect) => !known.has(keyOf(effect)));
+}
+
+const placeOf = ({ kind, name }: Pick<Effect, "kind" | "name">): string => `${kind}\0${name}`;
 const keyOf = (effect: Effect): string => `${placeOf(effect)}\0${effect.value}`;

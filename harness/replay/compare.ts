@@ -2,17 +2,23 @@ import { caseKey, cellName } from "../ledger/cells.js";
 import { type Ledger, readEvents } from "../ledger/read.js";
 import type { Result } from "../ledger/records.js";
 import type { Outcome } from "../ledger/values.js";
-import { normalize } from "../record/normalize.js";
-import { type Difference, findDifferences, observationsOf, recordsTraffic } from "../report/observations.js";
+import { hideVersions, normalize } from "../record/normalize.js";
+import {
+  type CaseEvents,
+  comparedEvents,
+  type Difference,
+  findDifferences,
+  recordsTraffic,
+} from "../report/observations.js";
 import { patchLines } from "../report/patch.js";
 
 /** One case in two runs. */
-export interface Comparison {
+export interface ComparedCase {
   file: string;
   case: string;
   before: { cell: string; outcome: Outcome; reason: string | null };
   /** Null where the second run has no result for it. */
-  after: Comparison["before"] | null;
+  after: ComparedCase["before"] | null;
   /** Whether the outcome, its reason and every observation are the same. */
   same: boolean;
   observations: number;
@@ -25,9 +31,9 @@ export interface StoredResult {
   result: Result;
 }
 
-export function compareResults(before: StoredResult, after: StoredResult | undefined): Comparison {
-  const seen = observe(before);
-  const all = after ? findDifferences(seen, observe(after)) : [];
+export function compareResults(before: StoredResult, after: StoredResult | undefined): ComparedCase {
+  const recorded = readCase(before);
+  const all = after ? findDifferences(recorded, readCase(after)) : [];
   const found = all.filter(({ kind }) => kind !== "traffic" || recordsTraffic(before.ledger));
   const same = before.result.outcome === after?.result.outcome && found.length === 0;
   // Two failures can follow the same observations and differ in the values that they compared.
@@ -38,7 +44,7 @@ export function compareResults(before: StoredResult, after: StoredResult | undef
     before: describe(before.result),
     after: after ? describe(after.result) : null,
     same: same && reasons.length === 0,
-    observations: seen.length,
+    observations: comparedEvents(recorded.events).length,
     partings: [...found, ...reasons],
   };
 }
@@ -46,13 +52,17 @@ export function compareResults(before: StoredResult, after: StoredResult | undef
 export const resultAt = (results: Result[], key: string): Result | undefined =>
   results.find((result) => caseKey(result) === key);
 
-const observe = ({ ledger, result: { id } }: StoredResult) =>
-  observationsOf(ledger, readEvents(ledger, [id]).get(id) ?? []);
+const readCase = ({ ledger, result: { id, host } }: StoredResult): CaseEvents => ({
+  ledger,
+  host,
+  events: readEvents(ledger, [id]).get(id) ?? [],
+});
 
 const describe = (result: Result) => ({ cell: cellName(result), outcome: result.outcome, reason: result.reason });
 
 function compareReasons(...results: [Result, Result]): Difference[] {
-  const [before = "", after = ""] = results.map(({ reason }) => normalize(reason ?? ""));
+  const versions = results.map(({ host }) => host ?? "");
+  const [before = "", after = ""] = results.map(({ reason }) => normalize(hideVersions(reason ?? "", versions)));
   const title = "the reason given";
   return before === after ? [] : [{ kind: "assertion", before: title, after: title, patch: patchLines(before, after) }];
 }

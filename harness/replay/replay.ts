@@ -5,7 +5,7 @@ import { paint } from "../report/terminal.js";
 import { oneLine } from "../report/text.js";
 import type { RunRequest } from "../runner/request.js";
 import { runCases } from "../runner/run.js";
-import { type Comparison, compareResults, resultAt } from "./compare.js";
+import { type ComparedCase, compareResults, resultAt } from "./compare.js";
 import { type RestoreOptions, withRestored } from "./restore.js";
 import { type Target, targetKey } from "./targets.js";
 
@@ -16,7 +16,7 @@ export interface Replay {
   folder: string;
   /** Where the inputs or the isolation were not as recorded, or as they should be. */
   notes: string[];
-  comparisons: Comparison[];
+  comparisons: ComparedCase[];
 }
 
 /** Runs recorded cells again, from the ledger alone, and compares each new result with the recorded one. */
@@ -40,10 +40,10 @@ export async function replay(old: Evidence, targets: Target[], options: ReplayOp
 }
 
 /** For each cell, whether the outcome and the observations are the same, or their first difference. */
-export const comparisonsBlock = (comparisons: Comparison[]): string =>
+export const comparisonsBlock = (comparisons: ComparedCase[]): string =>
   [paint.bold("Compared with the recorded run"), ...comparisons.flatMap(comparisonLines)].join("\n");
 
-function comparisonLines({ before, after, observations, partings: [first, ...others] }: Comparison): string[] {
+function comparisonLines({ before, after, observations, partings: [first, ...others] }: ComparedCase): string[] {
   const cells = oneLine([...new Set([before.cell, after?.cell ?? before.cell])].join(" → "));
   if (!after) return [`  ${cells}: ${before.outcome} then, and the case did not run this time.`];
   const outcome =

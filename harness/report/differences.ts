@@ -1,11 +1,11 @@
 import type { Evidence } from "../gate/evidence.js";
 import { isFault } from "../gate/outcomes.js";
 import { caseKey, cellName, groupBy } from "../ledger/cells.js";
-import { readCases } from "../ledger/read.js";
+import { type EventRecord, readCases } from "../ledger/read.js";
 import type { Result } from "../ledger/records.js";
 import type { Outcome } from "../ledger/values.js";
 import { type ChangedInput, compareInputs } from "./inputs.js";
-import { differenceTitle, findDifferences, type Observation, observationsOf, recordsTraffic } from "./observations.js";
+import { type CaseEvents, differenceTitle, findDifferences, recordsTraffic } from "./observations.js";
 
 export interface Differences {
   inputs: ChangedInput[];
@@ -96,14 +96,14 @@ export function compareOutcomes(pairs: Pair[]): Differences["outcomes"] {
 
 export function compareRequests(before: ComparedRun, after: ComparedRun, pairs: Pair[]): Differences["requests"] {
   const kinds = recordsTraffic(before.ledger) && recordsTraffic(after.ledger) ? ["request", "traffic"] : ["request"];
-  const [left, right] = [requestsOf(before, kinds), requestsOf(after, kinds)];
+  const [left, right] = [readRequests(before, kinds), readRequests(after, kinds)];
   const ran = (result: Result | undefined): result is Result =>
     !!result && !["blocked", "not-applicable"].includes(result.outcome);
   const changes = pairs.flatMap((pair) => {
     if (!ran(pair.before) || !ran(pair.after)) return [];
     // A request repeats the one before it, and with it every change that has been shown already.
     const shown = new Set<string>();
-    return findDifferences(left.get(pair.before.id) ?? [], right.get(pair.after.id) ?? []).flatMap((difference) => {
+    return findDifferences(left(pair.before), right(pair.after)).flatMap((difference) => {
       const request = differenceTitle(difference);
       const hunks = difference.patch
         .join("\n")
@@ -125,16 +125,13 @@ const either = ({ before, after }: Pair) => (before ?? after) as Result;
 const cellsOf = ({ before, after }: Pair) =>
   [...new Set([before, after].flatMap((one) => (one ? cellName(one) : [])))].join(" → ");
 
-function requestsOf({ ledger }: ComparedRun, kinds: string[]): Map<string, Observation[]> {
-  const requests = new Map<string, Observation[]>();
+function readRequests({ ledger }: ComparedRun, kinds: string[]): (result: Result) => CaseEvents {
+  const requests = new Map<string, EventRecord[]>();
   for (const [{ id }, events] of readCases(ledger)) {
     requests.set(
       id,
-      observationsOf(
-        ledger,
-        events.filter(({ event }) => kinds.includes(event.kind)),
-      ),
+      events.filter(({ event }) => kinds.includes(event.kind)),
     );
   }
-  return requests;
+  return ({ id, host }) => ({ ledger, host, events: requests.get(id) ?? [] });
 }

@@ -1,22 +1,25 @@
-import { groupBy } from "../ledger/cells.js";
 import type { CaseEvent } from "../ledger/events.js";
-import { digestOf } from "../ledger/layout.js";
 import { type EventRecord, type Ledger, readRecords } from "../ledger/read.js";
 import type { Text } from "../ledger/values.js";
-import { normalize } from "../record/normalize.js";
+import { type Change, compare, type Effect, subtract } from "../record/compare.js";
+import { hideVersions, normalize } from "../record/normalize.js";
 import { patchLines } from "./patch.js";
 import { describeEvent, endingOf } from "./steps.js";
 
-/** Something that a case saw, in a form that is the same in every run of the same inputs. */
-export interface Observation {
+/** Something that a case saw. Its `value` is the same in every run of the same inputs. */
+interface Observation extends Effect {
   kind: CaseEvent["kind"];
   /** Such as "request 2 to model scripted". */
   title: string;
   /** Its place among the case's events. */
   position: number;
-  digest: string;
-  /** Read from the ledger on demand, so only while that is open. */
-  content(): string;
+}
+
+/** One run of a case, in a ledger that is open. */
+export interface CaseEvents {
+  ledger: Ledger;
+  host: string | null;
+  events: EventRecord[];
 }
 
 export interface Difference {
@@ -27,20 +30,32 @@ export interface Difference {
   patch: string[];
 }
 
-/**
- * What one case observed in its last attempt: prompts, requests, traffic, permissions, calls, file changes and assertions.
- * Logs, host events, titles and the calls of bd are left out, since their order varies from run to run.
- */
-export function observationsOf({ text }: Ledger, events: EventRecord[]): Observation[] {
-  const attempt = events.at(-1)?.attempt;
-  return events.flatMap((record, position) => {
-    const { event } = record;
-    const parts = record.attempt === attempt ? partsOf(event) : undefined;
-    if (!parts) return [];
-    const content = () => normalize(parts.map(text).join("\n"));
-    return [{ kind: event.kind, title: describeEvent(event, text), position, digest: digestOf(content()), content }];
-  });
+/** How many places a concurrent session may move an observation. It also bounds the search for its counterpart. */
+const FARTHEST_MOVE = 12;
+
+/** Where two runs of a case differ in what they saw, earliest first. */
+export function findDifferences(before: CaseEvents, after: CaseEvents): Difference[] {
+  const versions = before.host === after.host ? [] : [before.host ?? "", after.host ?? ""];
+  const [ours, theirs] = [listObservations(before, versions), listObservations(after, versions)];
+  const [lost, gained] = [subtract(ours, theirs), subtract(theirs, ours)];
+  nameClosestPairs(lost, gained);
+  const position = (one: Change<Observation>) => (one.before ?? one.after)?.position ?? 0;
+  return compare(lost, gained)
+    .sort((one, other) => position(one) - position(other))
+    .map(({ kind, before: old, after: now }) => ({
+      kind,
+      before: old?.title ?? null,
+      after: now?.title ?? null,
+      patch: old && now ? patchLines(old.value, now.value, 1) : [],
+    }));
 }
+
+/**
+ * What is compared of a case, from its last attempt: prompts, requests, traffic, permissions, calls, file changes and
+ * assertions. Logs, host events, titles and the calls of bd are left out, since their order varies from run to run.
+ */
+export const comparedEvents = (events: EventRecord[]): EventRecord[] =>
+  events.filter(({ attempt, event }) => attempt === events.at(-1)?.attempt && partsOf(event));
 
 /** Format 1 did not record traffic, so its absence there is no difference. */
 export function recordsTraffic({ folder }: Ledger): boolean {
@@ -48,40 +63,32 @@ export function recordsTraffic({ folder }: Ledger): boolean {
   return first?.type === "run" && first.format > 1;
 }
 
-/**
- * Where two cases' observations differ, earliest first. Concurrent sessions interleave by chance, so what both sides
- * saw is set aside wherever it stands, and the rest is paired in order, kind by kind.
- */
-export function findDifferences(before: Observation[], after: Observation[]): Difference[] {
-  const [left, right] = [unmatched(before, after), unmatched(after, before)];
-  const pairs = [...new Set([...left.keys(), ...right.keys()])].flatMap((kind) => {
-    const [ours = [], theirs = []] = [left.get(kind), right.get(kind)];
-    return Array.from({ length: Math.max(ours.length, theirs.length) }, (_, at) => ({
-      kind,
-      a: ours[at],
-      b: theirs[at],
-    }));
-  });
-  const position = ({ a, b }: (typeof pairs)[number]) => (a ?? b)?.position ?? 0;
-  return pairs
-    .sort((one, other) => position(one) - position(other))
-    .map(({ kind, a, b }) => ({
-      kind,
-      before: a?.title ?? null,
-      after: b?.title ?? null,
-      patch: a && b ? patchLines(a.content(), b.content(), 1) : [],
-    }));
-}
-
 export const differenceTitle = ({ before, after }: Difference): string =>
   before === null ? `only after: ${after}` : after === null ? `only before: ${before}` : before;
 
-function unmatched(ours: Observation[], theirs: Observation[]) {
-  const spare = groupBy(theirs, ({ kind, digest }) => kind + digest);
-  return groupBy(
-    ours.filter(({ kind, digest }) => !spare.get(kind + digest)?.pop()),
-    ({ kind }) => kind,
+function listObservations({ ledger: { text }, events }: CaseEvents, versions: string[]): Observation[] {
+  return comparedEvents(events).map(({ event }, position) => {
+    const value = normalize(hideVersions((partsOf(event) ?? []).map(text).join("\n"), versions));
+    return { kind: event.kind, name: "", value, title: describeEvent(event, text), position };
+  });
+}
+
+/** Sessions interleave by chance, so the two that differ in the fewest lines get one name, then the next two, and so on. */
+function nameClosestPairs(lost: Observation[], gained: Observation[]): void {
+  const withLines = (observation: Observation) => ({ observation, lines: new Set(observation.value.split("\n")) });
+  const others = gained.map(withLines);
+  const candidates = lost.map(withLines).flatMap(({ observation, lines }, at) =>
+    others
+      .slice(Math.max(0, at - FARTHEST_MOVE), at + FARTHEST_MOVE + 1)
+      .filter((other) => other.observation.kind === observation.kind)
+      .map((other) => {
+        const shared = [...lines].filter((line) => other.lines.has(line)).length;
+        return { pair: [observation, other.observation], distance: lines.size + other.lines.size - 2 * shared };
+      }),
   );
+  for (const [index, { pair }] of candidates.sort((one, other) => one.distance - other.distance).entries()) {
+    if (pair.every(({ name }) => name === "")) for (const observation of pair) observation.name = String(index);
+  }
 }
 
 function partsOf(event: CaseEvent): Text[] | undefined {

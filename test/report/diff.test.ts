@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { withEach, withEvidence } from "../../harness/gate/evidence.js";
 import { readEvents } from "../../harness/ledger/read.js";
 import { compareLedgers } from "../../harness/report/differences.js";
-import { findDifferences, observationsOf } from "../../harness/report/observations.js";
+import { findDifferences } from "../../harness/report/observations.js";
 import { assay, cell, lines, oneResult, request, writeRun } from "../ledger/fixture.js";
 
 const diff = (before, after) => withEach([writeRun(before), writeRun(after)], (both) => compareLedgers(...both));
@@ -18,6 +18,11 @@ test.each([
   ["opencode:build:3ca13dc8a3e6", "opencode:build:86bb8949739b"],
   ["claimed p-4kx.1", "claimed p-zq0.1"],
   ["http://127.0.0.1:41234/v1", "http://127.0.0.1:5021/v1"],
+  ["[main ae0e63b] mine", "[main 9686039] mine"],
+  ["HEAD is now at 680bb8c", "HEAD is now at 06d39c4"],
+  ["kill: (526) - No such process", "kill: (76) - No such process"],
+  ['{"pid": 526}', '{"pid": 76}'],
+  ["Iss…6-12-29T05:14:02Z", "Iss…6-12-30T05:16:56Z"],
 ])("%s is no different from %s", async (before, after) => {
   expect(await diff(sending(`a ${before} b`), sending(`a ${after} b`))).toEqual(nothing);
 });
@@ -27,6 +32,9 @@ test.each([
   ["at most 2000 lines", "at most 3000 lines"],
   ["tool_description", "tool_instructions"],
   ["oc-beads", "oc-beans"],
+  ["call_function", "call_procedure"],
+  ["1234567 bytes", "7654321 bytes"],
+  ["#ff00aa80", "#ff00bb80"],
   ["0.08786636857430885", "0.18786636857430885"],
 ])("%s differs from %s", async (before, after) => {
   expect((await diff(sending(before), sending(after))).requests).toMatchObject([
@@ -74,6 +82,21 @@ test("runs on different hosts are compared case by case", async () => {
   ]);
 });
 
+test("a host's own version is no difference between hosts, and another version is", async () => {
+  const on = (host, other) => ({ cells: [cell(host)], ...sending(`on ${host}, tested on 2.2.5\nwith ${other}`) });
+
+  expect((await diff(on("2.1.2", "1.0.5"), on("2.2.5", "1.0.5"))).requests).toEqual([]);
+  expect((await diff(on("2.1.2", "1.0.5"), on("2.2.5", "2.2.50"))).requests).toHaveLength(1);
+});
+
+test("where every request changed, each is set against the one that is like it", async () => {
+  const asking = (system, ...prompts) => sending(...prompts.map((prompt) => `${system}\n[user]\n${prompt}`));
+
+  expect((await diff(asking("old", "a", "b"), asking("new", "b", "a"))).requests).toMatchObject([
+    { patch: [" model scripted", "-old", "+new", " [user]"] },
+  ]);
+});
+
 test("two runs of a case part at the first thing that one saw and the other did not", async () => {
   const call = (status) => ({ kind: "call", session: null, tool: "shell", input: "{}", output: "", status });
   const events = ({ host }) => [
@@ -83,9 +106,11 @@ test("two runs of a case part at the first thing that one saw and the other did 
     request(2, host),
   ];
   await withEvidence(writeRun({ events }), ({ ledger }) => {
-    const [one, same, other] = [...readEvents(ledger, ["c0", "c1", "c2"]).values()].map((own) =>
-      observationsOf(ledger, own),
-    );
+    const [one, same, other] = [...readEvents(ledger, ["c0", "c1", "c2"]).values()].map((events) => ({
+      ledger,
+      host: null,
+      events,
+    }));
     expect(findDifferences(one, same)).toEqual([]);
     expect(findDifferences(one, other)[0]).toMatchObject({
       kind: "call",
@@ -112,7 +137,7 @@ describe("--hosts newest", () => {
       "0 outcomes differ",
       { result: (one) => (one.case === "opens" ? { outcome: "failed" } : {}) },
     ],
-    ["a new system prompt", 0, "+on 2.10.0", { events: ({ host }) => [request(1, `on ${host}`)] }],
+    ["a new system prompt", 0, "+line 2.10", { events: ({ host }) => [request(1, `line ${host.slice(0, -2)}`)] }],
     ["no new release", 0, "No line has a second host", { ran: [cell("2.2.5")] }],
     [
       "a new release with no pin beside it",
