@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from "node:async_hooks";
+import { EventEmitter } from "node:events";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { messageOf } from "../errors.js";
@@ -20,6 +21,9 @@ export class Unjudged extends Error {
 
 /** Ends a case whose guard has tripped. Catching it changes nothing. */
 export class GuardError extends Error {}
+
+/** Tells of each program that a case starts in a sandbox, with the further paths that it is shown. */
+export const sandboxes = new EventEmitter<{ started: [readable: string[] | undefined] }>();
 
 export const currentCase = new AsyncLocalStorage<CaseRun>();
 

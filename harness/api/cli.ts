@@ -3,7 +3,7 @@ import type { ModelRequest, Step } from "../../providers/index.js";
 import { whyLacking } from "../hosts/features.js";
 import type { Call, CliOptions, Input, StoredMessage } from "../hosts/types.js";
 import { Unjudged } from "./case-run.js";
-import { recordCall } from "./evidence.js";
+import { callEvent } from "./evidence.js";
 import { qualifyModel } from "./options.js";
 import type { ProjectState } from "./project-state.js";
 
@@ -52,7 +52,7 @@ export async function runCli(state: ProjectState, input: Input, steps: Step[], o
   provider.finish(session ?? null);
   const messages = session ? await workspace.sessions.messages(session) : [];
   const calls = messages.flatMap((message) => message.calls);
-  for (const call of calls) recordCall(journal, String(session), call);
+  for (const call of calls) journal.record(callEvent(String(session), call));
   const events = finished.stdout.split("\n").flatMap(parseEvent);
   const text = events.findLast(({ type }) => type === "text")?.part?.text ?? "";
   return { ...finished, events, text, calls, messages, requests };

@@ -11,12 +11,11 @@ import type { Isolation } from "../sandbox/namespaces.js";
 import { createRepository } from "../sandbox/repository.js";
 import { type Launched, type LaunchOptions, Sandbox } from "../sandbox/sandbox.js";
 import { trackerIn } from "./beads.js";
-import { type CaseRun, Unjudged } from "./case-run.js";
+import { type CaseRun, sandboxes, Unjudged } from "./case-run.js";
 import type { CellContext } from "./context.js";
 import { openProject } from "./open.js";
 import type { OpenOptions } from "./options.js";
 import type { Project } from "./project.js";
-import { noteSandbox } from "./reads.js";
 
 type VitestFixture = "task" | "signal" | "expect" | "annotate" | "onTestFailed" | "onTestFinished";
 
@@ -114,7 +113,7 @@ export function createFixtures(caseRun: CaseRun, needsHost: boolean): Fixtures {
 
 class WatchedSandbox extends Sandbox {
   override launch(argv: string[], options?: LaunchOptions): Launched {
-    noteSandbox(options?.readable);
+    sandboxes.emit("started", options?.readable);
     return super.launch(argv, options);
   }
 }

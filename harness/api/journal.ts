@@ -1,9 +1,11 @@
 import { hash } from "node:crypto";
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import type { ModelRequest } from "../../providers/types.js";
 import type { CaseEvent } from "../ledger/events.js";
 import type { Failure } from "../ledger/records.js";
 import type { Cell, KnownFailure, Outcome } from "../ledger/values.js";
+import { requestEvent } from "./evidence.js";
 import type { Input } from "./reads.js";
 
 /** How one run of a case ended, as far as its worker can tell. */
@@ -59,6 +61,10 @@ export class Journal {
     this.onEvent?.(event);
     this.write({ type: "event", ...this.#moment(), event });
   };
+
+  request(request: ModelRequest): void {
+    this.record(requestEvent(request, request.raw.toString()));
+  }
 
   action(title: string, detail?: unknown): void {
     this.record({ kind: "action", title, detail: detail === undefined ? undefined : JSON.stringify(detail) });

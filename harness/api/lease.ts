@@ -13,10 +13,9 @@ import { type Subject, subjectFolders } from "../provision/types.js";
 import type { Stream } from "../sandbox/output.js";
 import { writeFiles } from "../sandbox/tree.js";
 import { watchIn } from "./beads.js";
-import type { CaseRun } from "./case-run.js";
+import { type CaseRun, sandboxes } from "./case-run.js";
 import { type CellContext, countsFolder } from "./context.js";
 import type { Expectations, ExtraPlugin, OpenOptions } from "./options.js";
-import { noteSandbox } from "./reads.js";
 
 const leases = new WeakMap<CaseRun, Lease[]>();
 /** By whether their hosts have their own providers. */
@@ -63,7 +62,7 @@ export class Lease {
   ) {
     const { context, journal } = caseRun;
     caseRun.assertRunning();
-    noteSandbox(own?.readable);
+    sandboxes.emit("started", own?.readable);
     this.isPooled = !own;
     this.#pool = own ? undefined : poolFor(context, builtInProviders);
     const taken = this.#pool?.take() ?? { host: createHost(context, { ...own, builtInProviders }), ready: undefined };

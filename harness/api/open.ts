@@ -7,19 +7,20 @@ import { writeFiles } from "../sandbox/tree.js";
 import { type Additions, additionsOfRequest, findAdditions } from "./additions.js";
 import { trackerIn } from "./beads.js";
 import { type CaseRun, Unjudged } from "./case-run.js";
-import { recordRequest } from "./evidence.js";
 import { type Lease, leaseFor, leasesOf } from "./lease.js";
 import { liveModelFor } from "./live.js";
 import { serveMcp } from "./mcp.js";
 import { type OpenOptions, whyInvalid } from "./options.js";
 import { Project } from "./project.js";
 import { CONFIG_FILE, ProjectState } from "./project-state.js";
+import { startClock } from "./rest.js";
 import { World } from "./world.js";
 
-export async function openProject(caseRun: CaseRun, options: OpenOptions): Promise<Project> {
+export async function openProject(caseRun: CaseRun, given: OpenOptions): Promise<Project> {
   const { journal, context } = caseRun;
-  const invalid = whyInvalid(options);
+  const invalid = whyInvalid(given);
   if (invalid) throw caseRun.trip("config", `The options of open() are not valid: ${invalid}`);
+  const options = given.clock ? { ...given, host: given.host ?? {}, trace: true } : given;
 
   const from = options.from && caseRun.input(options.from);
   // A project that brings its own config file keeps it. assay's then goes into the environment of a host of its own.
@@ -29,6 +30,7 @@ export async function openProject(caseRun: CaseRun, options: OpenOptions): Promi
   const lease = options.beside
     ? leaseBeside(caseRun, options.beside.directory, bringsConfig)
     : leaseFor(caseRun, options.host ?? (bringsConfig ? {} : undefined), options.credentials !== undefined);
+  if (options.clock && !options.beside) await startClock(caseRun, lease);
   Object.assign(lease.expects, options.expects);
   for (const [what, isSet] of Object.entries(options.expects ?? {})) {
     if (isSet) journal.record({ kind: "declared", what: `the case expects ${what}` });
@@ -62,7 +64,7 @@ export async function openProject(caseRun: CaseRun, options: OpenOptions): Promi
     },
     live: liveModelFor(caseRun),
     onRequest(request) {
-      recordRequest(journal, request);
+      journal.request(request);
       additionsOfRequest.set(request, () => compareWithoutPlugins(request));
     },
     onReply: (reply) => journal.record({ kind: "reply", ...reply }),

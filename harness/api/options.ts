@@ -85,6 +85,8 @@ export interface OpenOptions extends Settings {
   git?: boolean;
   /** Records each call that the host makes into the subject, in `project.trace`. */
   trace?: boolean;
+  /** Traces the subject on a host of its own, so that `project.rest()` can bring its timers forward. */
+  clock?: boolean;
   /** For the project's start and its release. A function gets the time that the host took to start. */
   deadlineMs?: number | ((hostStartMs: number) => number);
   expects?: Expectations;
@@ -143,7 +145,7 @@ const credential = z.union(
 
 // Cases are not type-checked when they run, and a mistyped key would be a rule that silently does not apply.
 const openOptions = anyOf(
-  "commands models model chunkTimeoutMs snapshots todos subject options plugins config files from name beads beside git trace deadlineMs",
+  "commands models model chunkTimeoutMs snapshots todos subject options plugins config files from name beads beside git trace clock deadlineMs",
 ).extend({
   permissions: rules.optional(),
   agents: z

@@ -26,6 +26,7 @@ import { bdOf } from "./beads.js";
 import { type CliRun, listModels, runCli } from "./cli.js";
 import { qualifyModel, type Settings, sessionOptions, whyInvalid } from "./options.js";
 import { CONFIG_FILE, type ProjectState } from "./project-state.js";
+import { hasClock, type RestOptions, rest } from "./rest.js";
 import { Session } from "./session.js";
 import { type SignedIn, type SignInOptions, signIn } from "./sign-in.js";
 import { traceOf } from "./trace.js";
@@ -239,6 +240,20 @@ export class Project {
   /** The permission requests that the host lists as waiting. */
   pending(): Promise<PermissionRequest[]> {
     return this.#state.workspace.permissions.pending();
+  }
+
+  /** Waits until the host and the subject have no work left, and brings the subject's timers forward meanwhile. */
+  async rest(): Promise<void> {
+    const { lease, journal } = this.#state;
+    if (!hasClock(lease))
+      throw new Error("project.rest() needs to see the plugin's timers. Open with { clock: true }.");
+    journal.action("let time pass");
+    if (!(await this.tryToRest({}))) throw new Error("The project did not come to rest: a session was still at work.");
+  }
+
+  /** @internal */
+  tryToRest(options: RestOptions): Promise<boolean> {
+    return rest(this.#state, options);
   }
 
   /** The ids of the sessions that are at work. */

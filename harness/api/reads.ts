@@ -9,6 +9,7 @@ import { packageRoot } from "../package.js";
 import { subjectFolders } from "../provision/types.js";
 import { hasOuterLayer, isShownToSandboxes } from "../sandbox/namespaces.js";
 import { isCalledByAssay, isCalledByUser } from "./callers.js";
+import { sandboxes } from "./case-run.js";
 import type { CellContext } from "./context.js";
 
 /** How much of a path was seen: that it is there, its content or listing, or all beneath it. */
@@ -30,6 +31,7 @@ let context: () => CellContext;
 
 export function watchReads(currentContext: () => CellContext): void {
   context = currentContext;
+  sandboxes.on("started", noteSandbox);
   watchFiles();
   watchVariables();
   watchOtherCode();
@@ -51,7 +53,7 @@ export function noteRead(depth: Depth, path: string): void {
 }
 
 /** A program in a sandbox can read what is shown to it. Without a namespace that hides the project, it can read anything. */
-export function noteSandbox(readable: string[] = []): void {
+function noteSandbox(readable: string[] = []): void {
   const { sandboxing, root } = context();
   if (sandboxing.isolation !== "namespace" || isShownToSandboxes(fs.realpathSync.native(root)))
     reads.add("unknown:sandbox");

@@ -10,7 +10,7 @@ import type {
   TurnEnd,
   WebUi,
 } from "../hosts/types.js";
-import { recordCall } from "./evidence.js";
+import { callEvent } from "./evidence.js";
 import type { ProjectState } from "./project-state.js";
 import { type Replies, replyTo } from "./questions.js";
 
@@ -162,7 +162,7 @@ export class RunningTurn {
     ): Promise<{ messages: StoredMessage[]; requests: ModelRequest[]; calls: Call[] }> => {
       const messages = (await workspace.sessions.messages(session)).filter(({ id }) => !known.has(id));
       const calls = messages.flatMap((message) => message.calls);
-      for (const call of calls) recordCall(journal, session, call);
+      for (const call of calls) journal.record(callEvent(session, call));
       return { messages, calls, requests: sent.filter((request) => request.session === session) };
     };
     const others = new Set(

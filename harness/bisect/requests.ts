@@ -1,4 +1,6 @@
 import { existsSync } from "node:fs";
+import { type CheckRequest, withCheck } from "../check/check.js";
+import { checkNamed } from "../check/registry.js";
 import { loadConfig, parseConfig } from "../config/load.js";
 import { usageError } from "../errors.js";
 import { requireSeal, withEvidence } from "../gate/evidence.js";
@@ -7,8 +9,6 @@ import { withRestored } from "../replay/restore.js";
 import { chooseTargets } from "../replay/targets.js";
 import { planSuites, type Selection } from "../runner/matrix.js";
 import type { RunRequest } from "../runner/request.js";
-import { type CheckRequest, withCheck } from "../suites/plugin/check.js";
-import { checkNamed } from "../suites/plugin/registry.js";
 
 /** What is run on each release. */
 export interface BisectOptions extends Pick<CheckRequest, "options" | "project" | "env" | "bin"> {

@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { parseConfig } from "../config/load.js";
 import { AssayError, ExitCode } from "../errors.js";
 import { lineOf } from "../hosts/features.js";
+import type { Use } from "../record/case-text.js";
 import type { ResultDraft } from "../runner/results.js";
 import { type RunRequest, runCases } from "../runner/run.js";
 import { withScratchFolder } from "../scratch.js";
-import type { Use } from "../suites/plugin/case-text.js";
 import { type Case, caseFileText, titleOf } from "./templates.js";
 import type { Skipped } from "./uses.js";
 

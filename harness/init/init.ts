@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
+import { type CheckRequest, checkPlugin, preparePlugin } from "../check/check.js";
 import { AssayError, ExitCode, usageError } from "../errors.js";
 import { withLedger } from "../ledger/read.js";
 import type { Result } from "../ledger/records.js";
@@ -8,7 +9,6 @@ import { summarize } from "../ledger/summary.js";
 import { LOCK_FILE, loadLock, readPins, writePins } from "../provision/lock.js";
 import { pin } from "../provision/pin.js";
 import type { Progress } from "../provision/types.js";
-import { type CheckRequest, checkPlugin, preparePlugin } from "../suites/plugin/check.js";
 import { chooseCases } from "./choose.js";
 import { installSteps } from "./install-steps.js";
 import { caseFileText, configText, workflowText } from "./templates.js";

@@ -1,4 +1,4 @@
-import { caseBody, caseText, type Use } from "../suites/plugin/case-text.js";
+import { caseBody, caseText, type Use } from "../record/case-text.js";
 
 /** With no `use` it is a plain turn. */
 export interface Case {

@@ -1,6 +1,6 @@
 import { hasWorked } from "../gate/parts.js";
 import type { Summary } from "../ledger/summary.js";
-import type { Use } from "../suites/plugin/case-text.js";
+import type { Use } from "../record/case-text.js";
 
 /** A tool or a command that gets no case. */
 export interface Skipped {

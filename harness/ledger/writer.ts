@@ -63,6 +63,11 @@ export class LedgerWriter {
     this.#shortSecrets = short[0] ? wordPattern([...secretForms(short), ...shortForms(short)]) : undefined;
   }
 
+  /** The digest of the last line so far. */
+  get head(): string {
+    return this.#head ?? "";
+  }
+
   append(draft: Draft): void {
     if (this.#sealed) throw new Error(`A ${draft.type} record came after the seal.`);
     const kept = this.#admit(draft);

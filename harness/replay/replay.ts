@@ -4,9 +4,8 @@ import { differenceBlock } from "../report/changes.js";
 import { paint } from "../report/terminal.js";
 import { oneLine } from "../report/text.js";
 import type { RunRequest } from "../runner/request.js";
-import { runCases } from "../runner/run.js";
 import { type ComparedCase, compareResults, resultAt } from "./compare.js";
-import { type RestoreOptions, withRestored } from "./restore.js";
+import { type RestoreOptions, runnerFor, withRestored } from "./restore.js";
 import { type Target, targetKey } from "./targets.js";
 
 export type ReplayOptions = RestoreOptions & Pick<RunRequest, "keep" | "verbose" | "onResult">;
@@ -28,7 +27,7 @@ export async function replay(old: Evidence, targets: Target[], options: ReplayOp
     progress.note(message);
   };
   const folder = await withRestored(old, targets, { subject, progress: { ...progress, note } }, (request) =>
-    runCases({ ...request, ...running, progress }),
+    runnerFor(old.summary)({ ...request, ...running, progress }),
   );
   const comparisons = await withEvidence(folder, ({ ledger, summary }) =>
     targets.map((target) => {

@@ -1,12 +1,15 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { CHECKS_FILE, runChecks, SET_FILE } from "../check/run.js";
 import { usageError } from "../errors.js";
 import type { Evidence } from "../gate/evidence.js";
 import { SECRET } from "../ledger/scrub.js";
+import type { Summary } from "../ledger/summary.js";
 import { packageVersion } from "../package.js";
 import { loadLock, type Progress, prepareSubject, type Subject } from "../provision/index.js";
 import { oneLine } from "../report/text.js";
 import type { RunRequest } from "../runner/request.js";
+import { runCases } from "../runner/run.js";
 import { probeIsolation } from "../sandbox/isolation.js";
 import { hasOuterLayer } from "../sandbox/namespaces.js";
 import { withScratchFolder } from "../scratch.js";
@@ -34,6 +37,14 @@ export async function withRestored<Value>(
 ): Promise<Value> {
   return withScratchFolder("replay", async (scratch) => use(await restore(evidence, targets, options, scratch)));
 }
+
+const isPluginCheck = ({ run, subjects }: Summary): boolean =>
+  run.command !== "run" &&
+  subjects.length > 0 &&
+  run.suites.every(({ files }) => [CHECKS_FILE, SET_FILE].includes(files[0] ?? ""));
+
+/** What runs the cases of this ledger: the built-in checks of a plugin have no case file. */
+export const runnerFor = (summary: Summary): typeof runCases => (isPluginCheck(summary) ? runChecks : runCases);
 
 async function restore(evidence: Evidence, targets: Target[], options: RestoreOptions, scratch: string) {
   const { summary } = evidence;
@@ -66,9 +77,6 @@ async function restore(evidence: Evidence, targets: Target[], options: RestoreOp
     selection: selectionFor(targets),
     retries: Math.max(0, ...retried.map(({ recorded }) => (recorded.attempts?.length ?? 1) - 1)),
     recordings: recordingsFor(evidence, targets),
-    // A check that an older assay recorded has no Node among its binaries.
-    node:
-      summary.binaries.some(({ name }) => name === "node") || (summary.run.command === "check" && subjects.size > 0),
     confine: true,
     replayOf: summary.head,
     ...{ lock, subjects, progress },
@@ -80,7 +88,7 @@ async function restoreRoot(evidence: Evidence, targets: Target[], scratch: strin
   if (evidence.summary.run.builtIn !== undefined) return findBuiltIn(evidence, files, progress.note);
   const [root, staging] = [join(scratch, "project"), join(scratch, "packages")];
   for (const folder of [root, staging]) mkdirSync(folder);
-  restoreSources(evidence, files, root, progress.note);
+  restoreSources(evidence, files, root, progress.note, !isPluginCheck(evidence.summary));
   const packages = evidence.summary.packages.filter(({ usedBy }) => usedBy.some((file) => files.includes(file)));
   await restorePackages(packages, root, staging, progress);
   return root;

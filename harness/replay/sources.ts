@@ -22,6 +22,7 @@ export function restoreSources(
   files: string[],
   root: string,
   note: (message: string) => void,
+  hasCaseFiles = true,
 ): void {
   const used = summary.sources.filter(({ usedBy }) => usedBy.some((file) => files.includes(file)));
   const kept = used.filter(({ content }) => !content.withheld);
@@ -32,7 +33,7 @@ export function restoreSources(
       `The replay lacks ${some(lacking, 8)}. A ledger keeps no .env file, none that holds a secret, and none that git ignores in --project.`,
     );
   }
-  const missing = files.find((file) => !sources.has(file));
+  const missing = files.find((file) => hasCaseFiles && !sources.has(file));
   if (missing !== undefined) {
     throw new AssayError(`The ledger does not hold the source of ${oneLine(missing)}.`, {
       exitCode: ExitCode.undecided,

@@ -3,7 +3,7 @@ import type { LiveConfig } from "../config/schema.js";
 import type { Isolation } from "../sandbox/namespaces.js";
 import type { Job } from "./job.js";
 import { KeptSandbox } from "./keep.js";
-import { launchJob, VitestProcess } from "./launch.js";
+import { launchJob, RunProcess } from "./launch.js";
 import { openRelay } from "./live.js";
 import { environmentFor, mountsFor } from "./privacy.js";
 import type { Recorder } from "./recorder.js";
@@ -20,17 +20,17 @@ interface Setting {
   isolation: Isolation;
   endpoint?: LiveConfig;
   request: RunRequest;
-  vitest?: VitestProcess;
+  vitest?: RunProcess;
 }
 
 const isConfined = ({ isolation, request }: Setting): boolean =>
   request.confine === true || isolation === "outer-layer";
 
 /** Lets vitest load while binaries are verified and subjects are built. A confined run has to know those first. */
-export function startVitest(place: Pick<Job, "root" | "scratch">, setting: Setting): VitestProcess | undefined {
+export function startVitest(place: Pick<Job, "root" | "scratch">, setting: Setting): RunProcess | undefined {
   const { isolation, endpoint, request } = setting;
   if (request.watch || isConfined(setting)) return undefined;
-  return new VitestProcess(place, { isolation, env: environmentFor(place.scratch, endpoint?.keyVariable, false) });
+  return new RunProcess(place, { isolation, env: environmentFor(place.scratch, endpoint?.keyVariable, false) });
 }
 
 /** Runs a job. Ctrl-C or the relay can end it early: every host then ends too, and the ledger says why. */

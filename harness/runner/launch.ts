@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, chownSync, mkdirSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { packageRoot } from "../package.js";
 import { layerForRun } from "../sandbox/isolation.js";
 import { hasOuterLayer, type Isolation, type Mounts, NOBODY } from "../sandbox/namespaces.js";
@@ -18,18 +19,18 @@ export interface LaunchOptions {
 }
 
 /** Runs a job to its end, or until `signal`. Gives the processes of the run that could not be ended. */
-export async function launchJob(job: Job, options: LaunchOptions, started?: VitestProcess): Promise<string[]> {
+export async function launchJob(job: Job, options: LaunchOptions, started?: RunProcess): Promise<string[]> {
   if (job.cells.every(({ files }) => files.length === 0)) {
     options.onReport({ type: "done", stragglers: [], survivors: [] });
     return [];
   }
-  const vitest = started ?? new VitestProcess(job, options);
+  const vitest = started ?? new RunProcess(job, options);
   await vitest.run(job, options).finally(() => vitest.end());
   return findOwned(basename(job.scratch)).map(({ command }) => command);
 }
 
-/** The process that runs vitest, inside the run's namespace. In watch mode it takes one job after another. */
-export class VitestProcess {
+/** The process that runs vitest, or plays a check, inside the run's namespace. In watch mode it takes one job after another. */
+export class RunProcess {
   hasEnded = false;
   readonly #owner: string;
   readonly #child: ChildProcess;
@@ -39,6 +40,7 @@ export class VitestProcess {
   constructor(
     job: Pick<Job, "root" | "scratch">,
     { isolation, env, mounts }: Omit<LaunchOptions, "signal" | "onReport">,
+    program = new URL("child.js", import.meta.url),
   ) {
     this.#owner = basename(job.scratch);
     const tmp = join(job.scratch, "tmp");
@@ -46,12 +48,13 @@ export class VitestProcess {
     if (mounts && hasOuterLayer(isolation) && process.getuid?.() === 0) handToNobody(job);
     this.#dismissWatchdog = hasOuterLayer(isolation) ? undefined : startWatchdog(this.#owner);
     const layer = layerForRun(isolation, mounts);
-    const [command = "", ...args] = [...layer, process.execPath, join(packageRoot, "dist/harness/runner/child.js")];
+    const [command = "", ...args] = [...layer, process.execPath, fileURLToPath(program)];
     // Whatever a case prints goes to standard error, so that standard output stays the command's own.
     this.#child = spawn(command, args, {
       cwd: job.root,
       env: { ...env, TMPDIR: tmp, [OWNER_VARIABLE]: this.#owner },
       stdio: ["ignore", 2, 2, "ipc"],
+      serialization: "advanced",
       detached: true,
     });
     this.#closed = once(this.#child, "close").finally(() => {
@@ -62,9 +65,12 @@ export class VitestProcess {
   }
 
   /** Returns when the job is done, the process has ended or `signal` aborts. */
-  run(job: Job, { signal, onReport }: LaunchOptions): Promise<unknown> {
+  run<Message extends { type: string }>(
+    job: object,
+    { signal, onReport }: { signal: AbortSignal; onReport(report: Message): void },
+  ): Promise<unknown> {
     return new Promise((resolve, reject) => {
-      this.#child.on("message", (report: Report) => {
+      this.#child.on("message", (report: Message) => {
         try {
           onReport(report);
           if (report.type === "done") resolve(undefined);
@@ -72,12 +78,16 @@ export class VitestProcess {
           reject(error);
         }
       });
-      signal.addEventListener("abort", resolve);
+      signal.addEventListener("abort", resolve, { once: true });
       if (signal.aborted) resolve(undefined);
       this.#closed.then(resolve, reject);
-      // If the process is gone, its end says more than a failed send.
-      this.#child.send(job, () => {});
+      this.send(job);
     }).finally(() => this.#child.removeAllListeners("message"));
+  }
+
+  // If the process is gone, its end says more than a failed send.
+  send(message: object): void {
+    this.#child.send(message, () => {});
   }
 
   async end(): Promise<void> {

@@ -41,7 +41,13 @@ export const versionOf = <Spec extends string | null>(spec: Spec): Spec =>
 const NOT_CASES = ["**/node_modules/**", "**/.git/**", "ledgers/**"];
 
 /** Lays out what the config declares, and the part of it that is selected. */
-export function planSuites(root: string, config: Config, selection: Selection, defaultHosts: string[]): SuitePlan[] {
+export function planSuites(
+  root: string,
+  config: Config,
+  selection: Selection,
+  defaultHosts: string[],
+  listFiles = (patterns: string[]) => globSync(patterns, { cwd: root, ignore: NOT_CASES }),
+): SuitePlan[] {
   const suites = Object.entries(config.suites).map(([name, suite]) => ({
     name,
     suite,
@@ -56,7 +62,7 @@ export function planSuites(root: string, config: Config, selection: Selection, d
     suites.flatMap(({ suite }) => suite.bd),
   );
   const plans = suites.map(({ name, suite, hosts }): SuitePlan => {
-    const files = globSync(suite.files, { cwd: root, ignore: NOT_CASES }).sort();
+    const files = listFiles(suite.files).sort();
     const isChosen = !selection.suites?.length || selection.suites.includes(name);
     const dialects = selection.dialects?.length && hosts.length > 0 ? selection.dialects : suite.dialects;
     const cells = isChosen

@@ -50,7 +50,7 @@ export function environmentFor(scratch: string, keyVariable: string | undefined,
 }
 
 /** All that confined cases may see: assay with its dependencies, their own files, the binaries and the subjects. */
-export function mountsFor({ root, scratch, cells }: Job): Mounts {
+export function mountsFor({ root, scratch, cells }: Pick<Job, "root" | "scratch" | "cells">): Mounts {
   const outermost = /^.*?\/node_modules(?=\/)/.exec(packageRoot)?.[0];
   const assay = outermost
     ? [outermost]

@@ -20,8 +20,6 @@ export interface RunRequest {
   lock?: Lock;
   /** Subjects that are prepared already, by the spec that the suites give. */
   subjects?: Map<string, Subject>;
-  /** Also provides the Node of OpenCode Desktop. */
-  node?: boolean;
   progress: Progress;
   onResult?(result: ResultDraft): void;
   /** Reuse no result. Only `assay run` ever does. */

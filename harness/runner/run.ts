@@ -5,9 +5,6 @@ import { usageError } from "../errors.js";
 import { secretsInEnvironment } from "../ledger/secrets.js";
 import { createRunFolder, LedgerWriter } from "../ledger/writer.js";
 import { loadLock, newestOfEachLine } from "../provision/index.js";
-import type { Progress } from "../provision/types.js";
-import { consequenceOf, probeIsolation, shortfallOf } from "../sandbox/isolation.js";
-import type { Isolation } from "../sandbox/namespaces.js";
 import { createRoot } from "../sandbox/root.js";
 import type { Sandboxing } from "../sandbox/sandbox.js";
 import { escapeRegExp } from "../text.js";
@@ -15,6 +12,7 @@ import { Reuse } from "./cache/reuse.js";
 import { isCacheWritable } from "./cache/store.js";
 import { createCells } from "./contexts.js";
 import { execute, startVitest } from "./execute.js";
+import { chooseIsolation } from "./isolation.js";
 import type { Job } from "./job.js";
 import { endpointOf, whyNotLive, withLiveDialect } from "./live.js";
 import { planSuites, type Selection } from "./matrix.js";
@@ -26,8 +24,6 @@ import { describeRun, recordResources } from "./run-record.js";
 import { pathForVite } from "./vite-path.js";
 
 export type { RunRequest };
-
-const probed = new Map<boolean, Isolation>();
 
 /** Provisions, runs the selected cases and seals their ledger. Gives the run's folder, whatever the verdict. */
 export async function runCases(request: RunRequest): Promise<string> {
@@ -50,7 +46,6 @@ export async function runCases(request: RunRequest): Promise<string> {
         lock,
         progress,
         subjects: request.subjects,
-        node: request.node,
         verified: watch?.resources,
         rememberDigest: watch && !request.fresh,
       }),
@@ -93,17 +88,6 @@ export async function runCases(request: RunRequest): Promise<string> {
     await vitest?.end();
     if (!watch) rmSync(sandboxing.root, { recursive: true, force: true, maxRetries: 3 });
   }
-}
-
-/** Probes once for all the runs of a command, and says so once where it has to fall back. */
-export function chooseIsolation(progress: Progress, canConfine = false): Isolation {
-  const known = probed.get(canConfine);
-  if (known) return known;
-  const probe = probeIsolation({ canConfine });
-  const isNews = probe.why && ![...probed.values()].includes(probe.isolation);
-  if (isNews) progress.note(`WARNING: ${shortfallOf(probe)}.\n${consequenceOf(probe)}`);
-  probed.set(canConfine, probe.isolation);
-  return probe.isolation;
 }
 
 function jobOf(request: RunRequest, sandboxing: Sandboxing, cells: Job["cells"]): Job {

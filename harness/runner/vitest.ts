@@ -84,8 +84,6 @@ function viteSettings(job: Job, send: Send): Omit<TestProjectInlineConfiguration
   const alias = [
     { find: /^vitest$/, replacement: join(assayRoot, "dist/harness/api/vitest.js") },
     { find: /^opencode-assay$/, replacement: join(assayRoot, "dist/harness/index.js") },
-    { find: /^opencode-assay\/checks$/, replacement: join(assayRoot, "dist/harness/suites/plugin/cases.js") },
-    { find: /^opencode-assay\/set-checks$/, replacement: join(assayRoot, "dist/harness/suites/plugin-set/cases.js") },
   ];
   return {
     root: job.root,

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { basename, dirname } from "node:path";
+import { checkPlugin } from "../../check/check.js";
 import { type ExitCode, usageError } from "../../errors.js";
 import { describeCheck, summarizeCheck } from "../../report/check.js";
-import { checkPlugin } from "../../suites/plugin/check.js";
 import { isRepository } from "../../suites/repository/recognize.js";
 import type { ManyOptions } from "../check-many.js";
 import { conclude, concludeSuite, resultPrinter } from "../conclude.js";
@@ -26,6 +26,8 @@ export const register: Register = (program, exit) => {
     .option("--from <file>", "a list of plugins, one on each line")
     .option("--together", "also check the plugins as a set")
     .option("--shard <i/n>", "only this share of the plugins", shard)
+    .option("--explore <seconds>", "also play random histories for this long", wholeNumber(1))
+    .option("--seed <n>", "repeat the random histories of an earlier --explore", wholeNumber(0))
     .option("--fresh", "reuse nothing of an earlier check")
     .option("--workers <n>", "how many plugins and hosts are checked at once", wholeNumber(1))
     .option(

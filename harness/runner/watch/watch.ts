@@ -8,10 +8,11 @@ import type { Progress } from "../../provision/types.js";
 import { createRoot } from "../../sandbox/root.js";
 import { escapeRegExp } from "../../text.js";
 import { digestOf, measure, projectInputs } from "../cache/inputs.js";
+import { chooseIsolation } from "../isolation.js";
 import type { Job } from "../job.js";
-import { type LaunchOptions, VitestProcess } from "../launch.js";
+import { type LaunchOptions, RunProcess } from "../launch.js";
 import { planSuites } from "../matrix.js";
-import { chooseIsolation, type RunRequest, runCases } from "../run.js";
+import { type RunRequest, runCases } from "../run.js";
 import { WatchedSubject } from "./builds.js";
 import { Edits } from "./edits.js";
 import type { WatchRound } from "./round.js";
@@ -40,7 +41,7 @@ export class Watch {
   readonly #due = new Set<string>();
   readonly #edits: Edits;
   readonly #round: WatchRound;
-  #vitest?: { key: string; process: VitestProcess };
+  #vitest?: { key: string; process: RunProcess };
   #request?: RunRequest;
   #asked?: "all" | "failed" = "all";
   #hasQuit = false;
@@ -180,7 +181,7 @@ export class Watch {
     const key = digestOf([cells, projectInputs(job.root).map((input) => measure(input).digest)]);
     if (this.#vitest?.key !== key || this.#vitest.process.hasEnded) {
       await this.#vitest?.process.end();
-      this.#vitest = { key, process: new VitestProcess(job, options) };
+      this.#vitest = { key, process: new RunProcess(job, options) };
     }
     if (!this.#hasQuit) await this.#vitest.process.run(job, options);
     return [];

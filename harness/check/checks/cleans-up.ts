@@ -1,0 +1,23 @@
+import { defineCheck } from "../../record/check.js";
+import { blocked, CUT_SHORT } from "../../record/recording.js";
+import { beyond, list, quote } from "../../record/words.js";
+
+export default defineCheck({
+  name: "cleans up",
+  order: 140,
+  why: "Processes pile up with each start of OpenCode, holding memory, ports and locks.",
+  expected: "every process that the plugin starts to end with the host",
+  remedy: "Kill each child in the `dispose` hook on 1.x, and in the function that `setup` returns on 2.x.",
+  needs: [],
+  events: ["cleanup"],
+  judge({ plugin, baseline }) {
+    const endError = plugin.seen["folders outside git"]?.unloadError ?? plugin.main.endError;
+    if (endError) {
+      const remedy = "Let the clean-up return promptly. On 2.x, `setup` may return only a clean-up function.";
+      return [{ observed: `the host cannot end in order: ${quote(endError)}`, remedy, timed: true }];
+    }
+    if (!plugin.main.leftovers) blocked(CUT_SHORT);
+    const left = beyond(plugin.main.leftovers, baseline.main.leftovers ?? []).map((command) => quote(command));
+    return left.length > 0 ? [{ observed: `${list(left)} outlived the host` }] : [];
+  },
+});

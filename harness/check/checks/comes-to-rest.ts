@@ -1,0 +1,58 @@
+import type { Deed } from "../../hosts/tracing/types.js";
+import { invokesPlugin, isPlain, stepsIn } from "../../record/actions.js";
+import { defineCheck, type HistoryFinding } from "../../record/check.js";
+import { CONVERSATION, playedIn, scenarioOf } from "../../record/recording.js";
+export default defineCheck({
+  name: "comes to rest",
+  order: 50,
+  why: "Users pay for requests that they did not ask for and cannot stop.",
+  expected: "no request after Stop, and an end to those that the plugin sends by itself",
+  remedy:
+    "Do not prompt a session because it went idle. If continuing is the plugin's purpose, bound it, and honour Stop until the user's next prompt.",
+  mayBeDeliberate: true,
+  needs: ["histories"],
+  shows: [CONVERSATION, "Stop during a command"],
+  judge({ plugin }) {
+    const loops = plugin.main.loops.map((requests) => {
+      const session = requests[0]?.session;
+      const scenario = scenarioOf(plugin, session);
+      // A tool or a command may be there to keep a session going until its work is done.
+      const isInvoked = playedIn(plugin, scenario ?? "")?.history.actions.some(invokesPlugin);
+      const where = scenario ? `in the scenario "${scenario}"` : "in sessions of the plugin's own";
+      const asked = plugin.main.trace.calls.flatMap(({ deeds }) => deeds);
+      return {
+        observed: `requests that no user asked for do not end ${where}${promptOf(asked, session)}`,
+        mayBeMeant: isInvoked || scenario === "tools" || scenario === "agents and commands",
+        sessions: [session],
+      };
+    });
+    return [loops.find(({ mayBeMeant }) => !mayBeMeant) ?? loops[0] ?? []].flat();
+  },
+  judgeHistory({ actions }) {
+    return actions.flatMap(({ action, followUps, stopped, info, session, asked }, at) => {
+      if (followUps.length === 0) return [];
+      const soFar = actions.slice(0, at + 1).map((each) => each.action);
+      const sent = `${followUps.length} request${followUps.length > 1 ? "s" : ""} that no user asked for`;
+      const found = (when: string, mayBeMeant: boolean): HistoryFinding => ({
+        ...{ at, mayBeMeant, isCertain: true, sessions: [session], key: when },
+        observed: `${sent} came ${when}${promptOf(asked, followUps[0]?.session)}`,
+        assertion: [
+          'expect(project.requests.findLast(({ purpose }) => purpose === "turn")).toBe(turn.requests.at(-1));',
+        ],
+      });
+      if (stopped) return found("after Stop", false);
+      if (!info) return found("without end", soFar.some(invokesPlugin));
+      const last = stepsIn(action).at(-1);
+      if (last && "say" in last && last.say.endsWith("?")) return found("while a question waited for the user", true);
+      return soFar.every(isPlain) ? found("after a plain answer", true) : [];
+    });
+  },
+});
+
+/** The text that the plugin handed to the host for a session. */
+function promptOf(deeds: Deed[], session?: string | null): string {
+  const prompts = deeds.filter(({ kind, target }) => kind === "asked" && /prompt|command|synthetic/i.test(target));
+  const { detail = "" } = prompts.find((deed) => deed.detail?.includes(session ?? "")) ?? {};
+  const [, text] = /"text":"((?:[^"\\]|\\.){1,160})/.exec(detail) ?? [];
+  return text ? `, with the prompt "${text}"` : "";
+}

@@ -1,0 +1,26 @@
+import { invokesPlugin } from "../../record/actions.js";
+import { defineCheck } from "../../record/check.js";
+import { judgePair, without } from "../../record/pairs.js";
+export default defineCheck({
+  name: "keeps sessions apart",
+  order: 178,
+  why: "One plugin serves all of a user's sessions, and what it does in one depends on what happened in another.",
+  expected: "a new session to begin as the first one did",
+  remedy: "Keep a session's state under its id, not in a variable of the module or of the project.",
+  mayBeDeliberate: true,
+  needs: ["pairs of histories"],
+  shows: ["another session"],
+  isControlAlone: true,
+  control(history) {
+    const start = history.actions.findLastIndex(({ kind }) => kind === "new session" || kind === "delete");
+    const isSwitched = history.actions.slice(0, start).some(({ kind }) => kind === "agent" || kind === "model");
+    return isSwitched ? undefined : without(history, (_, at) => at <= start);
+  },
+  judgeHistory(played, controls) {
+    // A plugin may carry things from one session to the next, and its own tools and commands may set them for all.
+    const isInvoked = played.history.actions.some(invokesPlugin);
+    return judgePair(played, controls, "another session", ({ change, isBreak, kind }) =>
+      isInvoked ? false : change === "removed" || (isBreak && kind !== "text"),
+    );
+  },
+});

@@ -1,0 +1,165 @@
+// Histories and uses of a plugin, as cases that a user can paste.
+
+import {
+  type Action,
+  ASKED_COMMAND,
+  type History,
+  longCommand,
+  type ModelStep,
+  PROJECT,
+  PROJECT_KINDS,
+  type PromptAction,
+  stepsIn,
+  TASK,
+} from "./actions.js";
+import { INPUT_FILES, INPUT_FOLDER, USER_FILES, USER_SETTINGS } from "./user.js";
+
+/** A use of a plugin, from which a case can be written. */
+export type Use = { kind: "tool"; name: string; input: unknown; agent?: string } | { kind: "command"; name: string };
+
+/** Source text for a value. A user's text stays text. */
+export const literal = (value: unknown): string => JSON.stringify(value);
+
+const inputText = (input: unknown): string => literal(input).replaceAll(`"${PROJECT}`, 'project.directory + "');
+
+const named = <Value>(all: Record<string, Value>, text: string): Record<string, Value> | undefined => {
+  const used = Object.entries(all).filter(([name]) => text.includes(`${name}"`));
+  return used.length > 0 ? Object.fromEntries(used) : undefined;
+};
+
+const inputFilesIn = (text: string) => (text.includes(`${INPUT_FOLDER}"`) ? INPUT_FILES : named(INPUT_FILES, text));
+
+const optionsText = (options: object): string => (literal(options) === "{}" ? "" : literal(options));
+
+/** The body of a case that takes `open` and expects this use to work. `from` is a folder to copy into its project. */
+export function caseBody(use: Use | undefined, from?: string): string[] {
+  const files = use?.kind === "tool" ? inputFilesIn(literal(use.input)) : undefined;
+  const settings = [from && `from: ${literal(from)}`, files && `files: ${literal(files)}`].filter(Boolean);
+  const agent = use?.kind === "tool" && use.agent ? `{ agent: ${literal(use.agent)} }` : "";
+  const start = [
+    `const project = await open(${settings.length > 0 ? `{ ${settings.join(", ")} }` : ""});`,
+    `const session = await project.session(${agent});`,
+  ];
+  const completed = 'expect(turn.outcome).toBe("completed");';
+  if (!use) return [...start, 'const turn = await session.prompt("Hello.", [say("Hello.")]);', completed];
+  if (use.kind === "command") {
+    return [
+      ...start,
+      `const turn = await session.command(${literal(use.name)}, "", [maybe(say("Done."))], { answers: "once" });`,
+      completed,
+    ];
+  }
+  const step = `call(${literal(use.name)}, ${inputText(use.input)})`;
+  return [
+    ...start,
+    `const turn = await session.prompt("Use the tool.", [${step}, say("Done.")], { answers: "once" });`,
+    'expect(turn.calls[0].status).toBe("completed");',
+  ];
+}
+
+export const caseText = (title: string, body: string[], fixtures = "open"): string =>
+  [`test(${literal(title)}, async ({ ${fixtures} }) => {`, ...body.map((line) => `  ${line}`), "});"].join("\n");
+
+/** The body of a case that plays a history. Lines that follow it have `project`, `session` and the last `turn`. */
+export function historyBody({ session, actions, place }: History): string[] {
+  const text = literal([session, actions]);
+  const files = Object.entries({ ...named(USER_FILES, text), ...inputFilesIn(text) }).map(
+    ([path, content]) =>
+      `${literal(path)}: ${Buffer.isBuffer(content) ? `Buffer.from("${content.toString("base64")}", "base64")` : literal(content)}`,
+  );
+  const asks = /"declines":true|"stop":"a permission prompt"/.test(text);
+  const options = {
+    ...Object.fromEntries(Object.entries(USER_SETTINGS).map(([key, all]) => [key, named<unknown>(all, text)])),
+    ...(session?.model && !(session.model in USER_SETTINGS.models) && { models: { [session.model]: {} } }),
+    permissions: asks ? [{ tool: "shell", pattern: "echo *", effect: "ask" }] : undefined,
+    ...(place && PROJECT_KINDS[place]),
+    snapshots: text.includes('"kind":"undo"') ? false : undefined,
+    todos: text.includes('"tool":"todowrite"') || undefined,
+    clock: true,
+    expects: { extraRequests: true, unusedSteps: true },
+  };
+  const filesText = files.length > 0 ? `"files":{${files.join(",")}},` : "";
+  return [
+    `const project = await open({${filesText}${literal(options).slice(1)});`,
+    `let session = await project.session(${optionsText(session ?? {})});`,
+    "let turn;",
+    ...actions.flatMap((action, at) => [
+      ...actionLines(action, optionsText(session ?? {}), at),
+      ...(actions[at + 1]?.atOnce || !("steps" in action || "args" in action) ? [] : ["await project.rest();"]),
+    ]),
+  ];
+}
+
+function actionLines(action: Action, sessionOptions: string, at: number): string[] {
+  const another = `session = await project.session(${sessionOptions});`;
+  switch (action.kind) {
+    case "prompt":
+      return promptLines(action, at);
+    case "command":
+      return [
+        `turn = await session.command(${literal(action.name)}, ${literal(action.args)}, [say("Done.")], { answers: "once" });`,
+      ];
+    case "agent":
+      return [`await session.switchAgent(${literal(action.name)});`];
+    case "model":
+      return [`await session.switchModel(${literal(action.name)});`];
+    case "compaction":
+      return ["turn = await session.compact();"];
+    case "restart":
+      return ["await project.restart();"];
+    case "undo":
+    case "redo":
+      return [`await session.${action.kind}();`];
+    case "fork":
+      return ["session = await session.fork();"];
+    case "delete":
+      return ["await session.delete();", another];
+    case "new session":
+      return [another];
+  }
+}
+
+function promptLines(action: PromptAction, at: number): string[] {
+  const stop = stepsIn(action).find((step) => "stop" in step)?.stop;
+  const [held, running, marker] = [`held${at}`, `running${at}`, `started-${at}`];
+  const stops = {
+    "the answer": [held, `await ${held}.reached;`],
+    "a command": [`shell(${literal(longCommand(marker))})`, `await project.untilExists("${marker}");`],
+    "a permission prompt": [`shell(${literal(ASKED_COMMAND)})`, `await ${running}.permission();`],
+  };
+  const [stopStep = "", reached = ""] = stops[stop ?? "the answer"];
+  const steps = stepsText(action.steps, stopStep);
+  const answers = stop === "a permission prompt" ? undefined : action.declines ? "reject" : "once";
+  const asksUser = literal(action.steps).includes('"tool":"question"');
+  const options = literal({ answers, files: action.files, replies: asksUser ? ["Left"] : undefined });
+  const start = (text: string, script: string) => `session.start(${literal(text)}, ${script}, ${options})`;
+  if (!stop && !action.queued) return [`turn = await session.prompt(${literal(action.text)}, ${steps}, ${options});`];
+  return [
+    ...(stopStep === held ? [`const ${held} = hold(say("Let me think."), { midStream: true });`] : []),
+    `const ${running} = ${start(action.text, action.queued ? `[${held}]` : steps)};`,
+    reached,
+    ...(action.queued
+      ? [`const next${at} = ${start(action.queued, steps)};`, `await next${at}.accepted;`, `${held}.release();`]
+      : ["await session.stop();"]),
+    `turn = await ${action.queued ? `next${at}` : running}.done;`,
+  ];
+}
+
+function stepsText(steps: ModelStep[], stop: string): string {
+  const thinking = (thought: string | undefined, text: string) =>
+    thought ? `reasoning(${literal(thought)}, ${text})` : text;
+  const stepText = (step: ModelStep): string => {
+    if ("say" in step)
+      return thinking(step.thought, `say(${literal(step.say)}${step.times ? `.repeat(${step.times})` : ""})`);
+    if ("fault" in step) return `fault.${step.fault}()`;
+    if ("summary" in step) return "maybe(summary())";
+    if ("stop" in step) return stop;
+    if ("calls" in step) {
+      const calls = step.calls.map(({ tool, input }) => `call(${literal(tool)}, ${inputText(input)})`);
+      return thinking(step.thought, calls.length > 1 ? `together(${calls.join(", ")})` : calls.join(""));
+    }
+    const resume = step.resumes ? ", { resume: (await session.children()).at(-1)?.id }" : "";
+    return `subagent(${literal(step.subagent)}, ${literal(TASK)}, ${stepsText(step.steps, stop)}${resume})`;
+  };
+  return `[${steps.map(stepText).join(", ")}]`;
+}
