@@ -1,12 +1,12 @@
 import { randomInt } from "node:crypto";
 import { statSync } from "node:fs";
 import { basename, resolve } from "node:path";
+import type { RunRequest } from "../cases/runner/request.js";
 import { parseConfig } from "../config/load.js";
 import { usageError } from "../errors.js";
 import { secretsInSettings } from "../ledger/secrets.js";
 import type { Finding } from "../ledger/values.js";
 import { prepareSubject, resolveHostSpecs, type Subject, SubjectError } from "../provision/index.js";
-import type { RunRequest } from "../runner/request.js";
 import { withScratchFolder } from "../scratch.js";
 import type { Checked } from "./checker.js";
 import { readVariables, stagePrograms, stageProject } from "./inputs.js";

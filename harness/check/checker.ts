@@ -2,14 +2,14 @@
 
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { CellContext } from "../api/context.js";
+import { digestOf } from "../cases/reuse/inputs.js";
+import type { RunRequest } from "../cases/runner/request.js";
+import type { CellContext } from "../driver/context.js";
 import { HarnessError } from "../hosts/errors.js";
 import { lineOf } from "../hosts/features.js";
-import type { Settings } from "../hosts/plugin-settings.js";
+import type { Settings } from "../hosts/setup/plugin-settings.js";
 import { forgetRecording, keepRecording, pruneRecordings, readRecording, recordingKey } from "../record/cache.js";
 import type { Recording } from "../record/recording.js";
-import { digestOf } from "../runner/cache/inputs.js";
-import type { RunRequest } from "../runner/request.js";
 import { type Job, runJob } from "./job.js";
 import { judgeAll, needsBaseline, type Verdict } from "./judge.js";
 import { excludingRange } from "./package.js";

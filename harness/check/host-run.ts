@@ -1,7 +1,7 @@
-import { Unjudged } from "../api/case-run.js";
-import type { Fixtures } from "../api/fixtures.js";
-import type { OpenOptions } from "../api/options.js";
-import type { Project } from "../api/project.js";
+import { Unjudged } from "../driver/case-run.js";
+import type { Fixtures } from "../driver/fixtures.js";
+import type { OpenOptions } from "../driver/options.js";
+import type { Project } from "../driver/project.js";
 import { HostError, onStatus } from "../hosts/errors.js";
 import { isListener } from "../hosts/hooks.js";
 import { splitModel } from "../hosts/uptake.js";

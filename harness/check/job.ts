@@ -1,12 +1,12 @@
 // Has a recording made by a process of its own, inside a namespace of its own.
 import { rmSync } from "node:fs";
 import { basename } from "node:path";
-import type { CellContext } from "../api/context.js";
-import type { Settings } from "../hosts/plugin-settings.js";
+import { RunProcess } from "../cases/runner/launch.js";
+import { environmentFor, mountsFor } from "../cases/runner/privacy.js";
+import type { RunRequest } from "../cases/runner/request.js";
+import type { CellContext } from "../driver/context.js";
+import type { Settings } from "../hosts/setup/plugin-settings.js";
 import type { Recording } from "../record/recording.js";
-import { RunProcess } from "../runner/launch.js";
-import { environmentFor, mountsFor } from "../runner/privacy.js";
-import type { RunRequest } from "../runner/request.js";
 import { findOwned } from "../sandbox/processes.js";
 import { createRoot } from "../sandbox/root.js";
 import type { Params } from "./params.js";

@@ -1,6 +1,6 @@
 // From recordings to the outcome of each check. Nothing here has a side effect.
 
-import { Unjudged } from "../api/case-run.js";
+import { Unjudged } from "../driver/case-run.js";
 import { groupBy } from "../ledger/cells.js";
 import type { Finding as StoredFinding } from "../ledger/values.js";
 import { nameActions, tellAction } from "../record/actions.js";

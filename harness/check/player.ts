@@ -2,11 +2,11 @@
 
 import { once } from "node:events";
 import pMap from "p-map";
+import { sweep } from "../cases/runner/sweep.js";
 import { HarnessError } from "../hosts/errors.js";
 import type { Sides } from "../record/check.js";
 import { deedsOf } from "../record/crashes.js";
 import { isLoaded, type Recording } from "../record/recording.js";
-import { sweep } from "../runner/sweep.js";
 import { repeatSuspects } from "./explore/repeat.js";
 import type { Job, PlayerReport } from "./job.js";
 import { judge, needsBaseline, restsOnTime, type Verdict } from "./judge.js";
@@ -33,7 +33,10 @@ const stage: Stage = {
 try {
   await send({ type: "recorded", recordings: await recordAll() });
 } catch (error) {
-  await send({ type: "problem", message: error instanceof HarnessError ? error.message : String((error as Error).stack) });
+  await send({
+    type: "problem",
+    message: error instanceof HarnessError ? error.message : String((error as Error).stack),
+  });
 }
 await send({ type: "done", ...(await sweep(job.context.sandboxing.root)) });
 

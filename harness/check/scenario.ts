@@ -1,7 +1,7 @@
-import type { CellContext } from "../api/context.js";
-import type { CellInfo, Fixtures } from "../api/fixtures.js";
-import type { OpenOptions } from "../api/options.js";
-import type { Project } from "../api/project.js";
+import type { CellContext } from "../driver/context.js";
+import type { CellInfo, Fixtures } from "../driver/fixtures.js";
+import type { OpenOptions } from "../driver/options.js";
+import type { Project } from "../driver/project.js";
 import type { Trace } from "../hosts/tracing/types.js";
 import type { History } from "../record/actions.js";
 import type { Lockstep } from "../record/lockstep.js";

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import type { OpenOptions } from "../api/options.js";
-import type { Settings } from "../hosts/plugin-settings.js";
+import type { OpenOptions } from "../driver/options.js";
+import type { Settings } from "../hosts/setup/plugin-settings.js";
 import { USER_FILES, USER_SETTINGS } from "../record/user.js";
 import type { Params } from "./params.js";
 

@@ -1,9 +1,9 @@
 // Plays the scenarios of a check on their hosts.
 
 import { join } from "node:path";
-import type { CellContext } from "../api/context.js";
-import type { Fixtures } from "../api/fixtures.js";
-import type { Project } from "../api/project.js";
+import type { CellContext } from "../driver/context.js";
+import type { Fixtures } from "../driver/fixtures.js";
+import type { Project } from "../driver/project.js";
 import { lineOf } from "../hosts/features.js";
 import { MADE_UP_VARIABLE } from "../hosts/tracing/variables.js";
 import { type History, PROJECT_KINDS } from "../record/actions.js";

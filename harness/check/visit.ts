@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import type { Step } from "../../providers/step.js";
 import { read, say, shell, together } from "../../providers/steps.js";
-import type { Project } from "../api/project.js";
+import type { Project } from "../driver/project.js";
 import { HostError } from "../hosts/errors.js";
 import { NEIGHBOUR } from "../hosts/neighbour.js";
 import { linesOf } from "../record/effects.js";

@@ -1,7 +1,8 @@
 // Puts the verdicts on one plugin into a ledger: each recording once, and then each check with the events that it judged.
 
-import { requestEvent } from "../api/evidence.js";
-import { caseId } from "../api/journal.js";
+import type { ResultDraft } from "../cases/runner/results.js";
+import { requestEvent } from "../driver/evidence.js";
+import { caseId } from "../driver/journal.js";
 import { isListener } from "../hosts/hooks.js";
 import { groupBy } from "../ledger/cells.js";
 import type { CaseEvent } from "../ledger/events.js";
@@ -11,7 +12,6 @@ import { describeError } from "../record/crashes.js";
 import { isLoaded, type Recording, scenarioOf, sessionsOf } from "../record/recording.js";
 import type { Seen } from "../record/seen.js";
 import { quote } from "../record/words.js";
-import type { ResultDraft } from "../runner/results.js";
 import type { Checked } from "./checker.js";
 import { coverageOf } from "./coverage.js";
 import { findWhatWakes, measure } from "./figures.js";

@@ -1,4 +1,5 @@
 import { isAbsolute, relative } from "node:path";
+import type { SuiteRun } from "../check/repository/run.js";
 import type { ExitCode } from "../errors.js";
 import { type Evidence, scanIfUnsealed } from "../gate/evidence.js";
 import { type Judgement, judgeRun } from "../gate/verdict.js";
@@ -10,7 +11,6 @@ import { hasPluginRows, pluginTable } from "../report/plugins/table.js";
 import { pluginsReport } from "../report/plugins/text.js";
 import { failureBlock, hasOwnLine, needsAttention, paragraphs, resultLine, verdictBlock } from "../report/terminal.js";
 import { oneLine } from "../report/text.js";
-import type { SuiteRun } from "../suites/repository/run.js";
 
 export interface ConcludeOptions {
   json: boolean;

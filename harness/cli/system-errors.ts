@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { cacheFolder } from "../provision/cache.js";
+import { cacheFolder } from "../provision/cache/cache.js";
 import { sandboxParent } from "../sandbox/root.js";
 import { freeBytes, nearestExisting } from "../upkeep/disk.js";
 

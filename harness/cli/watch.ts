@@ -1,5 +1,7 @@
 // The terminal of `assay run --watch`: what each round prints, and the keys.
 import { createInterface, emitKeypressEvents } from "node:readline";
+import type { RunRequest } from "../cases/runner/run.js";
+import { Watch } from "../cases/watch/watch.js";
 import { ExitCode } from "../errors.js";
 import { judgeRun } from "../gate/verdict.js";
 import { some } from "../gate/words.js";
@@ -9,8 +11,6 @@ import type { Progress } from "../provision/types.js";
 import { verdictDocument } from "../report/json.js";
 import { failureBlock, list, needsAttention, paint, paragraphs } from "../report/terminal.js";
 import { oneLine, seconds } from "../report/text.js";
-import type { RunRequest } from "../runner/run.js";
-import { Watch } from "../runner/watch/watch.js";
 import { describeFailure } from "./failure.js";
 
 const KEYS = "a all · f failed · t filter by title · p filter by file · q quit";

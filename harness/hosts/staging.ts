@@ -1,7 +1,7 @@
 import { cpSync, existsSync, mkdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
 import type { SuitePlugin } from "../ledger/values.js";
-import { listPackages } from "../provision/manifest.js";
+import { listPackages } from "../provision/packages/manifest.js";
 import type { Subject } from "../provision/types.js";
 import { writeFiles } from "../sandbox/tree.js";
 import { lineOf } from "./features.js";

@@ -2,8 +2,8 @@
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { deserialize, serialize } from "node:v8";
-import { digestOf, harnessDigest } from "../runner/cache/inputs.js";
-import { isCacheWritable, resultsFolder } from "../runner/cache/store.js";
+import { digestOf, harnessDigest } from "../cases/reuse/inputs.js";
+import { isCacheWritable, resultsFolder } from "../cases/reuse/store.js";
 import type { Recording } from "./recording.js";
 
 const ENDING = ".recording";

@@ -1,7 +1,7 @@
 import pTimeout from "p-timeout";
 import type { ModelRequest } from "../../providers/types.js";
-import type { Project } from "../api/project.js";
-import type { Session } from "../api/session.js";
+import type { Project } from "../driver/project.js";
+import type { Session } from "../driver/session.js";
 import { DEADLINE_MS } from "../hosts/connection.js";
 import { HostError } from "../hosts/errors.js";
 

@@ -6,8 +6,8 @@ import { hold } from "../../providers/hold.js";
 import type { Step } from "../../providers/step.js";
 import { call, maybe, reasoning, say, shell, subagent, summary, together } from "../../providers/steps.js";
 import type { ModelRequest } from "../../providers/types.js";
-import type { Session } from "../api/session.js";
-import type { RunningTurn, Turn } from "../api/turn.js";
+import type { Session } from "../driver/session.js";
+import type { RunningTurn, Turn } from "../driver/turn.js";
 import { HostError } from "../hosts/errors.js";
 import {
   type Action,

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import type { ModelRequest } from "../../providers/types.js";
-import { CaseRun, currentCase } from "../api/case-run.js";
-import type { CellContext } from "../api/context.js";
-import { createFixtures, type Fixtures } from "../api/fixtures.js";
-import { Journal, type JournalEntry } from "../api/journal.js";
+import { CaseRun, currentCase } from "../driver/case-run.js";
+import type { CellContext } from "../driver/context.js";
+import { createFixtures, type Fixtures } from "../driver/fixtures.js";
+import { Journal, type JournalEntry } from "../driver/journal.js";
 import { HarnessError } from "../hosts/errors.js";
 import { STAGING_MARK } from "../hosts/staging.js";
 import { type RecordedEvent, textOf } from "./recording.js";

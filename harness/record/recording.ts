@@ -1,7 +1,7 @@
 // All that a host showed, with a plugin or without it. It is plain data, with placeholders for the sandbox's paths.
 
 import type { Traffic } from "../../providers/network/services.js";
-import { Unjudged } from "../api/case-run.js";
+import { Unjudged } from "../driver/case-run.js";
 import type { Deed, Trace, TracedCall } from "../hosts/tracing/types.js";
 import type { AgentInfo, Call, PluginState, SessionInfo, TurnEnd } from "../hosts/types.js";
 import type { CaseEvent } from "../ledger/events.js";

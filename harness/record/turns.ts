@@ -1,8 +1,8 @@
 import type { Step } from "../../providers/step.js";
 import type { ModelRequest } from "../../providers/types.js";
-import type { Project } from "../api/project.js";
-import type { Session, TurnOptions } from "../api/session.js";
-import type { Turn } from "../api/turn.js";
+import type { Project } from "../driver/project.js";
+import type { Session, TurnOptions } from "../driver/session.js";
+import type { Turn } from "../driver/turn.js";
 import { HostError } from "../hosts/errors.js";
 import type { SessionOptions } from "../hosts/types.js";
 import type { Monitor } from "./monitor.js";

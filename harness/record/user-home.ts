@@ -1,4 +1,4 @@
-import type { OpenOptions } from "../api/options.js";
+import type { OpenOptions } from "../driver/options.js";
 import type { Line } from "../hosts/features.js";
 import { CONFIG_FOLDER, formatUserConfig, globalConfigOf } from "../hosts/user-config.js";
 import { CONFIG_KEY, KEY_VARIABLES, STORED_KEY } from "./keys.js";

@@ -1,5 +1,5 @@
 // The user whose project is checked.
-import type { Settings } from "../api/options.js";
+import type { Settings } from "../driver/options.js";
 import type { Rule } from "../hosts/types.js";
 import type { Files } from "../sandbox/tree.js";
 

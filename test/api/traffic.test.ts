@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { whyInvalid } from "../../harness/api/options.js";
-import { trafficEvent } from "../../harness/api/traffic.js";
+import { whyInvalid } from "../../harness/driver/options.js";
+import { trafficEvent } from "../../harness/driver/traffic.js";
 
 const eventOf = ({ response = "", ...request }) =>
   trafficEvent(

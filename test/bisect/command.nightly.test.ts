@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { hostPlatform } from "../../harness/provision/platform.js";
+import { hostPlatform } from "../../harness/provision/binaries/platform.js";
 import { serve, sri } from "../provision/support.js";
 import { assay, assayJson, folderWith, recordsOf } from "../support/assay.js";
 

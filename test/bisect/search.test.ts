@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { rangeOf } from "../../harness/bisect/bisect.js";
-import { confirmEnds, judge } from "../../harness/bisect/judge.js";
-import { withKnownFailuresOf } from "../../harness/bisect/release.js";
-import { findBoundary } from "../../harness/bisect/search.js";
+import { rangeOf } from "../../harness/cases/bisect/bisect.js";
+import { confirmEnds, judge } from "../../harness/cases/bisect/judge.js";
+import { withKnownFailuresOf } from "../../harness/cases/bisect/release.js";
+import { findBoundary } from "../../harness/cases/bisect/search.js";
 
 const settings = { seed: 8, numRuns: 400 };
 

@@ -1,7 +1,7 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { parse } from "yaml";
-import { installSteps } from "../../harness/init/install-steps.js";
-import { workflowText } from "../../harness/init/templates.js";
+import { installSteps } from "../../harness/cases/init/install-steps.js";
+import { workflowText } from "../../harness/cases/init/templates.js";
 import { folderWith } from "../support/assay.js";
 
 afterEach(() => vi.unstubAllEnvs());

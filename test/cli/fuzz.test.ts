@@ -3,8 +3,8 @@ import { describe, expect, test } from "vitest";
 import { parseConfig } from "../../harness/config/load.js";
 import { AssayError } from "../../harness/errors.js";
 import { parseReviewers } from "../../harness/gate/signatures.js";
-import { parsePins } from "../../harness/provision/lock.js";
-import { parseSpec } from "../../harness/provision/spec.js";
+import { parsePins } from "../../harness/provision/binaries/lock.js";
+import { parseSpec } from "../../harness/provision/packages/spec.js";
 import { readVariables } from "../../harness/suites/plugin/inputs.js";
 
 const holds = (...parts) => fc.assert(fc.property(...parts), { seed: 11, numRuns: 300 });

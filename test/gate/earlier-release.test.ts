@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { withEvidence } from "../../harness/gate/evidence.js";
 import { readEvents } from "../../harness/ledger/read.js";
-import { readPins, serialize } from "../../harness/provision/lock.js";
+import { readPins, serialize } from "../../harness/provision/binaries/lock.js";
 import { htmlReport } from "../../harness/report/html.js";
 import { junitReport } from "../../harness/report/junit.js";
 import { markdownReport } from "../../harness/report/markdown.js";

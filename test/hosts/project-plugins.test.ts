@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findProjectPlugins, lacksPackage } from "../../harness/hosts/project-plugins.js";
+import { findProjectPlugins, lacksPackage } from "../../harness/hosts/setup/project-plugins.js";
 import { folderWith } from "../support/assay.js";
 
 const overlookedIn = (line, files, env = {}) =>

@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
 import { lineOf } from "../../harness/hosts/features.js";
-import { findUserCode } from "../../harness/hosts/setup.js";
+import { findUserCode } from "../../harness/hosts/setup/setup.js";
 import { loadLock, provideHost } from "../../harness/provision/index.js";
 import { outerLayer } from "../../harness/sandbox/namespaces.js";
 import { recordProgress } from "../provision/support.js";
@@ -13,8 +13,8 @@ import { assayJson, bothLines, folderWith, HOSTS, repository } from "../support/
 const CASE = `import { hash } from "node:crypto";
 import { basename } from "node:path";
 import { expect, say, test } from "opencode-assay";
-import { findRelease } from ${JSON.stringify(join(repository, "dist/harness/hosts/releases.js"))};
-import { findUserCode } from ${JSON.stringify(join(repository, "dist/harness/hosts/setup.js"))};
+import { findRelease } from ${JSON.stringify(join(repository, "dist/harness/hosts/setup/releases.js"))};
+import { findUserCode } from ${JSON.stringify(join(repository, "dist/harness/hosts/setup/setup.js"))};
 
 const json = JSON.stringify;
 const source = (name) => \`const say = (options) => void console.log("LOADED \${name}" + (options?.a ?? ""));

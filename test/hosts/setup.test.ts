@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { findPlugins, findUserCode } from "../../harness/hosts/setup.js";
+import { findPlugins, findUserCode } from "../../harness/hosts/setup/setup.js";
 import { folderWith } from "../support/assay.js";
 
 const json = JSON.stringify;

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { partsOf } from "../../harness/hosts/entry.js";
-import { encodeKey } from "../../harness/hosts/terminal/keys.js";
-import { RECORDING_LIMIT, Recording } from "../../harness/hosts/terminal/recording.js";
+import { encodeKey } from "../../harness/hosts/tui/keys.js";
 import { menuNames, permissionText, promptText } from "../../harness/hosts/tui/layout.js";
+import { RECORDING_LIMIT, Recording } from "../../harness/hosts/tui/recording.js";
 import { findStrayOutput } from "../../harness/hosts/tui/stray.js";
 import { folderWith } from "../support/assay.js";
 

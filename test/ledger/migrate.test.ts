@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readUses } from "../../harness/init/uses.js";
+import { readUses } from "../../harness/cases/init/uses.js";
 import { migrateChecks } from "../../harness/ledger/migrate.js";
 import { withLedger } from "../../harness/ledger/read.js";
 import { summarize } from "../../harness/ledger/summary.js";

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
+import { compareResults } from "../../harness/cases/replay/compare.js";
 import { withEach, withEvidence } from "../../harness/gate/evidence.js";
 import { mergeShards } from "../../harness/ledger/merge.js";
 import { readEvents } from "../../harness/ledger/read.js";
-import { compareResults } from "../../harness/replay/compare.js";
 import { compareLedgers } from "../../harness/report/differences.js";
 import { junitReport } from "../../harness/report/junit.js";
 import { markdownReport } from "../../harness/report/markdown.js";

@@ -1,9 +1,9 @@
 import { symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { findRelease } from "../../harness/hosts/releases.js";
-import { findPlugins } from "../../harness/hosts/setup.js";
-import { findHostOnPath } from "../../harness/provision/identify.js";
+import { findRelease } from "../../harness/hosts/setup/releases.js";
+import { findPlugins } from "../../harness/hosts/setup/setup.js";
+import { findHostOnPath } from "../../harness/provision/binaries/identify.js";
 import { entriesOfSetup } from "../../harness/suites/plugin-set/entries.js";
 import { installAll } from "../../harness/suites/plugin-set/install.js";
 import { whyNotRun } from "../../harness/suites/plugin-set/plan.js";

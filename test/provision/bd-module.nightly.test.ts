@@ -1,10 +1,10 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
+import { readPins } from "../../harness/provision/binaries/lock.js";
+import { pin } from "../../harness/provision/binaries/pin.js";
+import { bdPlatform } from "../../harness/provision/binaries/platform.js";
 import { provideBd } from "../../harness/provision/index.js";
-import { readPins } from "../../harness/provision/lock.js";
-import { pin } from "../../harness/provision/pin.js";
-import { bdPlatform } from "../../harness/provision/platform.js";
 import { hasGo, serveModule, serveRelease } from "./bd-origins.js";
 import { failureOf, filesIn, lockOf, provideApart, setUp, sri } from "./support.js";
 

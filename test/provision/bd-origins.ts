@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { execaSync } from "execa";
 import { vi } from "vitest";
-import { bdPlatform } from "../../harness/provision/platform.js";
+import { bdPlatform } from "../../harness/provision/binaries/platform.js";
 import { folderWith, hex, serve, tgz } from "./support.js";
 
 const MODULE = "github.com/steveyegge/beads";

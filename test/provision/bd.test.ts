@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
+import { bdPlatform } from "../../harness/provision/binaries/platform.js";
 import { provideBd } from "../../harness/provision/index.js";
-import { bdPlatform } from "../../harness/provision/platform.js";
 import { serveRelease } from "./bd-origins.js";
 import { failureOf, filesIn, folderWith, hex, lockOf, setUp, sri, tgz } from "./support.js";
 

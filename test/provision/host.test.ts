@@ -4,9 +4,9 @@ import { connect } from "node:net";
 import { dirname, join } from "node:path";
 import { execaSync } from "execa";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { hostPlatform } from "../../harness/provision/binaries/platform.js";
 import * as digest from "../../harness/provision/digest.js";
 import { provideHost, publishedHosts, resolveHostSpecs } from "../../harness/provision/index.js";
-import { hostPlatform } from "../../harness/provision/platform.js";
 import { firstOrAll } from "../support/assay.js";
 import { failureOf, filesIn, folderWith, hex, lockOf, provideApart, serve, setUp, sri, tgz } from "./support.js";
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { serialize } from "../../harness/provision/binaries/lock.js";
+import { hostPlatform } from "../../harness/provision/binaries/platform.js";
 import { loadLock, provideNode } from "../../harness/provision/index.js";
-import { serialize } from "../../harness/provision/lock.js";
-import { hostPlatform } from "../../harness/provision/platform.js";
 import { failureOf, folderWith, hex, lockOf, setUp, sri, tgz } from "./support.js";
 
 const platform = hostPlatform().replace("-baseline", "");

@@ -5,10 +5,10 @@ import { execa } from "execa";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { packageRoot } from "../../harness/package.js";
+import { parsePins, readPins, serialize } from "../../harness/provision/binaries/lock.js";
+import { pin } from "../../harness/provision/binaries/pin.js";
+import { bdPlatform, hostPlatform } from "../../harness/provision/binaries/platform.js";
 import { loadLock, newestOfEachLine, pinnedHosts } from "../../harness/provision/index.js";
-import { parsePins, readPins, serialize } from "../../harness/provision/lock.js";
-import { pin } from "../../harness/provision/pin.js";
-import { bdPlatform, hostPlatform } from "../../harness/provision/platform.js";
 import { serveRelease } from "./bd-origins.js";
 import { failureOf, folderWith, hex, lockOf, setUp, sri } from "./support.js";
 

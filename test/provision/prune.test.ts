@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { usesToKeep } from "../../harness/provision/prune.js";
+import { usesToKeep } from "../../harness/provision/cache/prune.js";
 
 const DAY = 24 * 3_600_000;
 const RUNNING = 1;

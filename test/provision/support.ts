@@ -8,7 +8,7 @@ import { gzipSync } from "node:zlib";
 import { execa } from "execa";
 import { Header } from "tar";
 import { onTestFinished, vi } from "vitest";
-import { hostPlatform } from "../../harness/provision/platform.js";
+import { hostPlatform } from "../../harness/provision/binaries/platform.js";
 
 export const sri = (bytes, algorithm = "sha512") =>
   `${algorithm}-${createHash(algorithm).update(bytes).digest("base64")}`;

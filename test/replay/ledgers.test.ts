@@ -1,9 +1,9 @@
 import { appendFileSync, cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { hostPlatform } from "../../harness/provision/platform.js";
-import { explainDifference, withRecordedPins } from "../../harness/replay/binaries.js";
-import { chooseTargets } from "../../harness/replay/targets.js";
+import { explainDifference, withRecordedPins } from "../../harness/cases/replay/binaries.js";
+import { chooseTargets } from "../../harness/cases/replay/targets.js";
+import { hostPlatform } from "../../harness/provision/binaries/platform.js";
 import { assay, folderWith, repository } from "../support/assay.js";
 
 const RECORDING = join(repository, "fixtures/recordings/llama-cpp");

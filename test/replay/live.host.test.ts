@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { endpointOf } from "../../harness/runner/live.js";
+import { endpointOf } from "../../harness/cases/runner/live.js";
 import { fault, say, shell, usage } from "../../providers/steps.js";
 import { start } from "../providers/support.js";
 import { serve } from "../provision/support.js";

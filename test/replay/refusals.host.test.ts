@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { LedgerWriter } from "../../harness/ledger/writer.js";
-import { hostPlatform } from "../../harness/provision/platform.js";
+import { hostPlatform } from "../../harness/provision/binaries/platform.js";
 import { assay, folderWith, recordsOf, repository } from "../support/assay.js";
 
 const RECORDING = join(repository, "fixtures/recordings/llama-cpp");

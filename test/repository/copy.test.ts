@@ -1,10 +1,10 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { chooseFiles } from "../../harness/check/repository/copy.js";
+import { demandCommit } from "../../harness/check/repository/git.js";
+import { takeInventory } from "../../harness/check/repository/inventory.js";
+import { isRepository } from "../../harness/check/repository/recognize.js";
 import { snapshot, snapshotDigest } from "../../harness/sandbox/tree.js";
-import { chooseFiles } from "../../harness/suites/repository/copy.js";
-import { demandCommit } from "../../harness/suites/repository/git.js";
-import { takeInventory } from "../../harness/suites/repository/inventory.js";
-import { isRepository } from "../../harness/suites/repository/recognize.js";
 import { project } from "../components/support.js";
 import { assay, folderWith } from "../support/assay.js";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { takenBy } from "../../harness/api/parameters.js";
+import { takenBy } from "../../harness/cases/api/parameters.js";
 
 const functionOf = (source) => new Function(`return ${source}`)();
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { foldAttempts } from "../../harness/runner/results.js";
+import { foldAttempts } from "../../harness/cases/runner/results.js";
 
 const outcomes = fc.array(
   fc.constantFrom("passed", "failed", "known-failure", "unexpected-pass", "blocked", "not-applicable", "error"),

@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { CellContext } from "../../api/context.js";
+import type { CellContext } from "../../driver/context.js";
 import { findEntry } from "../../hosts/entry.js";
 import { lineOf } from "../../hosts/features.js";
 

@@ -1,10 +1,10 @@
 import compare from "semver/functions/compare.js";
+import { versionOf } from "../../cases/runner/matrix.js";
 import { parseConfig } from "../../config/load.js";
 import type { ConfigInput } from "../../config/schema.js";
 import { ExitCode } from "../../errors.js";
 import type { RecordOf } from "../../ledger/records.js";
 import { loadLock, newestOfEachLine, type Subject } from "../../provision/index.js";
-import { versionOf } from "../../runner/matrix.js";
 import { withScratchFolder } from "../../scratch.js";
 import { type CheckRequest, notLoaded, type Staged, withStaged } from "../check.js";
 import type { Verdict } from "../judge.js";

@@ -5,7 +5,7 @@ import { basename, dirname, join, parse, relative, resolve, sep } from "node:pat
 import { create } from "tar";
 import { globSync } from "tinyglobby";
 import { usageError } from "../../errors.js";
-import type { ConfiguredPlugin } from "../../hosts/setup.js";
+import type { ConfiguredPlugin } from "../../hosts/setup/setup.js";
 
 type Manifest = Record<string, unknown> & { dependencies?: Record<string, string> };
 

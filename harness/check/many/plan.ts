@@ -2,7 +2,7 @@
 import { isAbsolute, join } from "node:path";
 import { findTuiEntry } from "../../hosts/entry.js";
 import { lineOf } from "../../hosts/features.js";
-import { whyLeftOut } from "../../hosts/setup.js";
+import { whyLeftOut } from "../../hosts/setup/setup.js";
 import type { SuitePlugin } from "../../ledger/values.js";
 import { type Subject, SubjectError } from "../../provision/index.js";
 import type { Omission } from "../check.js";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { globSync } from "tinyglobby";
-import { findSettings, type Settings } from "../../hosts/plugin-settings.js";
+import { findSettings, type Settings } from "../../hosts/setup/plugin-settings.js";
 import type { Subject } from "../../provision/index.js";
 import { type Configured, type Entry, listValues } from "./entries.js";
 

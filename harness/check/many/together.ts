@@ -1,6 +1,6 @@
 // The checks of a set of plugins: those of one plugin, and two more for each member. A failure is reduced to the fewest.
 
-import type { CellContext } from "../../api/context.js";
+import type { CellContext } from "../../driver/context.js";
 import type { Progress } from "../../provision/types.js";
 import { compare, type Effect, subtract } from "../../record/compare.js";
 import { effectsOfRequest, textIn } from "../../record/effects.js";

@@ -1,8 +1,8 @@
 import { maybe, say, subagent } from "../../../providers/steps.js";
 import type { ModelRequest } from "../../../providers/types.js";
-import type { Project } from "../../api/project.js";
-import type { Session } from "../../api/session.js";
-import type { Turn } from "../../api/turn.js";
+import type { Project } from "../../driver/project.js";
+import type { Session } from "../../driver/session.js";
+import type { Turn } from "../../driver/turn.js";
 import { HostError, missingModelIn } from "../../hosts/errors.js";
 import { resolve } from "../../hosts/rules.js";
 import type { TracedCall } from "../../hosts/tracing/types.js";

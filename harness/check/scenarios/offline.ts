@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { read, say, shell, together, write } from "../../../providers/steps.js";
-import type { Project } from "../../api/project.js";
+import type { Project } from "../../driver/project.js";
 import { HostError } from "../../hosts/errors.js";
 import { isListener } from "../../hosts/hooks.js";
 import type { TracedCall } from "../../hosts/tracing/types.js";

@@ -1,5 +1,5 @@
 import { call } from "../../../providers/steps.js";
-import { Unjudged } from "../../api/case-run.js";
+import { Unjudged } from "../../driver/case-run.js";
 import { NEIGHBOUR, NEIGHBOUR_SOURCE } from "../../hosts/neighbour.js";
 import { lossesBeside } from "../../record/losses.js";
 import { inProject } from "../../record/play.js";

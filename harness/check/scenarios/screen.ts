@@ -1,8 +1,8 @@
 import { read, say } from "../../../providers/steps.js";
-import type { Fixtures } from "../../api/fixtures.js";
-import type { Project } from "../../api/project.js";
-import type { Tui } from "../../api/tui.js";
-import type { RunningTurn } from "../../api/turn.js";
+import type { Fixtures } from "../../driver/fixtures.js";
+import type { Project } from "../../driver/project.js";
+import type { Tui } from "../../driver/tui.js";
+import type { RunningTurn } from "../../driver/turn.js";
 import { HostError } from "../../hosts/errors.js";
 import type { TuiVisit } from "../../record/seen.js";
 import type { Turns } from "../../record/turns.js";

@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Project } from "../../api/project.js";
+import type { Project } from "../../driver/project.js";
 import type { Line } from "../../hosts/features.js";
 import { DATABASE } from "../../hosts/user-config.js";
 import { keysIn } from "../../record/keys.js";

@@ -1,9 +1,9 @@
 import { cpSync, lstatSync, mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
-import type { CellContext } from "../../api/context.js";
-import type { Fixtures } from "../../api/fixtures.js";
-import type { OpenOptions } from "../../api/options.js";
-import type { Project } from "../../api/project.js";
+import type { CellContext } from "../../driver/context.js";
+import type { Fixtures } from "../../driver/fixtures.js";
+import type { OpenOptions } from "../../driver/options.js";
+import type { Project } from "../../driver/project.js";
 import { replayUnder } from "../../hosts/desktop/replay.js";
 import type { ReplayStep } from "../../hosts/desktop/types.js";
 import { partsOf } from "../../hosts/entry.js";

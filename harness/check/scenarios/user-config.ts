@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Project } from "../../api/project.js";
-import { CONFIG_FILE } from "../../api/project-state.js";
+import type { Project } from "../../driver/project.js";
+import { CONFIG_FILE } from "../../driver/project-state.js";
 import { onStatus } from "../../hosts/errors.js";
 import type { Line } from "../../hosts/features.js";
 import type { Offered } from "../../record/seen.js";

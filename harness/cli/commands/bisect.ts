@@ -1,7 +1,7 @@
 import { Option } from "commander";
-import { bisect, rangeOf } from "../../bisect/bisect.js";
-import { bisectionBlock, stepLine } from "../../bisect/print.js";
-import { type BisectOptions, withRequest } from "../../bisect/requests.js";
+import { bisect, rangeOf } from "../../cases/bisect/bisect.js";
+import { bisectionBlock, stepLine } from "../../cases/bisect/print.js";
+import { type BisectOptions, withRequest } from "../../cases/bisect/requests.js";
 import { ExitCode } from "../../errors.js";
 import { publishedHosts, resolveHostSpecs } from "../../provision/index.js";
 import { printJson } from "../conclude.js";

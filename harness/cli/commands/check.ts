@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { checkPlugin } from "../../check/check.js";
+import { isRepository } from "../../check/repository/recognize.js";
 import { type ExitCode, usageError } from "../../errors.js";
 import { describeCheck, summarizeCheck } from "../../report/check.js";
-import { isRepository } from "../../suites/repository/recognize.js";
 import type { ManyOptions } from "../check-many.js";
 import { conclude, concludeSuite, resultPrinter } from "../conclude.js";
 import { COVERAGE_HELP, reportCoverage, startCoverage } from "../coverage.js";
@@ -82,7 +82,7 @@ async function checkFolder(folder: string, { host, commit, live, json, verbose, 
       'Leave that out. If it is a plugin, drop --commit and --live, and add "opencode" to the keywords in package.json.',
     );
   }
-  const { checkRepository } = await import("../../suites/repository/check.js");
+  const { checkRepository } = await import("../../check/repository/check.js");
   const options = { hosts: host, commit, live, verbose, progress: createProgress(), onResult: resultPrinter(json) };
   return concludeSuite(await checkRepository(folder, options), json);
 }

@@ -59,7 +59,7 @@ async function check(folder: string, { host, strict, json }: CheckOptions): Prom
   if (!host || !printout.ok) return print(printout, { json });
   process.stderr.write(printout.notes);
   if (!json) process.stdout.write(printout.text);
-  const { checkComponents } = await import("../../suites/repository/components.js");
+  const { checkComponents } = await import("../../check/repository/components.js");
   const { concludeSuite, resultPrinter } = await import("../conclude.js");
   const options = {
     hosts: host === true ? undefined : host,

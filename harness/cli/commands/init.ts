@@ -1,4 +1,4 @@
-import { type Started, startSuite } from "../../init/init.js";
+import { type Started, startSuite } from "../../cases/init/init.js";
 import { oneLine } from "../../report/text.js";
 import { printJson } from "../conclude.js";
 import { jsonObject, repeated } from "../options.js";

@@ -1,5 +1,5 @@
-import { loadLock, newestOfEachLine, readPins } from "../../provision/lock.js";
-import type { Pinned } from "../../provision/pin.js";
+import { loadLock, newestOfEachLine, readPins } from "../../provision/binaries/lock.js";
+import type { Pinned } from "../../provision/binaries/pin.js";
 import { repeated } from "../options.js";
 import { createProgress } from "../progress.js";
 import type { Register } from "../register.js";
@@ -13,7 +13,7 @@ export const register: Register = (program) => {
     .option("--json", "print one JSON document")
     .addHelpText("after", "\nExample:\n  assay pin --host latest --bd 1.3.1")
     .action(async (options: { host?: string[]; bd?: string[]; json?: boolean }) => {
-      const { pin } = await import("../../provision/pin.js");
+      const { pin } = await import("../../provision/binaries/pin.js");
       const root = process.cwd();
       const named = options.host || options.bd;
       const wanted = named ? { hosts: options.host ?? [], bd: options.bd ?? [] } : await implied(root);

@@ -1,8 +1,8 @@
+import { comparisonsBlock, replay } from "../../cases/replay/replay.js";
+import { chooseTargets } from "../../cases/replay/targets.js";
 import type { ExitCode } from "../../errors.js";
 import { type Evidence, requireHead, requireSeal, withEvidence } from "../../gate/evidence.js";
 import { resolveHostSpecs } from "../../provision/index.js";
-import { comparisonsBlock, replay } from "../../replay/replay.js";
-import { chooseTargets } from "../../replay/targets.js";
 import { ofSuite } from "../../report/commands.js";
 import { conclude, resultPrinter } from "../conclude.js";
 import { repeated } from "../options.js";

@@ -1,7 +1,6 @@
 import type { Connection } from "../connection.js";
-import { encodeKey } from "../terminal/keys.js";
-import type { Terminal } from "../terminal/terminal.js";
 import type { Decision, HostEvent, Input } from "../types.js";
+import { encodeKey } from "./keys.js";
 import {
   asksToConfirm,
   MENU_HEIGHT,
@@ -12,6 +11,7 @@ import {
   promptText,
   withoutSpinners,
 } from "./layout.js";
+import type { Terminal } from "./terminal.js";
 
 const BUTTONS: Record<Decision, RegExp> = { once: /once/, always: /always/i, reject: /Reject/ };
 

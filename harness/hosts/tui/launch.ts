@@ -5,10 +5,10 @@ import { writeFiles } from "../../sandbox/tree.js";
 import { Connection } from "../connection.js";
 import { HostError } from "../errors.js";
 import type { Host } from "../host.js";
-import { openPty, type Size } from "../terminal/pty.js";
-import { Terminal } from "../terminal/terminal.js";
 import type { PluginState } from "../types.js";
 import { hasPromptBox } from "./layout.js";
+import { openPty, type Size } from "./pty.js";
+import { Terminal } from "./terminal.js";
 import { REPORTS_FILE, type Report, report, type TuiSetup } from "./types.js";
 
 const LOG = ".local/share/opencode/log/opencode.log";

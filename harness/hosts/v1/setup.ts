@@ -15,7 +15,7 @@ import {
   readTuiConfig,
   type Surroundings,
   systemFolder,
-} from "../plugin-sources.js";
+} from "../setup/plugin-sources.js";
 
 /** 1.x reads the key `plugin` only, looks no higher than the git root, and keeps the last mention of a package. */
 export function findPlugins(around: Surroundings): ConfiguredPlugin[] {

@@ -13,7 +13,7 @@ import {
   readTuiConfig,
   type Surroundings,
   systemFolder,
-} from "../plugin-sources.js";
+} from "../setup/plugin-sources.js";
 
 /** 2.x reads both keys, looks in every folder above the project, and loads loose plugins before the listed ones. */
 export function findPlugins(around: Surroundings): ConfiguredPlugin[] {
