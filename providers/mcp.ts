@@ -1,7 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
 import {
   type CallToolResult,
@@ -9,6 +7,7 @@ import {
   Server,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
+import { listenOnLoopback } from "./ports.js";
 import type { McpFunction, McpTools } from "./types.js";
 
 export interface McpServers {
@@ -29,8 +28,7 @@ export async function startMcpServers(servers: Record<string, McpTools>): Promis
     response.once("close", () => server.close());
     await answer(server, request, response).catch(() => response.destroy());
   });
-  await once(http.listen(0, "127.0.0.1"), "listening");
-  const origin = `http://127.0.0.1:${(http.address() as AddressInfo).port}`;
+  const origin = `http://127.0.0.1:${await listenOnLoopback(http)}`;
   return {
     urls: Object.fromEntries(Object.keys(servers).map((name) => [name, origin + base + name])),
     close: () => http.close().closeAllConnections(),

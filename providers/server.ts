@@ -1,12 +1,11 @@
 import { randomBytes } from "node:crypto";
-import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
 import { refusal } from "./answers.js";
 import type { Codec } from "./dialects/codec.js";
 import { codecAt } from "./dialects/index.js";
 import { type Decision, MOST_REQUESTS, ScriptedModel } from "./model.js";
 import { ADDRESSED } from "./network/to-model.js";
+import { listenOnLoopback } from "./ports.js";
 import { decoded, parseRequest, readBody, tooLarge } from "./receive.js";
 import type { LiveModel } from "./relay/live.js";
 import { send } from "./send.js";
@@ -54,9 +53,9 @@ export async function startProvider(options: ProviderOptions): Promise<Provider>
     serving.add(served);
     void served.then(() => serving.delete(served));
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  const port = await listenOnLoopback(server);
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}${endpoint.base}`,
+    url: `http://127.0.0.1:${port}${endpoint.base}`,
     requests: endpoint.requests,
     script: (session, steps) => model.script.add(session, steps),
     knows: (session) => model.script.knows(session),

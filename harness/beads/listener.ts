@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
-import { type AddressInfo, createServer, type Socket } from "node:net";
+import { createServer, type Socket } from "node:net";
+import { listenOnLoopback } from "../../providers/ports.js";
 import { type BdCall, type BdReply, deferred } from "./calls.js";
 
 /** A wrapper that has reported its call, and waits to be told what to do. */
@@ -37,13 +37,13 @@ export async function listen(onCall: (caller: Caller) => void): Promise<Listener
     const caller = await readCaller(socket, fields, streams);
     if (caller) onCall(caller);
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  const port = await listenOnLoopback(server);
 
   const close = async (): Promise<void> => {
     for (const socket of sockets) socket.destroy();
     await new Promise((resolve) => server.close(resolve));
   };
-  return { port: (server.address() as AddressInfo).port, token, close };
+  return { port, token, close };
 }
 
 async function readCaller(socket: Socket, fields: Fields, streams: Streams): Promise<Caller | undefined> {

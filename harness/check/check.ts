@@ -4,13 +4,16 @@ import { basename, resolve } from "node:path";
 import type { RunRequest } from "../cases/runner/request.js";
 import { parseConfig } from "../config/load.js";
 import { usageError } from "../errors.js";
+import { chooseIsolation } from "../hosts/isolation.js";
 import { secretsInSettings } from "../ledger/secrets.js";
 import type { Finding } from "../ledger/values.js";
 import { prepareSubject, resolveHostSpecs, type Subject, SubjectError } from "../provision/index.js";
+import { confinesPlugins, unconfinedError } from "../sandbox/isolation.js";
 import { withScratchFolder } from "../scratch.js";
 import type { Checked } from "./checker.js";
 import { readVariables, stagePrograms, stageProject } from "./inputs.js";
 import type { Verdict } from "./judge.js";
+import { withoutLogin } from "./many/withhold.js";
 import { requireEntry } from "./package.js";
 import type { Params } from "./params.js";
 import { CHECKS, checkNamed } from "./registry.js";
@@ -33,7 +36,7 @@ export interface CheckRequest extends Pick<RunRequest, "progress" | "onResult" |
   seed?: number;
   /** Plays the host without the plugin, even if another check has today. */
   fresh?: boolean;
-  /** Lets the plugin's tools run where there are no namespaces. */
+  /** Lets a package, a build and a plugin's tools run where there is no sandbox. */
   riskFilesAndNetwork?: boolean;
 }
 
@@ -99,6 +102,7 @@ export async function withStaged<Result>(
     const secrets = [...inVariables, ...secretsInSettings(options), ...(withheld?.secrets ?? [])];
     const bin = await stagePrograms(request.bin ?? [], cwd, root);
     const hosts = request.hosts && (await resolveHostSpecs(request.hosts));
+    await chooseIsolation(progress, true, hosts);
     const explore = request.explore ? { seconds: request.explore, seed: request.seed ?? randomInt(1e6) } : undefined;
     const params = {
       env,
@@ -133,10 +137,15 @@ export async function preparePlugin(
   request: Pick<CheckRequest, "cwd" | "progress" | "riskFilesAndNetwork">,
 ) {
   const { cwd, progress, riskFilesAndNetwork } = request;
-  const subject = await prepareSubject(spec, { cwd, progress, requireSandbox: !riskFilesAndNetwork });
   const path = resolve(cwd, spec);
-  requireEntry(subject, statSync(path, { throwIfNoEntry: false })?.isDirectory() ? path : undefined);
-  return { ...subject, file: fileNameOf(path) };
+  const [stats, file] = [statSync(path, { throwIfNoEntry: false }), fileNameOf(path)];
+  // A folder or a file is taken for the user's own, and a path that does not exist is refused later as such.
+  const isPackage = stats ? !stats.isDirectory() && !file : !/^[./]/.test(spec);
+  if (isPackage && !riskFilesAndNetwork && !confinesPlugins(await chooseIsolation(progress, true)))
+    throw unconfinedError(stats ? basename(path) : `the package ${withoutLogin(spec)}`);
+  const subject = await prepareSubject(spec, { cwd, progress, requireSandbox: !riskFilesAndNetwork });
+  requireEntry(subject, stats?.isDirectory() ? path : undefined);
+  return { ...subject, file };
 }
 
 /** The name of a plugin's single file. A folder, an archive and an npm spec have none. */

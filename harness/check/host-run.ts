@@ -170,6 +170,7 @@ class HostRun {
   async #shutDown(monitor: Monitor): Promise<void> {
     const leftovers = await monitor.inTime("end", monitor.project.shutdown());
     this.result.leftovers = [...(this.result.leftovers ?? []), ...leftovers];
+    this.result.mayHideProcess ||= monitor.project.mayHideProcess;
   }
 
   async #restart(monitor: Monitor): Promise<void> {

@@ -1,9 +1,13 @@
 import { once } from "node:events";
-import { type AddressInfo, connect, createServer } from "node:net";
+import { connect, createServer } from "node:net";
+import { listenOnLoopback, reservedPorts } from "../../providers/ports.js";
 
 /** A port that is open belongs to the host, to the scripted model or to a server of the plugin's own. */
 export async function closedPorts(ports: number[]): Promise<number[]> {
+  const reachable = reservedPorts();
   const probes = [...new Set(ports)].map(async (port) => {
+    // Seatbelt refuses any other port, whatever of the user's listens there.
+    if (reachable.length > 0 && !reachable.includes(port)) return [port];
     const socket = connect(port, "127.0.0.1");
     const closed = await once(socket, "connect").then(
       () => [],
@@ -29,9 +33,8 @@ export class Outage {
   /** `names` gets each host name that is asked for. */
   constructor(private readonly names: Set<string>) {}
 
-  async listen(): Promise<number> {
-    await once(this.#server.listen(0, "127.0.0.1"), "listening");
-    return (this.#server.address() as AddressInfo).port;
+  listen(): Promise<number> {
+    return listenOnLoopback(this.#server);
   }
 
   async serve({ url }: Request): Promise<Response> {

@@ -4,7 +4,6 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import pMap from "p-map";
 import { createCells } from "../cases/runner/contexts.js";
-import { chooseIsolation } from "../cases/runner/isolation.js";
 import { planSuites, type Selection, type SuitePlan } from "../cases/runner/matrix.js";
 import { placeholdersFor } from "../cases/runner/privacy.js";
 import type { RunRequest } from "../cases/runner/request.js";
@@ -13,6 +12,7 @@ import { describeRun, recordResources } from "../cases/runner/run-record.js";
 import { Sources } from "../cases/runner/sources.js";
 import type { Config } from "../config/schema.js";
 import type { CellContext } from "../driver/context.js";
+import { chooseIsolation } from "../hosts/isolation.js";
 import type { RecordOf } from "../ledger/records.js";
 import { secretsInEnvironment } from "../ledger/secrets.js";
 import { createRunFolder, LedgerWriter } from "../ledger/writer.js";
@@ -101,7 +101,7 @@ export class CheckRun {
     for (const [name, row] of Object.entries(rows)) this.#rows.set(name, row);
     const options = { root, lock, progress, subjects, node: true, verified: this.#resources, rememberDigest: !fresh };
     this.#resources = await gatherResources(this.#plans, options);
-    const sandboxing = { isolation: chooseIsolation(progress, true), root: sandboxParent() };
+    const sandboxing = { isolation: await chooseIsolation(progress, true), root: sandboxParent() };
     const common = { request: { ...request, config }, sandboxing, notLive: undefined, instrumented: undefined };
     return createCells(plans, this.#resources, common).map(({ context }) => context);
   }
@@ -111,7 +111,7 @@ export class CheckRun {
     const { request, lock } = this;
     const { root, cwd = process.cwd(), secrets = [], withheldFiles, progress } = request;
     const { supplied, ...setup } = request.setup ?? {};
-    const run = await describeRun(request, this.#plans, chooseIsolation(progress, true), lock.digest);
+    const run = await describeRun(request, this.#plans, await chooseIsolation(progress, true), lock.digest);
     const ledger = new LedgerWriter(createRunFolder(join(cwd, "ledgers")), {
       placeholders: placeholdersFor(root, root, cwd),
       secrets: [...secretsInEnvironment(), ...secrets],

@@ -9,7 +9,7 @@ import { MADE_UP_VARIABLE } from "../hosts/tracing/variables.js";
 import { type History, PROJECT_KINDS } from "../record/actions.js";
 import { Recorder } from "../record/recorder.js";
 import { blocked, CUT_SHORT, isLoaded, type Recording } from "../record/recording.js";
-import { hasOuterLayer } from "../sandbox/namespaces.js";
+import { confinesPlugins } from "../sandbox/isolation.js";
 import { type HostPlan, playHost } from "./host-run.js";
 import type { Job } from "./job.js";
 import { missingEntry } from "./package.js";
@@ -98,7 +98,7 @@ function planFor(
   return {
     ...{ hasPlugin, isUntouched, into },
     cellContext: context,
-    mayRunTools: hasOuterLayer(context.sandboxing.isolation) || params.acceptsRisk,
+    mayRunTools: confinesPlugins(context.sandboxing.isolation) || params.acceptsRisk,
     setting: mergeSettings(userSetting(context.root, params, own), keys),
     // Of all the host's scenarios, so that the project is the same with the plugin and without it.
     shared: SCENARIOS.filter((scenario) => Boolean(scenario.isUntouched) === isUntouched).map(({ setting = {} }) =>

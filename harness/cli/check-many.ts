@@ -2,16 +2,16 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import compare from "semver/functions/compare.js";
-import { chooseIsolation } from "../cases/runner/isolation.js";
 import { versionOf } from "../cases/runner/matrix.js";
 import { checkMany, type ManyRequest } from "../check/many/check.js";
 import { entriesOf, entriesOfSetup } from "../check/many/entries.js";
 import { readList } from "../check/many/list.js";
 import { type ExitCode, usageError } from "../errors.js";
+import { chooseIsolation } from "../hosts/isolation.js";
 import { findHostOnPath } from "../provision/binaries/identify.js";
 import { loadLock, newestOfEachLine, type Progress } from "../provision/index.js";
 import { oneLine } from "../report/text.js";
-import { hasOuterLayer } from "../sandbox/namespaces.js";
+import { confinesPlugins, unconfinedError } from "../sandbox/isolation.js";
 import { conclude } from "./conclude.js";
 import { createProgress } from "./progress.js";
 
@@ -33,7 +33,7 @@ export async function checkSeveral(
   const cwd = process.cwd();
   const chosen = setup
     ? await fromSetup(setup === true ? cwd : setup, host, progress)
-    : fromSpecs(subjects, from, progress, options);
+    : await fromSpecs(subjects, from, progress, { ...options, host });
   const folder = await checkMany({
     ...{ ...options, hosts: host, cwd, progress },
     ...chosen,
@@ -58,7 +58,7 @@ function refuseMixed(subjects: string[], { from, setup, together, shard, options
   }
 }
 
-function fromSpecs(subjects: string[], list: string | undefined, progress: Progress, options: ManyOptions) {
+async function fromSpecs(subjects: string[], list: string | undefined, progress: Progress, options: ManyOptions) {
   const listed = list === undefined ? [] : readList(list);
   const entries = entriesOf([
     ...subjects.map((spec) => ({ spec, cwd: "." })),
@@ -68,18 +68,15 @@ function fromSpecs(subjects: string[], list: string | undefined, progress: Progr
     const fault = options.together ? "--together needs two plugins or more." : "No plugin is named.";
     throw usageError(fault, "Name them as subjects, or in a list with --from.");
   }
-  if (list && !options.riskFilesAndNetwork && !hasOuterLayer(chooseIsolation(progress, true))) {
-    throw usageError(
-      "Without namespaces, the plugins of the list could reach your files and network.",
-      "`assay doctor` says how to get namespaces. To run the list without them, add --risk-files-and-network.",
-    );
-  }
+  if (list && !options.riskFilesAndNetwork && !confinesPlugins(await chooseIsolation(progress, true, options.host)))
+    throw unconfinedError("the plugins of the list");
   return { entries: () => entries, refusesBadSubjects: list === undefined };
 }
 
 async function fromSetup(folder: string, named: string[] | undefined, progress: Progress) {
   const around = { directory: resolve(folder), home: homedir(), env: process.env };
-  const entries = (hosts: string[]) => entriesOfSetup(around, hosts, hasOuterLayer(chooseIsolation(progress, true)));
+  const isConfined = confinesPlugins(await chooseIsolation(progress, true, named));
+  const entries = (hosts: string[]) => entriesOfSetup(around, hosts, isConfined);
   if (named) return { entries, together: true, setup: {} };
   const pins = newestOfEachLine(await loadLock(process.cwd()));
   const yours = await findHostOnPath(existsSync(`${around.directory}/`) ? around.directory : undefined);

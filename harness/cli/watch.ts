@@ -1,10 +1,12 @@
 // The terminal of `assay run --watch`: what each round prints, and the keys.
+
 import { createInterface, emitKeypressEvents } from "node:readline";
 import type { RunRequest } from "../cases/runner/run.js";
 import { Watch } from "../cases/watch/watch.js";
 import { ExitCode } from "../errors.js";
 import { judgeRun } from "../gate/verdict.js";
 import { some } from "../gate/words.js";
+import { chooseIsolation } from "../hosts/isolation.js";
 import { readEvents, withLedger } from "../ledger/read.js";
 import { summarize } from "../ledger/summary.js";
 import type { Progress } from "../provision/types.js";
@@ -24,6 +26,7 @@ interface Options {
 }
 
 export async function watchCases({ load, progress, name, json }: Options): Promise<ExitCode> {
+  const isolation = await chooseIsolation(progress);
   const print = (text: string): void => void (json ? process.stderr : process.stdout).write(`${text}\n`);
   let startedAt = 0;
   let isBroken = false;
@@ -34,6 +37,7 @@ export async function watchCases({ load, progress, name, json }: Options): Promi
   const watch: Watch = new Watch({
     load,
     progress,
+    isolation,
     onStart(edited) {
       startedAt = performance.now();
       isBroken = false;

@@ -100,6 +100,11 @@ export class Project {
     return this.#state.lease.host.privateTmp;
   }
 
+  /** Whether `shutdown()` could have missed a process, as it can only without namespaces. */
+  get mayHideProcess(): boolean {
+    return this.#state.lease.host.mayHideProcess;
+  }
+
   /** The parts of the config that the host refused or ignored. */
   get ignoredConfig(): string[] {
     return this.#state.ignoredConfig;

@@ -19,4 +19,9 @@ export const WEAK_ISOLATION: Partial<
     ran: "hosts ran without the inner layer of namespaces",
     risk: "Hosts could reach each other and the cases unseen.",
   },
+  seatbelt: {
+    title: "Seatbelt isolation",
+    ran: "hosts ran in the sandbox of macOS",
+    risk: "A client that ignores the proxy was refused without being recorded.",
+  },
 };

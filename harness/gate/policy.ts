@@ -31,6 +31,11 @@ const demands: Record<Demand, [string, (summary: Summary) => string | false]> = 
       return loose.length > 0 && `these are not: ${some(loose)}`;
     },
   ],
+  sandboxed: [
+    "a sandbox",
+    ({ run: { isolation } }) =>
+      (isolation === "process" || isolation === "inner-layer") && (WEAK_ISOLATION[isolation]?.ran ?? false),
+  ],
   namespaceIsolation: ["namespace isolation", ({ run }) => WEAK_ISOLATION[run.isolation]?.ran ?? false],
   noReuse: [
     "fresh results",

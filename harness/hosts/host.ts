@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { aborted } from "node:util";
 import { z } from "zod";
 import type { Network } from "../../providers/index.js";
+import { pairedPort } from "../../providers/ports.js";
 import type { Binary } from "../provision/types.js";
 import { Output, STREAMS } from "../sandbox/output.js";
 import { signal } from "../sandbox/processes.js";
@@ -133,8 +134,9 @@ export class Host implements DrivenHost {
   }
 
   async start(): Promise<void> {
-    await this.network();
-    const argv = [this.binary.path, ...this.driver.serveArgs, ...(this.setup.args ?? [])];
+    // A plugin may call its host, so that needs one of the run's ports too.
+    const port = String(pairedPort((await this.network()).port));
+    const argv = [this.binary.path, ...this.driver.serveArgs, "--port", port, ...(this.setup.args ?? [])];
     const launched = this.sandbox.launch(argv, { env: this.env, cwd: this.cwd });
     this.#launched = launched;
     const before = this.output.read("stdout");
@@ -157,6 +159,8 @@ export class Host implements DrivenHost {
     const running = this.#running;
     if (!running) return;
     running.connection.isEnding = true;
+    // A child that has left the host's group is remembered while it is still the host's.
+    running.launched.processes();
     const exit = running.connection.within("end", undefined, () => running.launched.exited).catch(() => {});
     if (by) this.signal(by);
     else await this.driver.quit(this);
@@ -176,6 +180,11 @@ export class Host implements DrivenHost {
   leftovers(): Promise<string[]> {
     const own = this.#running?.own ?? [];
     return endLeftovers(() => this.#launched?.processes().filter(({ pid }) => !own.includes(pid)) ?? []);
+  }
+
+  /** Whether `leftovers()` could have missed one. */
+  get mayHideProcess(): boolean {
+    return this.#launched?.mayHideProcess() ?? false;
   }
 
   /** Runs the executable beside the server, on the same data, with its input closed. */

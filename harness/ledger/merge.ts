@@ -106,7 +106,7 @@ function mergedRun(shards: Shard[]): Draft<RecordOf<"run">> {
     platform: distinct((run) => run.platform).join(", "),
     node: distinct((run) => run.node).join(", "),
     isolation:
-      (["process", "inner-layer", "outer-layer"] as const).find((weak) =>
+      (["process", "inner-layer", "outer-layer", "seatbelt"] as const).find((weak) =>
         runs.some(({ isolation }) => isolation === weak),
       ) ?? "namespace",
     selection: {

@@ -41,8 +41,8 @@ const run = record("run", {
   project: z.object(checkout),
   platform: z.string(),
   node: z.string(),
-  /** `namespace` is both layers of namespaces, and `process` neither. */
-  isolation: z.enum(["namespace", "outer-layer", "inner-layer", "process"]),
+  /** `namespace` is both layers of namespaces, `seatbelt` the sandbox of macOS, and `process` none. */
+  isolation: z.enum(["namespace", "seatbelt", "outer-layer", "inner-layer", "process"]),
   /** The digest of the lock that applied. */
   lock: sha256,
   suites: z.array(suite),

@@ -82,6 +82,7 @@ export const policy = z.object({
   /** Versions of bd that must have run, although the config marks them optional. */
   requiredBd: z.array(z.string()).optional(),
   pinnedBinaries: z.boolean().optional(),
+  sandboxed: z.boolean().optional(),
   namespaceIsolation: z.boolean().optional(),
   noReuse: z.boolean().optional(),
   /** Lines in OpenSSH's allowed-signers format. One of these reviewers must have accepted the ledger. */

@@ -79,6 +79,8 @@ export interface HostResult {
   crash?: string;
   /** The processes that outlived an orderly end. Unset if there was no such end. */
   leftovers?: string[];
+  /** Whether a process was then running that could be tied neither to the host nor to anything else. */
+  mayHideProcess?: boolean;
   endError?: string;
 }
 

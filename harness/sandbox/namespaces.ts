@@ -1,9 +1,10 @@
 import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
+import { packageRoot } from "../package.js";
 
-/** `namespace` is both layers, and `process` neither. */
-export type Isolation = "namespace" | "outer-layer" | "inner-layer" | "process";
+/** `namespace` is both layers, `seatbelt` the sandbox of macOS, and `process` none. */
+export type Isolation = "namespace" | "seatbelt" | "outer-layer" | "inner-layer" | "process";
 
 export const hasOuterLayer = (isolation: Isolation): boolean =>
   isolation === "namespace" || isolation === "outer-layer";
@@ -66,6 +67,12 @@ export function nodeFiles(): string[] {
   const folders = new Set([...maps.matchAll(/ (\/.*)\/[^/\n]+\.so[.\d]*$/gm)].map(([, folder = ""]) => folder));
   return [process.execPath, ...[...folders].filter((folder) => !isShownToSandboxes(folder) && folder !== homedir())];
 }
+
+/** What assay's own programs need in a sandbox. */
+export const ownFiles = (): string[] => [
+  ...nodeFiles(),
+  ...["dist/harness", "package.json"].map((name) => join(packageRoot, name)),
+];
 
 function confinedFiles({ readable, writable, resolvConf }: Mounts): string[] {
   const present = SYSTEM.filter((path) => existsSync(path));

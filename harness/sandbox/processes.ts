@@ -1,5 +1,5 @@
-import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
+import { execFileSync, spawnSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
 import { delimiter, resolve } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 
@@ -9,18 +9,28 @@ export const OWNER_VARIABLE = "ASSAY_OWNER";
 export interface Process {
   pid: number;
   parent: number;
+  group: number;
+  /** Only for comparing with another process's. */
+  started: number;
+  hasTerminal: boolean;
   command: string;
   owner: string | undefined;
 }
 
 const OWNER = new RegExp(`(?:^|[\\0 ])${OWNER_VARIABLE}=([^\\0 ]*)`);
 
-/** The living processes that carry this mark, and their descendants, which may have dropped it. */
+/** The living processes that carry this mark, and their relatives, which may have dropped it. */
 export function findOwned(owner: string): Process[] {
-  const all = listProcesses();
-  const owned = new Set(all.filter((each) => `${each.owner}/`.startsWith(`${owner}/`)));
-  for (const { pid } of owned) for (const each of all) if (each.parent === pid) owned.add(each);
-  return [...owned].filter(({ pid }) => pid !== process.pid);
+  return withRelatives(listProcesses(), (each) => isMarked(each, owner));
+}
+
+export const isMarked = (each: Process, owner: string): boolean => `${each.owner}/`.startsWith(`${owner}/`);
+
+/** The processes that pass a test, their descendants, and the members of the groups that any of them leads. */
+export function withRelatives(all: Process[], test: (each: Process) => boolean): Process[] {
+  const found = new Set(all.filter(test));
+  for (const { pid } of found) for (const each of all) if (each.parent === pid || each.group === pid) found.add(each);
+  return [...found].filter(({ pid }) => pid !== process.pid);
 }
 
 /** Kills what `find` finds until it finds nothing. Returns what would not end. */
@@ -59,15 +69,36 @@ export function findProgram(name: string): string | undefined {
   return found && realpathSync(found);
 }
 
-const listProcesses = (): Process[] => (process.platform === "linux" ? readProc() : readPs());
+export const listProcesses = (): Process[] => (process.platform === "linux" ? readProc() : readPs());
+
+/** A process's working folder. It has none to show if it has ended, or is another user's. */
+export function readWorkingFolder(pid: number): string | undefined {
+  if (process.platform !== "linux") {
+    // In another locale, lsof would escape the letters beyond ASCII.
+    const env = { PATH: "/usr/sbin:/usr/bin", LC_ALL: process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8" };
+    const { stdout, error } = spawnSync("lsof", ["-a", "-d", "cwd", "-Fn", "-p", String(pid)], {
+      encoding: "utf8",
+      env,
+    });
+    return error ? "" : /^n(.*)$/m.exec(stdout)?.[1];
+  }
+  try {
+    return readlinkSync(`/proc/${pid}/cwd`);
+  } catch {
+    return undefined;
+  }
+}
 
 function readProc(): Process[] {
   return readdirSync("/proc").flatMap((pid) => {
     if (!/^\d+$/.test(pid)) return [];
-    const [state, parent] = readEntry(pid, "stat").split(") ").at(-1)?.split(" ") ?? [];
+    const fields = readEntry(pid, "stat").split(") ").at(-1)?.split(" ") ?? [];
+    const [state, parent, group, , terminal] = fields;
     if (!parent || state === "Z") return [];
     const command = readEntry(pid, "cmdline").replaceAll("\0", " ").trim();
-    return [{ pid: Number(pid), parent: Number(parent), command, owner: OWNER.exec(readEntry(pid, "environ"))?.[1] }];
+    const owner = (OWNER.exec(command) ?? OWNER.exec(readEntry(pid, "environ")))?.[1];
+    const ids = { pid: Number(pid), parent: Number(parent), group: Number(group) };
+    return [{ ...ids, started: Number(fields[19]), hasTerminal: terminal !== "0", command, owner }];
   });
 }
 
@@ -83,12 +114,14 @@ function readEntry(pid: string, name: string): string {
 // `-E` appends the environment to the command, so it is asked for separately and never reaches a ledger.
 function readPs(): Process[] {
   const list = (...flags: string[]): RegExpExecArray[] => {
-    const args = ["-axww", ...flags, "-o", "pid=,ppid=,stat=,command="];
-    const table = execFileSync("ps", args, { encoding: "utf8", maxBuffer: 2 ** 28 });
-    return [...table.matchAll(/^ *(\d+) +(\d+) +[^Z ]\S* +(.*)$/gm)];
+    const args = ["-axww", ...flags, "-o", "pid=,ppid=,pgid=,stat=,tty=,lstart=,command="];
+    const env = { PATH: process.env.PATH, LC_CTYPE: "UTF-8", TZ: "UTC" };
+    const table = execFileSync("ps", args, { encoding: "utf8", maxBuffer: 2 ** 28, env });
+    return [...table.matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z ]\S* +(\S+) +(.{24}) +(.*)$/gm)];
   };
-  const owners = new Map(list("-E").map(([, pid, , line = ""]) => [pid, OWNER.exec(line)?.[1]]));
-  return list().flatMap(([, pid, parent, command = ""]) =>
-    owners.has(pid) ? [{ pid: Number(pid), parent: Number(parent), command, owner: owners.get(pid) }] : [],
-  );
+  const owners = new Map(list("-E").map(([line, pid]) => [pid, OWNER.exec(line)?.[1]]));
+  return list().map(([, pid, parent, group, terminal = "", started = "", command = ""]) => ({
+    ...{ pid: Number(pid), parent: Number(parent), group: Number(group) },
+    ...{ started: Date.parse(started), hasTerminal: !terminal.startsWith("?"), command, owner: owners.get(pid) },
+  }));
 }

@@ -4,10 +4,12 @@ import { basename, join } from "node:path";
 import type { Duplex, Readable, Writable } from "node:stream";
 import { rgPath } from "@vscode/ripgrep";
 import pTimeout from "p-timeout";
-import { packageRoot } from "../package.js";
-import { hasInnerLayer, type Isolation, innerLayer, nodeFiles, RESOLV_CONF } from "./namespaces.js";
+import { reservedPorts } from "../../providers/ports.js";
+import { Family } from "./family.js";
+import { hasInnerLayer, type Isolation, innerLayer, type Mounts, ownFiles, RESOLV_CONF } from "./namespaces.js";
 import { Output, STREAMS } from "./output.js";
-import { endAll, findOwned, findProgram, OWNER_VARIABLE, type Process } from "./processes.js";
+import { endAll, findProgram, OWNER_VARIABLE, type Process } from "./processes.js";
+import { seatbelt } from "./seatbelt.js";
 
 /** Where and how a run makes its sandboxes. */
 export interface Sandboxing {
@@ -20,6 +22,9 @@ export interface LaunchOptions {
   env?: Record<string, string>;
   /** Paths to show besides the sandbox's own. */
   readable?: string[];
+  writable?: string[];
+  /** Takes away the run's loopback too. */
+  offline?: boolean;
   /** Further options of bubblewrap, for its inner layer. */
   layer?: string[];
 }
@@ -33,6 +38,8 @@ export interface Launched {
   exited: Promise<number>;
   /** The program and all that it started. */
   processes(): Process[];
+  /** Whether a process has appeared that it may have started, and that nothing ties to it. */
+  mayHideProcess(): boolean;
   /** Kills them all, and waits until their output has been read. */
   end(): Promise<void>;
 }
@@ -44,7 +51,8 @@ export interface Finished {
 }
 
 // A process namespace ends with its first program, and would take the evidence of a leak with it. So a shell stays.
-const HOLDER = '"$@" 3>&-; echo $? >&3; read -r _ <&3';
+// It leads a process group, and ends that when assay is gone.
+const HOLDER = '{ read -r _ <&3; kill -s KILL 0; } & "$@" 3>&-; echo $? >&3; wait';
 const SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin:/opt/homebrew/bin";
 const OUTPUT_LIMIT = 8 * 2 ** 20;
 
@@ -96,23 +104,26 @@ export class Sandbox {
     return path;
   }
 
-  launch(argv: string[], { cwd = this.root, env, readable = [], layer = [] }: LaunchOptions = {}): Launched {
+  launch(argv: string[], options: LaunchOptions = {}): Launched {
+    const { cwd = this.root, env, readable = [], writable = [] } = options;
     const owner = `${basename(this.sandboxing.root)}/hosts/${basename(this.root)}/${++this.#launches}`;
-    const tools = [rgPath, ...nodeFiles(), join(packageRoot, "dist/harness"), join(packageRoot, "package.json")];
     const mounts = {
-      readable: [...tools, ...this.readable, ...this.#provided, ...readable],
-      writable: [this.root],
+      readable: [rgPath, ...ownFiles(), ...this.readable, ...this.#provided, ...readable],
+      writable: [this.root, ...writable],
       resolvConf: this.#resolvConf,
     };
-    const prefix = hasInnerLayer(this.sandboxing.isolation) ? [...innerLayer(mounts), ...layer, "--chdir", cwd] : [];
-    const [command = "", ...args] = [...prefix, "/bin/sh", "-c", HOLDER, "assay", ...argv];
+    const { isolation } = this.sandboxing;
+    // macOS hides the environment of its own shell, so the mark is among the arguments too.
+    const holder = ["/bin/sh", "-c", HOLDER, `${OWNER_VARIABLE}=${owner}`];
+    const [command = "", ...args] = [...confine(isolation, mounts, { ...options, cwd }), ...holder, ...argv];
     // `spawn` would search the sandbox's PATH, whose first folder a subject can write to.
     const child = spawn(findProgram(command) ?? command, args, {
       cwd,
       env: { ...this.env, ...env, [OWNER_VARIABLE]: owner },
       stdio: ["pipe", "pipe", "pipe", "pipe"],
+      detached: true,
     });
-    return supervise(child, owner);
+    return supervise(child, new Family(owner, hasInnerLayer(isolation) ? undefined : this.root));
   }
 
   /** Runs a program to its end with its input closed. `exit` is null when it timed out. */
@@ -130,7 +141,14 @@ export class Sandbox {
   }
 }
 
-function supervise(child: ChildProcess, owner: string): Launched {
+function confine(isolation: Isolation, mounts: Mounts, options: LaunchOptions & { cwd: string }): string[] {
+  const { cwd, offline, layer = [] } = options;
+  if (isolation === "seatbelt") return seatbelt(mounts, offline ? [] : reservedPorts());
+  if (!hasInnerLayer(isolation)) return [];
+  return [...innerLayer(mounts), ...(offline ? ["--unshare-net"] : []), ...layer, "--chdir", cwd];
+}
+
+function supervise(child: ChildProcess, family: Family): Launched {
   const [stdin, stdout, stderr, status] = child.stdio as unknown as [Writable, Readable, Readable, Duplex];
   // A program may end before its input is closed.
   for (const stream of [stdin, status]) stream.on("error", () => {});
@@ -142,9 +160,10 @@ function supervise(child: ChildProcess, owner: string): Launched {
     stdout: stdout.setEncoding("utf8"),
     stderr: stderr.setEncoding("utf8"),
     exited: Promise.race([reported, closed]),
-    processes: () => findOwned(owner).filter(({ command }) => !command.includes(HOLDER)),
+    processes: () => family.find().filter(({ command }) => !command.includes(HOLDER)),
+    mayHideProcess: () => family.hasUnexplained,
     async end() {
-      await endAll(() => findOwned(owner));
+      await endAll(() => family.find());
       await pTimeout(closed, { milliseconds: 2000, message: false });
     },
   };

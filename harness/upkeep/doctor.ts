@@ -1,11 +1,14 @@
 import { accessSync, constants } from "node:fs";
+import { release, type } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import semver from "semver";
 import { findChromium } from "../hosts/browser.js";
+import { probeWithHosts } from "../hosts/isolation.js";
+import { packageVersion } from "../package.js";
 import { hostPlatform } from "../provision/binaries/platform.js";
-import { cacheFolder, loadLock, pinnedHosts } from "../provision/index.js";
-import { consequenceOf, probeIsolation, shortfallOf } from "../sandbox/isolation.js";
+import { cacheFolder, loadLock, type Progress, pinnedHosts } from "../provision/index.js";
+import { consequenceOf, shortfallOf } from "../sandbox/isolation.js";
 import { findAncestorConfig, sandboxParent } from "../sandbox/root.js";
 import { freeBytes, nearestExisting } from "./disk.js";
 
@@ -15,6 +18,8 @@ export interface Finding {
   state: "ok" | "limited" | "missing";
   detail: string;
   remedy?: string;
+  /** What was tried, and how it went. */
+  steps?: string[];
 }
 
 const NEEDED_GB = 2;
@@ -27,16 +32,20 @@ const PROGRAMS = [
   ["ssh-keygen", "which ssh-keygen", "limited", "Reviews cannot be signed or checked. Install OpenSSH's client."],
 ] as const;
 
-/** Looks at this machine, and changes nothing on it. */
-export async function diagnose(root: string): Promise<Finding[]> {
+/** Looks at this machine, and changes nothing on it but the cache: on macOS it fetches the hosts, to start them. */
+export async function diagnose(root: string, progress: Progress): Promise<Finding[]> {
   const node = semver.gte(process.version, "20.19.0") && process.version;
   const ripgrep = (await import("@vscode/ripgrep").catch(() => false)) && "installed with assay";
-  const probe = probeIsolation();
+  const probe = await probeWithHosts(progress);
   return Promise.all([
+    { name: "assay", state: "ok", detail: `${packageVersion} on ${type()} ${release()} ${process.arch}` } as const,
     finding("node", node, "missing", "Install Node 20.19 or newer.", `${process.version} is too old`),
     pins(root),
     finding("ripgrep", ripgrep, "missing", "Install assay again, with its optional dependencies."),
-    finding("namespaces", !probe.why && "both layers work", "limited", consequenceOf(probe), shortfallOf(probe)),
+    {
+      ...finding("isolation", !probe.why && probe.isolation, "limited", consequenceOf(probe), shortfallOf(probe)),
+      steps: probe.steps,
+    },
     sandboxFolder(),
     folder("cache", cacheFolder(), "set ASSAY_CACHE to another folder"),
     folder("ledgers", join(root, "ledgers"), "run assay in another folder"),

@@ -1,7 +1,7 @@
-import { once } from "node:events";
 import { createServer } from "node:http";
-import type { AddressInfo, Socket } from "node:net";
+import type { Socket } from "node:net";
 import { TLSSocket } from "node:tls";
+import { listenOnLoopback } from "../ports.js";
 import type { Authority } from "./authority.js";
 import { type DirectRoute, openDirectRoute } from "./direct.js";
 import { type Exchange, receive } from "./exchange.js";
@@ -23,6 +23,7 @@ export class Network {
   listener?: Listener;
   /** Whether a client has called while there was no listener. */
   hasStrayClients = false;
+  port = 0;
   #direct?: DirectRoute;
   readonly #sockets = new Set<Socket>();
   readonly #spoken = new WeakSet<Socket>();
@@ -46,7 +47,7 @@ export class Network {
     // The certificate library is slow to load, and most commands start no host.
     authority ??= import("./authority.js").then(({ Authority }) => new Authority());
     const network = new Network(await authority);
-    await once(network.#server.listen(0, "127.0.0.1").unref(), "listening");
+    network.port = await listenOnLoopback(network.#server.unref());
     if (direct) {
       network.#direct = await openDirectRoute(
         (socket) => network.#accept(socket),
@@ -63,7 +64,7 @@ export class Network {
 
   /** The variables that lead a program to the proxy, and have it trust the authority's certificate in this file. */
   variables(certificateFile: string): Record<string, string> {
-    const url = `http://127.0.0.1:${(this.#server.address() as AddressInfo).port}`;
+    const url = `http://127.0.0.1:${this.port}`;
     const trust = ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE", "GIT_SSL_CAINFO", "REQUESTS_CA_BUNDLE"];
     return {
       ...{ HTTPS_PROXY: url, https_proxy: url, HTTP_PROXY: url, http_proxy: url },

@@ -2,9 +2,12 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { CHECK_NAMES } from "../../harness/suites/plugin/registry.js";
+import { AS_ON_A_MAC } from "../sandbox/as-on-a-mac.js";
 import { assayJson, folderWith, HOSTS } from "../support/assay.js";
 import { casesWith, checkOf, FIXTURES, NAMED } from "./support.js";
 
+// With ASSAY_AS_ON_A_MAC=1, a host has no name server, no /tmp and no processes of its own, and only the run's ports.
+const env = process.env.ASSAY_AS_ON_A_MAC ? AS_ON_A_MAC : {};
 const faulty = readdirSync(join(FIXTURES, "faulty"));
 const HALTING = /^(loads|starts|keeps-the-turn\.throws|hooks-hold\.config|tools-answer\.exit)/;
 // Only 1.x has a to-do list and a config hook.
@@ -17,7 +20,7 @@ test("every check has a faulty fixture", () => {
 });
 
 test.each(faulty)("%s fails its check and no other", async (fixture) => {
-  const run = await assayJson(folderWith(), ["check", join(FIXTURES, "faulty", fixture)]);
+  const run = await assayJson(folderWith(), ["check", join(FIXTURES, "faulty", fixture)], { env });
 
   for (const host of hostsFor(fixture)) {
     const failed = run.results.filter((result) => result.host === host && ["failed", "error"].includes(result.outcome));
@@ -30,7 +33,7 @@ test.each(faulty)("%s fails its check and no other", async (fixture) => {
 });
 
 test.each(readdirSync(join(FIXTURES, "healthy")))("the healthy %s passes", async (fixture) => {
-  const run = await assayJson(folderWith(), ["check", join(FIXTURES, "healthy", fixture)]);
+  const run = await assayJson(folderWith(), ["check", join(FIXTURES, "healthy", fixture)], { env });
 
   expect(run.results.filter(({ outcome }) => !["passed", "not-applicable"].includes(outcome))).toEqual([]);
   if (fixture === "observer.js") expect(run.remarks.join()).toContain("no effect at all on opencode");

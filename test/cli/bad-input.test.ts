@@ -87,5 +87,5 @@ test("doctor names what is lacking, and how to get it", async () => {
   expect(run.findings).toContainEqual(
     expect.objectContaining({ name: "git", state: "missing", remedy: expect.stringContaining("Install git") }),
   );
-  expect(run.findings).toContainEqual(expect.objectContaining({ name: "namespaces", state: "limited" }));
+  expect(run.findings).toContainEqual(expect.objectContaining({ name: "isolation", state: "limited" }));
 });

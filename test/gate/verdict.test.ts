@@ -319,6 +319,7 @@ describe("a policy", () => {
     { optionalCells: true },
     { requiredBd: ["1.3.1"] },
     { pinnedBinaries: true },
+    { sandboxed: true },
     { namespaceIsolation: true },
     { noReuse: true },
   ];
@@ -332,12 +333,19 @@ describe("a policy", () => {
     expect((await gate(writeRun(strict()), { policy })).verdict).toBe("qualified");
   });
 
+  test("that demands a sandbox accepts Seatbelt, and one that demands namespaces does not", async () => {
+    const folder = writeRun({ run: { isolation: "seatbelt" } });
+    expect((await gate(folder, { policy: { sandboxed: true } })).verdict).toBe("qualified");
+    expect((await gate(folder, { policy: { namespaceIsolation: true } })).verdict).toBe("undecided");
+  });
+
   test("has a flag for each demand", async () => {
     const flags = [
       "--clean-commit",
       "--optional-cells",
       "--require-bd=1.3.1",
       "--pinned-binaries",
+      "--sandboxed",
       "--namespace-isolation",
       "--no-reuse",
     ];

@@ -5,7 +5,7 @@ import { probeIsolation } from "../../harness/sandbox/isolation.js";
 import { base, installed, setUpSubjects } from "./subjects.js";
 import { failureOf, filesIn, folderWith, hex } from "./support.js";
 
-const hasNamespaces = probeIsolation().isolation !== "process";
+const hasNamespaces = (await probeIsolation()).isolation !== "process";
 const building = (scripts, more = {}) =>
   folderWith({ "package.json": { ...base, files: ["out.js"], scripts }, "in.js": "new", "out.js": "stale", ...more });
 

@@ -102,7 +102,7 @@ test("the ledger's code sees neither the user's files nor their environment, or 
   const confined = await assayJson(cwd, args, { env });
   const open = await assayJson(cwd, args, { env: { ...env, ASSAY_ISOLATION: "process" } });
 
-  expect(confined.result("peeks").outcome).toBe(probeIsolation().why ? "failed" : "passed");
+  expect(confined.result("peeks").outcome).toBe((await probeIsolation()).why ? "failed" : "passed");
   expect(open.result("peeks").outcome).toBe("failed");
   expect(open.replay.notes).toEqual([expect.stringContaining("runs outside any sandbox")]);
 });

@@ -7,7 +7,7 @@ import { probeIsolation } from "../../harness/sandbox/isolation.js";
 import { awaitGone, findOwned } from "../../harness/sandbox/processes.js";
 import { assay, assayJson, executable, folderWith, recordsOf, repository } from "../support/assay.js";
 
-const hasNamespaces = probeIsolation().isolation === "namespace";
+const hasNamespaces = (await probeIsolation()).isolation === "namespace";
 const header = 'import { expect, hold, say, shell, test } from "opencode-assay";\n';
 const passing = `${header}test("passes", async ({ open }) => {
   const session = await (await open()).session();

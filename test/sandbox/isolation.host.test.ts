@@ -54,7 +54,7 @@ async function look(args, more = {}) {
   return { ...run, cwd, seen, isolation: records[0].isolation };
 }
 
-test.runIf(probeIsolation().isolation === "namespace")(
+test.runIf((await probeIsolation()).isolation === "namespace")(
   "a plugin reaches neither a listener outside nor the caller's home or environment",
   async () => {
     const { seen, isolation, cwd, ledger } = await look(bothLines);
@@ -75,6 +75,6 @@ test("without namespaces the same plugin reaches the listener and the files, and
   });
   expect(seen).toEqual([{ listener: true, marker: true, write: true, variable: false, home: false }]);
   expect(isolation).toBe("process");
-  expect(stderr.match(/No namespaces/g)).toHaveLength(1);
+  expect(stderr.match(/No sandbox/g)).toHaveLength(1);
   expect(readdirSync(sandboxes)).toEqual([]);
 });

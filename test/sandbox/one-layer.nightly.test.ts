@@ -28,7 +28,7 @@ async function withOneLayer(args) {
   return { results, isolation: recordsOf(cwd, ledger)[0].isolation, reachedOutside: visits > 0 };
 }
 
-describe.runIf(probeIsolation().isolation === "namespace")("with one layer of bubblewrap", () => {
+describe.runIf((await probeIsolation()).isolation === "namespace")("with one layer of bubblewrap", () => {
   test("a run keeps its hosts from the user's files", async () => {
     expect(await withOneLayer(["run", "--subject"])).toMatchObject({ isolation: "inner-layer", reachedOutside: true });
   });

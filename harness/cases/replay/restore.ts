@@ -62,9 +62,8 @@ async function restore(evidence: Evidence, targets: Target[], options: RestoreOp
   const lock = withRecordedPins(await loadLock(process.cwd()), summary);
   await checkBinaries(summary, targets, lock, progress);
   const subjects = await restoreSubjects(evidence, targets, options, scratch);
-  const { isolation, why } = probeIsolation({ canConfine: true });
-  if (!hasOuterLayer(isolation))
-    progress.note(`The ledger's code runs outside any sandbox, with your files and network: no namespaces (${why}).`);
+  if (!hasOuterLayer((await probeIsolation({ canConfine: true })).isolation))
+    progress.note("The ledger's cases run outside any sandbox, with your files and network.");
   const config = configFor(summary, targets, root, new Set(subjects.keys()));
   if (JSON.stringify(config.suites).includes(SECRET)) {
     progress.note("The case was given a secret, which no ledger holds. It now gets the text <secret> in its place.");

@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { pathToFileURL } from "node:url";
+import { PORTS_VARIABLE } from "../../../providers/ports.js";
 import { STAGING_MARK } from "../../hosts/staging.js";
 import type { Placeholder } from "../../ledger/scrub.js";
 import { packageRoot } from "../../package.js";
@@ -10,7 +11,7 @@ import { escapeRegExp } from "../../text.js";
 import type { Job } from "./job.js";
 import { pathForVite } from "./vite-path.js";
 
-const CONFINED_VARIABLES = ["PATH", "LANG", "NO_COLOR", "ASSAY_HOST_DEADLINE", "ASSAY_CHROMIUM"];
+const CONFINED_VARIABLES = ["PATH", "LANG", "NO_COLOR", "ASSAY_HOST_DEADLINE", "ASSAY_CHROMIUM", PORTS_VARIABLE];
 
 /** What stands for this machine's paths and ports in a ledger. */
 export function placeholdersFor(scratch: string, root: string, cwd: string): Placeholder[] {

@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { usageError } from "../../errors.js";
+import { chooseIsolation } from "../../hosts/isolation.js";
 import { secretsInEnvironment } from "../../ledger/secrets.js";
 import { createRunFolder, LedgerWriter } from "../../ledger/writer.js";
 import { loadLock, newestOfEachLine } from "../../provision/index.js";
@@ -12,7 +13,6 @@ import { Reuse } from "../reuse/reuse.js";
 import { isCacheWritable } from "../reuse/store.js";
 import { createCells } from "./contexts.js";
 import { execute, startVitest } from "./execute.js";
-import { chooseIsolation } from "./isolation.js";
 import type { Job } from "./job.js";
 import { endpointOf, whyNotLive, withLiveDialect } from "./live.js";
 import { planSuites, type Selection } from "./matrix.js";
@@ -33,8 +33,9 @@ export async function runCases(request: RunRequest): Promise<string> {
   const config = request.recordings ? request.config : withLiveDialect(request.config, endpoint);
   const lock = request.lock ?? (await loadLock(request.command === "run" ? root : cwd));
   const plans = planSuites(root, config, selection, newestOfEachLine(lock));
+  const hosts = new Set(plans.flatMap(({ selected }) => selected.cells.flatMap(({ host }) => host ?? [])));
   const sandboxing: Sandboxing = watch?.sandboxing ?? {
-    isolation: chooseIsolation(progress, request.confine || request.command === "check"),
+    isolation: await chooseIsolation(progress, request.confine || request.command === "check", [...hosts]),
     root: createRoot(),
   };
   const setting = { isolation: sandboxing.isolation, endpoint, request };

@@ -5,10 +5,10 @@ import { isFault } from "../../gate/outcomes.js";
 import { withLedger } from "../../ledger/read.js";
 import { type Summary, summarize } from "../../ledger/summary.js";
 import type { Progress } from "../../provision/types.js";
+import type { Isolation } from "../../sandbox/namespaces.js";
 import { createRoot } from "../../sandbox/root.js";
 import { escapeRegExp } from "../../text.js";
 import { digestOf, measure, projectInputs } from "../reuse/inputs.js";
-import { chooseIsolation } from "../runner/isolation.js";
 import type { Job } from "../runner/job.js";
 import { type LaunchOptions, RunProcess } from "../runner/launch.js";
 import { planSuites } from "../runner/matrix.js";
@@ -18,6 +18,7 @@ import { Edits } from "./edits.js";
 import type { WatchRound } from "./round.js";
 
 export interface WatchOptions {
+  isolation: Isolation;
   progress: Progress;
   /** Reads the config, which an edit may have changed. */
   load(): Promise<RunRequest>;
@@ -48,7 +49,7 @@ export class Watch {
   #wake = (): void => {};
 
   constructor(private readonly options: WatchOptions) {
-    const sandboxing = { isolation: chooseIsolation(options.progress), root: createRoot() };
+    const sandboxing = { isolation: options.isolation, root: createRoot() };
     const ledgers = join(sandboxing.root, "ledgers");
     this.#round = { sandboxing, ledgers, narrow: () => {}, launch: (...args) => this.#launch(...args) };
     this.#edits = new Edits(

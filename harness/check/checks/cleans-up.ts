@@ -2,6 +2,9 @@ import { defineCheck } from "../../record/check.js";
 import { blocked, CUT_SHORT } from "../../record/recording.js";
 import { beyond, list, quote } from "../../record/words.js";
 
+const HIDDEN =
+  "The plugin started a program, and a process that may be its leftover appeared on this machine meanwhile. Check again, or on Linux with a sandbox, where none can hide.";
+
 export default defineCheck({
   name: "cleans up",
   order: 140,
@@ -18,6 +21,10 @@ export default defineCheck({
     }
     if (!plugin.main.leftovers) blocked(CUT_SHORT);
     const left = beyond(plugin.main.leftovers, baseline.main.leftovers ?? []).map((command) => quote(command));
-    return left.length > 0 ? [{ observed: `${list(left)} outlived the host` }] : [];
+    if (left.length > 0) return [{ observed: `${list(left)} outlived the host` }];
+    const { mayHideProcess, trace } = plugin.main;
+    if (mayHideProcess && trace.calls.some(({ deeds }) => deeds.some(({ kind }) => kind === "started")))
+      blocked(HIDDEN);
+    return [];
   },
 });

@@ -42,7 +42,7 @@ export const register: Register = (program, exit) => {
     .option("--allow <check>", "a check that it fails on purpose, kept as a known failure; repeats", repeated)
     .option(
       "--risk-files-and-network",
-      "without namespaces: run the plugin's build and tools anyway, with your files and network",
+      "with no sandbox: run packages, builds and tools anyway, with your files and network",
     )
     .option("--coverage", COVERAGE_HELP)
     .option("--commit <sha>", "a repository must be exactly this clean commit")

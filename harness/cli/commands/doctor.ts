@@ -1,6 +1,7 @@
 import { ExitCode } from "../../errors.js";
 import { diagnose } from "../../upkeep/doctor.js";
 import { printJson } from "../conclude.js";
+import { createProgress } from "../progress.js";
 import type { Register } from "../register.js";
 
 export const register: Register = (program, exit) => {
@@ -10,10 +11,9 @@ export const register: Register = (program, exit) => {
     .option("--json", "print one JSON document")
     .addHelpText("after", "\nExample:\n  assay doctor")
     .action(async ({ json }: { json?: boolean }) => {
-      const findings = await diagnose(process.cwd());
-      const rows = findings.map(
-        ({ name, state, detail, remedy }) =>
-          `${state.padEnd(8)} ${name.padEnd(11)} ${detail}${remedy ? `\n${" ".repeat(21)}${remedy}` : ""}`,
+      const findings = await diagnose(process.cwd(), createProgress());
+      const rows = findings.map(({ name, state, detail, steps = [], remedy = [] }) =>
+        [`${state.padEnd(8)} ${name.padEnd(11)} ${detail}`, steps, remedy].flat().join(`\n${" ".repeat(21)}`),
       );
       if (json) printJson({ findings });
       else console.log(rows.join("\n"));

@@ -7,7 +7,7 @@ import type { Policy } from "../../ledger/values.js";
 import { printJudgement } from "../conclude.js";
 import type { Register } from "../register.js";
 
-interface Options extends Pick<Policy, "cleanCommit" | "optionalCells" | "pinnedBinaries" | "namespaceIsolation"> {
+interface Options extends Omit<Policy, "noReuse" | "requiredBd" | "reviewers"> {
   reuse: boolean;
   requireBd?: string[];
   reviewers?: string;
@@ -29,6 +29,7 @@ export const register: Register = (program, exit) => {
     .option("--optional-cells", "nothing is blocked, not even what the config marks optional")
     .option("--require-bd <version>", "this optional bd ran (repeats)", (one, all: string[] = []) => [...all, one])
     .option("--pinned-binaries", "every binary is in the lock")
+    .option("--sandboxed", "hosts could reach neither the machine's files nor its network")
     .option("--namespace-isolation", "hosts ran in namespaces")
     .option("--no-reuse", "no result was reused from an earlier run")
     .option("--reviewers <file>", "someone in this allowed-signers file accepted the ledger")

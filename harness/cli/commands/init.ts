@@ -23,7 +23,7 @@ export const register: Register = (program) => {
     .option("--project <folder>", "files for the project, for a plugin that sleeps until it finds them")
     .option(
       "--risk-files-and-network",
-      "without namespaces: run the plugin's build and tools anyway, with your files and network",
+      "with no sandbox: run packages, builds and tools anyway, with your files and network",
     )
     .option("--json", "print one JSON document")
     .addHelpText("after", "\nExample:\n  assay init . --host 2.2.5")

@@ -1,6 +1,6 @@
-import { once } from "node:events";
 import { type AddressInfo, createServer, type Socket } from "node:net";
 import { createInterface } from "node:readline";
+import { listenOnLoopback } from "../../../providers/ports.js";
 import type { ClockReply, ClockRequest } from "./types.js";
 import { CLOCK_VARIABLE } from "./variables.js";
 
@@ -16,7 +16,7 @@ export class Clock {
   /** Listens on loopback. */
   static async start(): Promise<Clock> {
     const clock = new Clock();
-    await once(clock.#server.listen(0, "127.0.0.1"), "listening");
+    await listenOnLoopback(clock.#server);
     return clock;
   }
 

@@ -38,7 +38,7 @@ const vocabulary: Vocabulary = {
 
 export const v1: Driver = {
   vocabulary,
-  serveArgs: ["serve", "--port", "0", "--print-logs"],
+  serveArgs: ["serve", "--print-logs"],
   // With `--attach` it often exits before it has printed its events, so it runs a server of its own.
   runArgs: (input, flags) =>
     "text" in input

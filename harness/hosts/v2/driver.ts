@@ -36,7 +36,7 @@ const vocabulary: Vocabulary = {
 
 export const v2: Driver = {
   vocabulary,
-  serveArgs: ["serve", "--port", "0", "--stdio", "--print-logs", "--log-level", "warn"],
+  serveArgs: ["serve", "--stdio", "--print-logs", "--log-level", "warn"],
   runArgs(input, flags, url) {
     const words = wordsOf("text" in input ? input.text : "");
     if (words.includes("--")) {

@@ -13,6 +13,8 @@ const lines = [
 ];
 type Line = (typeof lines)[number];
 
+const noted = new Set<string>();
+
 /** The verified executable for `<version>` or `<version>=<path>`. Once it is cached, this needs no network. */
 export async function provideHost(
   spec: string,
@@ -37,6 +39,11 @@ export async function provideHost(
     return { name: "opencode", version, unavailable: `${cause} ${remedy}` };
   }
   requireExecutable(`opencode ${version}`, stored.sha256, pin?.executable);
+  if (!pin && !noted.has(version)) {
+    noted.add(version);
+    const verified = `was verified against the digest that the registry states. \`assay pin --host ${version}\` pins it`;
+    progress.note(`opencode ${version} has no pin for ${hostPlatform()}, and ${verified}.`);
+  }
   return { ...stored, pinned: pin !== undefined };
 }
 

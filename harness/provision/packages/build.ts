@@ -5,7 +5,7 @@ import { quote } from "shlex";
 import { globSync } from "tinyglobby";
 import { packageRoot } from "../../package.js";
 import { FolderCopy } from "../../sandbox/copy.js";
-import { type Isolation, isBelow } from "../../sandbox/namespaces.js";
+import { hasInnerLayer, type Isolation, isBelow } from "../../sandbox/namespaces.js";
 import { findProgram } from "../../sandbox/processes.js";
 import { type Finished, Sandbox } from "../../sandbox/sandbox.js";
 import { cacheFolder } from "../cache/cache.js";
@@ -37,15 +37,18 @@ export async function buildInSandbox(
   const box = new Sandbox({ root: scratch, isolation }, []);
   const { env, readable: tools } = provideTools(box);
   writeFileSync(join(box.home, PACKING_MARK), job.name);
-  const isConfined = isolation !== "process";
-  if (!isConfined) copy.link(needed);
+  const hasMounts = hasInnerLayer(isolation);
+  if (!hasMounts) copy.link(needed);
 
   const started = Date.now();
   const packer = join(packageRoot, "dist/harness/provision/packages/packer.js");
   const finished = await box.run([process.execPath, packer, JSON.stringify({ ...job, destination: box.root })], {
-    cwd: isConfined ? folder : copy.pathOf(folder),
+    cwd: hasMounts ? folder : copy.pathOf(folder),
     env,
-    layer: isConfined ? ["--unshare-net", ...copy.mounts([...needed, ...tools])] : [],
+    offline: true,
+    ...(hasMounts
+      ? { layer: copy.mounts([...needed, ...tools]) }
+      : { readable: [...copy.uncopied, ...needed, ...tools], writable: [copy.pathOf(root)] }),
     deadlineMs: DEADLINE_MS,
   });
   if (finished.exit !== 0) return finished;

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { usageError } from "../../errors.js";
-import { probeIsolation } from "../../sandbox/isolation.js";
+import { probeIsolation, unconfinedError } from "../../sandbox/isolation.js";
 import { findProgram } from "../../sandbox/processes.js";
 import type { Finished } from "../../sandbox/sandbox.js";
 import { npmConfig } from "../npm.js";
@@ -14,7 +14,7 @@ import { SubjectError } from "./subject-error.js";
 
 export interface FolderOptions {
   progress: Progress;
-  /** Refuses to build on a machine without namespaces. */
+  /** Refuses to build on a machine without a sandbox. */
   requireSandbox?: boolean;
   /** Gets the scripts and source maps that the build wrote. */
   buildFolder: string;
@@ -39,13 +39,8 @@ export async function packFolder(path: string, archive: string, options: FolderO
   // pnpm and Bun load a project's own code even when it has no scripts.
   if (manager === "npm" && (ignoreScripts || !hasScripts)) return packAsNpm(folder, localPrefix, archive);
 
-  const { isolation, why } = probeIsolation();
-  if (isolation === "process" && requireSandbox) {
-    throw usageError(
-      `Without namespaces (${why}), the build of ${name} could reach your files and network.`,
-      "Accept that with --risk-files-and-network, or check an archive from `npm pack` instead.",
-    );
-  }
+  const { isolation } = await probeIsolation();
+  if (isolation === "process" && requireSandbox) throw unconfinedError(`the build of ${name}`);
   const { buildInSandbox } = await import("./build.js");
   const root = (manager === "pnpm" && findPnpmWorkspace(folder)) || localPrefix;
   // The folder's own .npmrc can put a variable's value into this setting, so only a real program is handed on.

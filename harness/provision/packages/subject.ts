@@ -20,7 +20,7 @@ interface Options {
   label?: string;
   /** A temporary folder to install it in, for files of the user's that the cache must not keep. */
   within?: string;
-  /** Refuses to build a folder on a machine without namespaces. */
+  /** Refuses to build a folder on a machine without a sandbox. */
   requireSandbox?: boolean;
 }
 
