@@ -30,4 +30,6 @@ export default defineConfig({
   knownFailures: [...hostLimits, ...pluginLimits],
   // It comes from its release archive only. Where that is out of reach, its cells are blocked and listed.
   optional: { bd: ["1.3.1"] },
+  // What a release needs. The plugin refuses a bd older than 1.3.1 unless told otherwise, so 1.0.5 alone is not enough.
+  policy: { requiredBd: ["1.3.1"], cleanCommit: true, pinnedBinaries: true, namespaceIsolation: true, noReuse: true },
 });

@@ -80,7 +80,7 @@ jobs:
           path: reports/release
       - run: >-
           npx assay gate ledgers/release --subject "oc-beads-${GITHUB_REF_NAME#oc-beads-v}.tgz"
-          --require-bd 1.3.1 --clean-commit --pinned-binaries --namespace-isolation --no-reuse
+          --commit "$(git rev-parse HEAD)"
 
   publish:
     needs: gate

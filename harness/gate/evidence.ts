@@ -74,6 +74,23 @@ export function requireHead({ head }: { head: string }, given: string | undefine
   });
 }
 
+export function requireCommit({ run: { project } }: Summary, given: string | undefined): void {
+  if (given === undefined) return;
+  const expected = given.trim().toLowerCase();
+  if (!/^[0-9a-f]{7,64}$/.test(expected))
+    throw usageError(
+      `"${given}" is not a commit's hash.`,
+      "Give 7 or more hex digits, as `git rev-parse HEAD` prints.",
+    );
+  if (project.commit?.startsWith(expected) && project.clean) return;
+  const observed = project.commit ? `${project.commit}${project.clean ? "" : ", with changes"}` : "no git checkout";
+  throw new AssayError("The run was not made on the commit given.", {
+    exitCode: ExitCode.digestMismatch,
+    facts: { expected, observed },
+    remedy: "Check out that commit, leave it unchanged, and run the cases again.",
+  });
+}
+
 /** Throws unless an archive is, byte for byte, a subject of the ledger. */
 export function checkSubject({ subjects, results }: Summary, archive: string): Findings {
   if (!statSync(archive, { throwIfNoEntry: false })?.isFile()) {

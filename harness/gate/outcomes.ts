@@ -1,7 +1,8 @@
 import { type CaseOnCell, caseKey, cellName, groupBy } from "../ledger/cells.js";
+import { subjectOf } from "../ledger/lifted.js";
 import type { RecordOf, Result } from "../ledger/records.js";
 import type { Summary } from "../ledger/summary.js";
-import type { KnownFailure, Outcome } from "../ledger/values.js";
+import type { KnownFailure, Outcome, Policy } from "../ledger/values.js";
 import { WEAK_ISOLATION } from "./isolation.js";
 import { caseName, count, some } from "./words.js";
 
@@ -9,6 +10,8 @@ import { caseName, count, some } from "./words.js";
 export interface Findings {
   faults?: string[];
   gaps?: string[];
+  /** Gaps that are only a demand of the policy. */
+  unmet?: UnmetDemand[];
   /** What an optional mark excused. */
   unproven?: string[];
   /** Anything else that a reader should know, such as a review. */
@@ -17,14 +20,26 @@ export interface Findings {
   details?: string[];
 }
 
+export interface UnmetDemand {
+  demand: keyof Policy;
+  /** Such as "bd 1.3.1". */
+  name: string;
+  shortfall: string;
+}
+
 /** A known failure that applied, with the results that it applied to. */
 export interface Limitation extends KnownFailure {
+  /** The plugin that its case tests, or `THE_HOST` where the ledger has a plugin and the case ran without. */
+  of?: string;
   cells: string[];
   ids: string[];
 }
 
+export const THE_HOST = "OpenCode itself";
+
 export const isFault = (outcome: Outcome): boolean => ["failed", "flaky", "unexpected-pass"].includes(outcome);
 export const holds = (outcome: Outcome): boolean => outcome === "passed" || outcome === "known-failure";
+export const wasJudged = ({ outcome }: Result): boolean => holds(outcome) || isFault(outcome);
 
 /** Judges the results that are there, and how the run ended. */
 export function checkOutcomes(summary: Summary, today: string): Findings {
@@ -42,7 +57,7 @@ export function checkOutcomes(summary: Summary, today: string): Findings {
     faults: [
       ...results.filter(({ outcome }) => isFault(outcome)).map(faultOf),
       ...unbacked.map((result) => `${caseName(result)} is a known failure that nobody accepted.`),
-      ...limitationsOf(results)
+      ...limitationsOf(summary)
         .filter(({ expires }) => expires !== undefined && !(/^\d{4}-\d\d-\d\d$/.test(expires) && today <= expires))
         .map((known) => `The known failure of "${known.case}" (${known.assertion}) expired on ${known.expires}.`),
     ],
@@ -52,7 +67,7 @@ export function checkOutcomes(summary: Summary, today: string): Findings {
       ...[...groupBy(results, (result) => `${result.shard} ${caseKey(result)}`).values()]
         .filter((group) => group.length > 1)
         .map((group) => `${caseName(group[0])} has ${group.length} results, where one is expected.`),
-      ...(results.some(({ outcome }) => holds(outcome) || isFault(outcome))
+      ...(results.some(wasJudged)
         ? []
         : ["Nothing passed or failed: no case ran, or each was blocked or not applicable."]),
     ],
@@ -109,10 +124,16 @@ export function optionalMark(run: RecordOf<"run">, one: CaseOnCell & { proves: s
   return one.proves.length > 0 && one.proves.every(isOptional) ? `Requirement ${one.proves.join(", ")}` : undefined;
 }
 
-export function limitationsOf(results: Result[]): Limitation[] {
+export function limitationsOf({ results, subjects }: Summary): Limitation[] {
+  const whose = (result: Result) =>
+    subjectOf(result, subjects) ??
+    result.subjects?.join(" + ") ??
+    (result.host && subjects.length > 0 ? THE_HOST : undefined);
   const applied = results
     .filter(({ outcome }) => outcome === "known-failure")
-    .flatMap((result) => (result.knownFailures ?? []).map((known) => ({ known, result })));
+    .flatMap((result) =>
+      (result.knownFailures ?? []).map((known) => ({ known: { ...known, of: whose(result) }, result })),
+    );
   return [...groupBy(applied, ({ known }) => JSON.stringify(known)).values()].map((group) => ({
     ...group[0].known,
     cells: [...new Set(group.map(({ result }) => cellName(result)))].sort(),

@@ -3,12 +3,12 @@ import type { Result } from "../ledger/records.js";
 import type { Summary } from "../ledger/summary.js";
 import type { Policy } from "../ledger/values.js";
 import { WEAK_ISOLATION } from "./isolation.js";
-import { type Findings, holds, isFault, optionalMark } from "./outcomes.js";
+import { type Findings, optionalMark, type UnmetDemand, wasJudged } from "./outcomes.js";
 import type { Review } from "./reviews.js";
 import { listedAs } from "./signatures.js";
 import { caseName, count, some } from "./words.js";
 
-type Demand = Exclude<keyof Policy, "reviewers" | "requiredBd">;
+type Demand = Exclude<keyof Policy, "reviewers" | "requiredBd" | "requiredSuites">;
 
 /** For each demand: its name, and what in a ledger falls short of it. */
 const demands: Record<Demand, [string, (summary: Summary) => string | false]> = {
@@ -48,22 +48,38 @@ const demands: Record<Demand, [string, (summary: Summary) => string | false]> = 
 
 /** An unmet demand says nothing against the subject, so it is a gap. */
 export function checkPolicy(summary: Summary, policies: Policy[]): Findings {
-  const gaps = Object.entries(demands).flatMap(([demand, [name, shortfall]]) => {
-    const found = policies.some((policy) => policy[demand as Demand]) && shortfall(summary);
-    return found ? [`The policy demands ${name}, but ${found}.`] : [];
-  });
-  const required = new Set(policies.flatMap((policy) => policy.requiredBd ?? []));
-  const unmet = [...required].flatMap((version) => {
-    const found = whereBdDidNotRun(summary, version);
-    return found ? `The policy demands bd ${version}, but ${found}.` : [];
-  });
-  return { gaps: [...gaps, ...unmet] };
+  const check = (demand: keyof Policy, name: string, shortfall: string | false) =>
+    shortfall ? { demand, name, shortfall } : [];
+  const required = (demand: "requiredBd" | "requiredSuites") => [
+    ...new Set(policies.flatMap((policy) => policy[demand] ?? [])),
+  ];
+  return {
+    unmet: [
+      ...(Object.keys(demands) as Demand[])
+        .filter((demand) => policies.some((policy) => policy[demand]))
+        .flatMap((demand) => check(demand, demands[demand][0], demands[demand][1](summary))),
+      ...required("requiredBd").flatMap((bd) => check("requiredBd", `bd ${bd}`, whereBdDidNotRun(summary, bd))),
+      ...required("requiredSuites").flatMap((suite) =>
+        check("requiredSuites", `the suite "${suite}"`, whereSuiteDidNotRun(summary, suite)),
+      ),
+    ],
+  };
+}
+
+/** In a merged ledger, a case that one run left blocked may have been judged in another. */
+function whereSuiteDidNotRun({ run, results }: Summary, name: string): string | false {
+  if (!run.suites.some((suite) => suite.name === name)) return "the config has no such suite";
+  const own = results.filter(({ suite }) => suite === name);
+  const judged = new Set(own.filter(wasJudged).map(caseKey));
+  if (judged.size === 0) return "its cases did not run";
+  const lost = own.filter((one) => one.outcome === "blocked" && !judged.has(caseKey(one)));
+  return lost.length > 0 && `these did not run: ${some(lost.map(caseName), 2)}`;
 }
 
 function whereBdDidNotRun({ run, results, binaries }: Summary, version: string): string | false {
   const ran = (bd: string | null) =>
     binaries.some((binary) => binary.name === "bd" && binary.version === bd) &&
-    results.some((one) => one.bd === bd && (holds(one.outcome) || isFault(one.outcome)));
+    results.some((one) => one.bd === bd && wasJudged(one));
   if (!ran(version)) return "its cases did not run";
   const blocked = groupBy(
     results.filter(({ outcome }) => outcome === "blocked"),
@@ -84,7 +100,7 @@ function whereBdDidNotRun({ run, results, binaries }: Summary, version: string):
  */
 export function checkReviews(reviews: Review[], policies: Policy[]): Findings {
   const lists = policies.flatMap(({ reviewers }) => (reviewers ? [reviewers] : []));
-  const findings = { faults: [] as string[], gaps: [] as string[], notes: [] as string[] };
+  const findings = { faults: [] as string[], unmet: [] as UnmetDemand[], notes: [] as string[] };
   const satisfied = new Set<number>();
   for (const review of reviews) {
     const names = lists.map((list) => listedAs(review, list));
@@ -97,6 +113,6 @@ export function checkReviews(reviews: Review[], policies: Policy[]): Findings {
     for (const [index, listed] of names.entries()) if (listed && decision === "accepted") satisfied.add(index);
   }
   if (satisfied.size < lists.length)
-    findings.gaps.push("The policy demands a listed reviewer's acceptance, but there is none.");
+    findings.unmet.push({ demand: "reviewers", name: "a listed reviewer's acceptance", shortfall: "there is none" });
   return findings;
 }

@@ -2,8 +2,12 @@ import { groupBy } from "../ledger/cells.js";
 import type { Result } from "../ledger/records.js";
 import type { Summary } from "../ledger/summary.js";
 import { isDeclared } from "./matrix.js";
-import { type Findings, holds, isFault } from "./outcomes.js";
+import { type Findings, isFault } from "./outcomes.js";
 import { some } from "./words.js";
+
+/** The best first. One case that fails, known or not, keeps a requirement from being proven. */
+export const STANDINGS = ["proven", "simulated", "known-failure", "failed", "not-run"] as const;
+export type Standing = (typeof STANDINGS)[number];
 
 export interface Requirement {
   id: string;
@@ -11,8 +15,7 @@ export interface Requirement {
   optional: boolean;
   /** The results of the cases that say they prove it. */
   results: Result[];
-  /** Those of them that do: a pass or a known failure, on a declared cell. */
-  proofs: Result[];
+  standing: Standing;
 }
 
 export function requirementsOf({ run, results, hiddenHosts }: Summary): Requirement[] {
@@ -22,48 +25,53 @@ export function requirementsOf({ run, results, hiddenHosts }: Summary): Requirem
   );
   return run.requirements.map((requirement) => {
     const own = claims.get(requirement.id)?.map(({ result }) => result) ?? [];
-    const proofs = own.filter((one) => holds(one.outcome) && isDeclared(run, one) && !hiddenHosts.has(one.id));
-    return { ...requirement, results: own, proofs };
+    const counted = own.filter((one) => isFault(one.outcome) || (isDeclared(run, one) && !hiddenHosts.has(one.id)));
+    return { ...requirement, results: own, standing: judgeRequirement(counted) };
   });
 }
 
-export const provenOnlyBySimulation = ({ proofs }: Requirement): boolean =>
-  proofs.length > 0 && proofs.every((one) => one.simulated?.length);
+function judgeRequirement(results: Result[]): Standing {
+  if (results.some(({ outcome }) => isFault(outcome))) return "failed";
+  if (results.some(({ outcome }) => outcome === "known-failure")) return "known-failure";
+  const passes = results.filter(({ outcome }) => outcome === "passed");
+  if (passes.length === 0) return "not-run";
+  return passes.every(({ simulated }) => simulated?.length) ? "simulated" : "proven";
+}
 
-/** Every requirement needs a proof, unless it is optional and its cases were blocked. */
+/** Every requirement must have been judged, unless it is optional and its cases were blocked. */
 export function checkRequirements(summary: Summary): Findings {
   const requirements = requirementsOf(summary);
-  const ids = (list: { id: string }[]) =>
-    some(
-      list.map(({ id }) => id),
-      200,
-    );
-  const sentence = (start: string, list: { id: string }[]) => (list.length > 0 ? [`${start}: ${ids(list)}.`] : []);
-  // One that failed is a fault already.
-  const open = requirements.filter(
-    ({ proofs, results }) => !proofs.length && !results.some((one) => isFault(one.outcome)),
-  );
-  const excused = open.filter(
-    ({ optional, results }) => optional && results.some(({ outcome }) => outcome === "blocked"),
-  );
   const declared = new Set(requirements.map(({ id }) => id));
-  const unknown = summary.results.flatMap(({ proves }) => proves.filter((id) => !declared.has(id)));
+  const unknown = summary.results.flatMap(({ proves }) =>
+    proves.filter((id) => !declared.has(id)).map((id) => ({ id })),
+  );
+  const simulated = requirements.filter(({ standing }) => standing === "simulated");
   return {
     gaps: [
-      ...[
-        ...groupBy(
-          open.filter((one) => !excused.includes(one)),
-          whyOpen,
-        ),
-      ].flatMap(([why, list]) => sentence(why, list)),
-      ...sentence(
-        "Cases claim requirements that the config does not list",
-        unknown.map((id) => ({ id })),
-      ),
+      ...openRequirements(summary).flatMap(({ gap }) => gap),
+      ...sentence("Cases claim requirements that the config does not list", unknown),
     ],
-    unproven: sentence("Optional requirements with no proof", excused),
-    details: sentence("Requirements proven only by simulation", requirements.filter(provenOnlyBySimulation)),
+    unproven: sentence("Optional requirements with no proof", requirements.filter(isExcused)),
+    details: sentence("Requirements proven only by simulation", simulated),
   };
+}
+
+/** The requirements that are a gap, grouped by their cause. */
+export function openRequirements(summary: Summary): { gap: string; why: string; requirements: Requirement[] }[] {
+  const open = requirementsOf(summary).filter((one) => one.standing === "not-run" && !isExcused(one));
+  return [...groupBy(open, whyOpen)].map(([why, requirements]) => ({
+    gap: sentence(why, requirements).join(),
+    why,
+    requirements,
+  }));
+}
+
+const isExcused = ({ standing, optional, results }: Requirement) =>
+  standing === "not-run" && optional && results.some(({ outcome }) => outcome === "blocked");
+
+function sentence(start: string, list: { id: string }[]): string[] {
+  const ids = list.map(({ id }) => id);
+  return ids.length > 0 ? [`${start}: ${some(ids, 200)}.`] : [];
 }
 
 function whyOpen({ results }: Requirement): string {

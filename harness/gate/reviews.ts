@@ -14,7 +14,9 @@ const statement = z.object({
   subjects: z.array(z.object({ name: z.string(), version: z.string(), sha256 })),
   /** The gate's verdict on the evidence, at the time. */
   verdict: z.string(),
-  limitations: z.array(knownFailure),
+  /** What that verdict covers. Earlier reviews lack it. */
+  meaning: z.string().optional(),
+  limitations: z.array(knownFailure.extend({ of: z.string().optional() })),
   unproven: z.array(z.string()),
   note: z.string(),
   signedAt: z.string(),

@@ -8,17 +8,17 @@ import {
   checkEnding,
   checkOutcomes,
   type Findings,
-  holds,
   isFault,
   type Limitation,
   limitationsOf,
+  wasJudged,
 } from "./outcomes.js";
 import { checkParts } from "./parts.js";
 import { checkPolicy, checkReviews } from "./policy.js";
-import { checkRequirements } from "./requirements.js";
+import { checkRequirements, requirementsOf, STANDINGS, type Standing } from "./requirements.js";
 import type { Review } from "./reviews.js";
 import { type Weakness, weaknessesOf } from "./weaknesses.js";
-import { byVersion } from "./words.js";
+import { byVersion, count, listOf } from "./words.js";
 
 export type Verdict = "qualified" | "not-qualified" | "undecided";
 
@@ -26,6 +26,8 @@ export interface Judgement extends Required<Findings> {
   /** Whether the whole declared matrix was judged, or only what ran. */
   scope: "run" | "gate";
   verdict: Verdict;
+  /** What the verdict covers, and what it waits for. */
+  meaning: string;
   exitCode: ExitCode;
   /** The faults, then the gaps. Empty exactly when the verdict is `qualified`. */
   reasons: string[];
@@ -33,8 +35,11 @@ export interface Judgement extends Required<Findings> {
   weaknesses: Weakness[];
   /** What the verdict is about, such as "oc-beads 1.0.0". */
   subjects: string[];
-  /** The versions of OpenCode on which something passed or failed. */
+  /** The versions of OpenCode and of bd on which something passed or failed. */
   hosts: string[];
+  bd: string[];
+  /** Their ids. Only the gate judges requirements. */
+  requirements?: Record<Standing, string[]>;
   coverage: Summary["coverage"];
   counts: Partial<Record<Outcome, number>>;
 }
@@ -96,26 +101,61 @@ const exitCodes = {
 
 function decide(scope: Judgement["scope"], summary: Summary, findings: Findings[]): Judgement {
   const { results, subjects, coverage } = summary;
-  const judged = results.filter((one) => holds(one.outcome) || isFault(one.outcome));
-  const all = (kind: keyof Findings) => findings.flatMap((found) => found[kind] ?? []);
-  const [faults, gaps] = [all("faults"), all("gaps")];
+  const judged = results.filter(wasJudged);
+  const all = (kind: Exclude<keyof Findings, "unmet">) => findings.flatMap((found) => found[kind] ?? []);
+  const unmet = findings.flatMap((found) => found.unmet ?? []);
+  const faults = all("faults");
+  const gaps = [...all("gaps"), ...unmet.map(({ name, shortfall }) => `The policy demands ${name}, but ${shortfall}.`)];
   const verdict = faults.length > 0 ? "not-qualified" : gaps.length > 0 ? "undecided" : "qualified";
   const counts = outcome.options.map((name) => [name, results.filter((one) => one.outcome === name).length] as const);
-  return {
+  const versionsOf = (binary: "host" | "bd") =>
+    [...new Set(judged.flatMap((one) => one[binary] ?? []))].sort(byVersion);
+  const judgement: Omit<Judgement, "meaning"> = {
     scope,
     verdict,
     exitCode: exitCodes[verdict],
     reasons: [...faults, ...gaps],
     faults,
     gaps,
+    unmet,
     unproven: all("unproven"),
     notes: all("notes"),
     details: all("details"),
-    limitations: limitationsOf(results),
+    limitations: limitationsOf(summary),
     weaknesses: weaknessesOf(summary, scope),
     subjects: [...new Set(subjects.map(({ name, file, version }) => file ?? `${name} ${version}`))],
-    hosts: [...new Set(judged.flatMap(({ host }) => host ?? []))].sort(byVersion),
+    hosts: versionsOf("host"),
+    bd: versionsOf("bd"),
+    requirements: scope === "gate" ? sortRequirements(summary) : undefined,
     coverage,
     counts: Object.fromEntries(counts.filter(([, number]) => number > 0)),
   };
+  return { ...judgement, meaning: explainVerdict(summary, judgement) };
+}
+
+function sortRequirements(summary: Summary): Record<Standing, string[]> {
+  const all = requirementsOf(summary);
+  const idsOf = (standing: Standing) => all.filter((one) => one.standing === standing).map(({ id }) => id);
+  return Object.fromEntries(STANDINGS.map((standing) => [standing, idsOf(standing)])) as Record<Standing, string[]>;
+}
+
+/** Every format prints these same words. */
+function explainVerdict({ run, results }: Summary, judgement: Omit<Judgement, "meaning">): string {
+  const { scope, verdict, hosts, bd, counts, gaps, unmet } = judgement;
+  const binaries = [hosts.length > 0 && `OpenCode ${listOf(hosts)}`, bd.length > 0 && `bd ${listOf(bd)}`];
+  const covered = binaries.some(Boolean) ? ` on ${binaries.filter(Boolean).join(" with ")}` : "";
+  const failed = results.filter(({ outcome }) => isFault(outcome)).length;
+  const [passed, known] = [counts.passed ?? 0, counts["known-failure"] ?? 0];
+  if (failed > 0) {
+    const open = (counts.blocked ?? 0) + (counts.error ?? 0);
+    const rest = open > 0 ? `, ${passed} passed and ${open} could not be judged` : ` and ${passed} passed`;
+    return `Of ${count(results.length, "result")}${covered}, ${failed} failed${rest}.`;
+  }
+  if (verdict === "not-qualified") return `No case failed${covered}, but something else counts as a failure.`;
+  if (passed + known === 0) return "Nothing passed or failed.";
+  if (gaps.length > unmet.length) return `Nothing failed${covered}, but not everything could be judged.`;
+  const holds = `All that ran holds${covered}${known > 0 ? `, apart from ${count(known, "known failure")}` : ""}.`;
+  if (unmet.length > 0) return `${holds} The release waits for ${listOf(unmet.map(({ name }) => name))}.`;
+  const hasPolicy = Object.values(run.policy).some(Boolean);
+  return scope === "run" && hasPolicy ? `${holds} Only \`assay gate\` judges the release.` : holds;
 }

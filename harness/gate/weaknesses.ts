@@ -9,7 +9,7 @@ import { isDeclared } from "./matrix.js";
 import { modesOf } from "./modes.js";
 import { limitationsOf, optionalMark } from "./outcomes.js";
 import { neverRan, onlyRefused, partName } from "./parts.js";
-import { provenOnlyBySimulation, requirementsOf } from "./requirements.js";
+import { requirementsOf } from "./requirements.js";
 import { count, some } from "./words.js";
 
 /** In the order in which they are listed. */
@@ -46,6 +46,7 @@ export function weaknessesOf(summary: Summary, scope: "run" | "gate"): Weakness[
     ...ofParts(summary, "only-refused", onlyRefused, "only ever refused"),
     ...ofWarnings(summary),
     ...ofBlocked(summary),
+    ...ofKnownFailures(summary),
     ...ofResults(summary),
     ...modesOf(summary).map((mode): Weakness => ({ kind: "mode", ...mode, ids: [] })),
     ...ofIsolation(summary),
@@ -93,9 +94,8 @@ function ofBlocked({ run, results }: Summary): Weakness[] {
   const usedModel = results.some((one) => isLive(one) && !["blocked", "not-applicable"].includes(one.outcome));
   const excused = results.flatMap((result) => {
     const mark = result.outcome === "blocked" && optionalMark(run, result);
-    // The rest of a reason is advice for whoever ran it, and stays with the result.
-    const [cause] = (result.reason ?? "No reason was recorded.").split(/(?<=\.)\s+(?=[A-Z])/);
-    const reason = isLive(result) && !usedModel ? "No real model was used." : (cause as string);
+    const cause = result.reason ?? "No reason was recorded.";
+    const reason = isLive(result) && !usedModel ? `No real model was used. ${cause}` : cause;
     return mark ? { result, mark, reason } : [];
   });
   return [...groupBy(excused, ({ mark, reason }) => mark + reason).values()].map((same) => ({
@@ -106,9 +106,20 @@ function ofBlocked({ run, results }: Summary): Weakness[] {
   }));
 }
 
+function ofKnownFailures(summary: Summary): Weakness[] {
+  return [...groupBy(limitationsOf(summary), ({ of }) => of)].map(([of, known]) => {
+    const ids = [...new Set(known.flatMap((one) => one.ids))];
+    const cases = new Set(known.map((one) => one.case)).size;
+    return {
+      kind: "known-failure",
+      title: `${count(ids.length, "known failure")}${of ? ` of ${of}` : ""}`,
+      reason: `${count(cases, "case fails", "cases fail")}, and that was accepted in advance.`,
+      ids,
+    };
+  });
+}
+
 function ofResults({ results }: Summary): Weakness[] {
-  const known = results.filter(({ outcome }) => outcome === "known-failure");
-  const cases = new Set(limitationsOf(results).map((one) => one.case)).size;
   const simulated = results.filter((one) => one.simulated?.length);
   const standIns = some(
     simulated.flatMap((one) => one.simulated ?? []),
@@ -116,12 +127,6 @@ function ofResults({ results }: Summary): Weakness[] {
   );
   const reused = results.filter(({ reusedFrom }) => reusedFrom);
   return [
-    ...about(
-      known,
-      "known-failure",
-      count(known.length, "known failure"),
-      `${count(cases, "case fails", "cases fail")}, and that was accepted in advance.`,
-    ),
     ...about(
       simulated,
       "simulated",
@@ -144,17 +149,17 @@ function ofIsolation({ run }: Summary): Weakness[] {
 
 function ofRequirements(summary: Summary): Weakness[] {
   const requirements = requirementsOf(summary);
-  const unproven = requirements.filter(({ optional, proofs }) => optional && proofs.length === 0);
-  const simulated = requirements.filter(provenOnlyBySimulation);
+  const unproven = requirements.filter(({ optional, standing }) => optional && standing === "not-run");
+  const simulated = requirements.filter(({ standing }) => standing === "simulated");
   return [
     ...about(
       unproven.flatMap(({ results }) => results),
       "unproven",
       `${count(unproven.length, "optional requirement")} with no proof`,
-      `No case passed for ${some(unproven.map(({ id }) => id))}.`,
+      `No case passed for ${some(unproven.map(({ id, text }) => `${id} ("${text}")`))}.`,
     ),
     ...about(
-      simulated.flatMap(({ proofs }) => proofs),
+      simulated.flatMap(({ results }) => results.filter(({ outcome }) => outcome === "passed")),
       "simulated-only",
       `${count(simulated.length, "requirement")} proven only by simulation`,
       "Every case that proves one of these used a stand-in.",

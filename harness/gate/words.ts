@@ -20,3 +20,5 @@ export function some(names: string[], shown = 4): string {
   const rest = distinct.length - shown;
   return distinct.slice(0, shown).join("; ") + (rest > 0 ? `; and ${rest} more` : "");
 }
+
+export const listOf = (names: string[]): string => new Intl.ListFormat("en-GB").format(names);

@@ -81,6 +81,8 @@ export const policy = z.object({
   optionalCells: z.boolean().optional(),
   /** Versions of bd that must have run, although the config marks them optional. */
   requiredBd: z.array(z.string()).optional(),
+  /** Suites that must have run, although the config marks them optional. */
+  requiredSuites: z.array(z.string()).optional(),
   pinnedBinaries: z.boolean().optional(),
   sandboxed: z.boolean().optional(),
   namespaceIsolation: z.boolean().optional(),

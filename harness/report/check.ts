@@ -84,6 +84,7 @@ function withoutRepeats(summary: Summary, judgement: Judgement): Judgement {
     faults: judgement.faults.filter((fault) => !printed.has(fault)),
     gaps: judgement.gaps.filter((gap) => !printed.has(gap)),
     weaknesses: judgement.weaknesses.filter(({ kind }) => kind !== "warning"),
+    meaning: "",
     hosts: [],
     coverage: [],
   };

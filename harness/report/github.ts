@@ -28,7 +28,11 @@ export function githubAnnotations({ ledger, summary, gate, ran, title }: Overvie
   const warnings = gate.limitations
     .slice(0, MOST - 1)
     .map((known) =>
-      annotation("warning", { title: `Known failure: ${known.case}` }, `${known.cells.join("; ")}\n${known.reason}`),
+      annotation(
+        "warning",
+        { title: `Known failure${known.of ? ` of ${known.of}` : ""}: ${known.case}` },
+        `${known.cells.join("; ")}\n${known.reason}`,
+      ),
     );
   const level =
     gate.verdict === "qualified"
@@ -37,7 +41,7 @@ export function githubAnnotations({ ledger, summary, gate, ran, title }: Overvie
         ? "warning"
         : "error";
   const limits = [...coverageLines(gate), ...gate.weaknesses.map(weaknessText)];
-  const reasons = [...gate.reasons.slice(0, MOST), ...limits, `Head ${summary.head}`].join("\n");
+  const reasons = [gate.meaning, ...gate.reasons.slice(0, MOST), ...limits, `Head ${summary.head}`].join("\n");
   return [annotation(level, { title: `${title}: ${gate.verdict}` }, reasons), ...errors, ...warnings, ""].join("\n");
 }
 

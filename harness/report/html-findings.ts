@@ -1,16 +1,25 @@
 // The first screen of the HTML report: the verdict, why it is not better, and its limits.
-import { faultOf, isFault, undecidedResults } from "../gate/outcomes.js";
+import { faultOf, isFault, type Limitation, undecidedResults } from "../gate/outcomes.js";
 import { checkParts } from "../gate/parts.js";
 import type { Verdict } from "../gate/verdict.js";
 import type { Weakness } from "../gate/weaknesses.js";
 import { cellName, groupBy } from "../ledger/cells.js";
 import type { Result } from "../ledger/records.js";
-import { besideHosts, meaningOf, requirementsLine } from "./headline.js";
 import { type Content, html, type Markup } from "./markup.js";
-import { byVersion, type Overview, type Status, signs, statuses, type Tag, tagSigns, tagsOf } from "./overview.js";
+import {
+  besideHosts,
+  byVersion,
+  type Overview,
+  type Status,
+  signs,
+  statuses,
+  type Tag,
+  tagSigns,
+  tagsOf,
+} from "./overview.js";
 import { resultFacts } from "./steps.js";
 import { clip } from "./text.js";
-import { coverageLines, WEAKNESSES } from "./verdict.js";
+import { coverageLines, groupKnownFailures, WEAKNESSES } from "./verdict.js";
 
 const verdicts: Record<Verdict, [title: string, sign: string]> = {
   qualified: ["Qualified", signs.passed],
@@ -54,10 +63,10 @@ export function verdictHeader(overview: Overview): Markup {
   const counted = statuses.flatMap((status) =>
     status === "missing" || !gate.counts[status] ? [] : { status, number: gate.counts[status] },
   );
-  const ran = [...coverageLines(gate), ...requirementsLine(overview)];
+  const ran = coverageLines(gate);
   const digests = [...new Set(summary.subjects.map(({ archive }) => archive.blob))];
   return html`<header class="${gate.verdict}">
-<div class="verdict"><i aria-hidden="true">${symbol}</i><div><h1><strong>${name}</strong> ${title}</h1><p>${meaningOf(overview)}</p></div></div>
+<div class="verdict"><i aria-hidden="true">${symbol}</i><div><h1><strong>${name}</strong> ${title}</h1><p>${gate.meaning}</p></div></div>
 <dl class="facts">
 <dt>OpenCode</dt><dd class="marks">${hostMarks(overview)}<small>${besideHosts(overview).join(" · ")}</small></dd>
 ${ran.length > 0 && html`<dt>Ran</dt><dd>${ran.map((line) => html`<p>${line}</p>`)}</dd>`}
@@ -134,12 +143,15 @@ function limits(overview: Overview): Markup | false {
 /** The known failures and the notes, which the first screen has only the count of, or no room for. */
 export function acceptedSection({ gate, summary }: Overview): Markup {
   const byId = new Map(summary.results.map((result) => [result.id, result]));
-  const known = gate.limitations.map((one) => {
+  const item = (one: Limitation) => {
     const accepted = `Accepted by ${one.acceptedBy}${one.expires ? ` until ${one.expires}` : ""}.`;
     const results = one.ids.flatMap((id) => byId.get(id) ?? []);
     return caseItem(one.case, results, html`<p class="reason">${one.reason} <small>${accepted}</small></p>`);
-  });
-  return html`<div id="accepted">${group("known-failure", "Known failures", gate.counts["known-failure"], known)}
+  };
+  const known = groupKnownFailures(gate.limitations).map(([title, own]) =>
+    group("known-failure", title, new Set(own.flatMap(({ ids }) => ids)).size, own.map(item)),
+  );
+  return html`<div id="accepted">${known}
 ${group("not-applicable", "Notes and reviews", undefined, gate.notes)}</div>`;
 }
 

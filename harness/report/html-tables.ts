@@ -16,6 +16,7 @@ import {
   tagsOf,
 } from "./overview.js";
 import { clip } from "./text.js";
+import { STANDING_WORDS } from "./verdict.js";
 
 const NO_HOST = "no host";
 
@@ -74,7 +75,7 @@ export function resultsSection(overview: Overview, packOf: Map<string, number>):
 </section>`;
 }
 
-function gridRow({ id, text, optional, unproven, simulatedOnly, cells }: GridRow, hosts: Overview["hosts"]): Markup {
+function gridRow({ id, text, optional, standing = "proven", cells }: GridRow, hosts: Overview["hosts"]): Markup {
   const filter: Record<string, string> = id ? { proves: id } : { q: text };
   const mark = ({ status, tags, number, ids }: Tally, host: string) => {
     const [only] = ids.length === 1 ? ids : [];
@@ -82,7 +83,7 @@ function gridRow({ id, text, optional, unproven, simulatedOnly, cells }: GridRow
     const label = [`${number} ${status}`, ...tags].join(", ");
     return html`<a class="mark ${status}" tabindex="-1" href="${only ? link({ case: only }) : link(several)}" title="${label}" aria-label="${label}">${sign(status)}${number}${tagMarks(tags)}</a>`;
   };
-  const remark = unproven ? (optional ? "optional, no proof" : "no proof") : simulatedOnly && "simulated only";
+  const remark = standing !== "proven" && `${optional ? "optional, " : ""}${STANDING_WORDS[standing]}`;
   const ids = cells.flat().flatMap((tally) => tally.ids);
   return html`<tr data-requirement="${id}" data-results="${JSON.stringify(ids)}"><th scope="row">${id && html`<a href="${link(filter)}"><code>${id}</code></a> `}${remark && html`<em>${remark}</em> `}<span>${text}</span></th>
 ${cells.map((cell, index) => html`<td>${cell.map((tally) => mark(tally, hosts[index] ?? NO_HOST))}</td>`)}</tr>\n`;

@@ -8,14 +8,32 @@ import { isBuiltIn } from "./steps.js";
 
 /** The document that `--json` prints for a judged ledger. */
 export function verdictDocument(ledger: Ledger, summary: Summary, judgement: Judgement) {
-  const { verdict, reasons, unproven, notes, details, limitations, weaknesses, counts } = judgement;
+  const {
+    verdict,
+    meaning,
+    hosts,
+    bd,
+    requirements,
+    reasons,
+    unmet,
+    unproven,
+    notes,
+    details,
+    limitations,
+    weaknesses,
+    counts,
+  } = judgement;
   const isCheck = isBuiltIn(summary.run) || summary.results.some(({ check }) => check);
   return {
     verdict,
+    meaning,
+    covers: { hosts, bd },
     ledger: ledger.unpacked ? resolve(ledger.path) : ledger.folder,
     head: summary.head,
     sealed: summary.sealed,
     reasons,
+    unmet,
+    requirements,
     unproven,
     notes: [...details, ...notes],
     limitations,

@@ -36,6 +36,7 @@ export function junitReport(overview: Overview): string {
   const all = [...cases, ...verdictCase(overview, cases)];
   const property = Object.entries({
     verdict: gate.verdict,
+    meaning: gate.meaning,
     head: summary.head,
     unproven: gate.unproven.join(" "),
     coverage: coverageLines(gate).join("; "),

@@ -1,8 +1,8 @@
-import { faultOf } from "../gate/outcomes.js";
+import { faultOf, type Limitation } from "../gate/outcomes.js";
 import { placeName } from "../gate/words.js";
 import { readEvents } from "../ledger/read.js";
-import { hostsText, meaningOf, requirementsLine } from "./headline.js";
 import {
+  besideHosts,
   caseRows,
   type GridRow,
   legendOf,
@@ -17,7 +17,7 @@ import { adviseUpgrades, explain, NOT_JUDGED } from "./plugins/advice.js";
 import { hasPluginRows, headingsOf, pluginTable, wordsOf } from "./plugins/table.js";
 import { failureBlock, needsAttention } from "./terminal.js";
 import { clip, oneLine } from "./text.js";
-import { coverageLines, tallyText, WEAKNESSES, weaknessText } from "./verdict.js";
+import { coverageLines, groupKnownFailures, STANDING_WORDS, tallyText, WEAKNESSES, weaknessText } from "./verdict.js";
 
 /** GitHub drops a job summary of over 1 MiB whole. */
 const MOST_BYTES = 1_000_000;
@@ -26,24 +26,23 @@ const MOST_ITEMS = 100;
 
 export function markdownReport(overview: Overview): string {
   const { title, gate } = overview;
-  const known = gate.limitations.map(
-    (one) =>
-      `"${one.case}" (${one.cells.join("; ")}): ${one.reason} Accepted by ${one.acceptedBy}${one.expires ? ` until ${one.expires}` : ""}.`,
-  );
+  const hosts = gate.hosts.length > 0 ? `opencode ${gate.hosts.join(", ")}` : "none";
+  const known = (one: Limitation) =>
+    `"${one.case}" (${one.cells.join("; ")}): ${one.reason} Accepted by ${one.acceptedBy}${one.expires ? ` until ${one.expires}` : ""}.`;
   const facts = [
-    `**Hosts:** ${text(hostsText(overview))}`,
-    ...[...coverageLines(gate), ...requirementsLine(overview)].map((line) => `**Ran:** ${text(line)}`),
+    `**Hosts:** ${text([hosts, ...besideHosts(overview)].join("; "))}`,
+    ...coverageLines(gate).map((line) => `**Ran:** ${text(line)}`),
     `**Results:** ${tallyText(gate)}`,
   ];
   const limits = gate.weaknesses.map(weaknessText);
   return withinLimit([
     `# ${text(title)}: ${gate.verdict}`,
-    text(meaningOf(overview)),
+    text(gate.meaning),
     facts.map((fact) => `- ${fact}`).join("\n"),
     ...(hasPluginRows(overview.summary) ? plugins(overview) : section("Failures", bullets(faults(overview)))),
     ...section("Not judged", bullets(gate.gaps)),
     ...section(WEAKNESSES, bullets(limits)),
-    ...section("Known failures", bullets(known)),
+    ...groupKnownFailures(gate.limitations).flatMap(([whose, own]) => section(text(whose), bullets(own.map(known)))),
     ...section("Notes", bullets(gate.notes)),
     ...section("Failures in full", failures(overview)),
     ...section("Inputs", [
@@ -119,13 +118,12 @@ function failures({ ledger, summary }: Overview): string[] {
 
 function grid({ hosts }: Overview, name: string, rows: GridRow[]): string[] {
   if (rows.length === 0) return [];
-  const label = ({ id, text: sentence, optional, unproven, simulatedOnly }: GridRow) =>
+  const label = ({ id, text: sentence, optional, standing = "proven" }: GridRow) =>
     [
       id && `**${text(id)}**`,
       text(sentence),
       optional && "(optional)",
-      unproven && "**No proof.**",
-      simulatedOnly && "**Proven only by simulation.**",
+      standing !== "proven" && `**(${STANDING_WORDS[standing]})**`,
     ]
       .filter(Boolean)
       .join(" ");

@@ -1,6 +1,7 @@
 import type { Evidence } from "../gate/evidence.js";
 import { missingCases } from "../gate/matrix.js";
-import { provenOnlyBySimulation, requirementsOf } from "../gate/requirements.js";
+import { wasJudged } from "../gate/outcomes.js";
+import { requirementsOf, type Standing } from "../gate/requirements.js";
 import { type Judgement, judgeRun, judgeWhole } from "../gate/verdict.js";
 import { byVersion } from "../gate/words.js";
 import { type CaseOnCell, groupBy } from "../ledger/cells.js";
@@ -58,8 +59,7 @@ export interface GridRow {
   id?: string;
   text: string;
   optional?: boolean;
-  unproven?: boolean;
-  simulatedOnly?: boolean;
+  standing?: Standing;
   /** One for each host, the worst status first. */
   cells: Tally[][];
 }
@@ -84,15 +84,21 @@ export function overviewOf(evidence: Evidence): Overview {
   };
 }
 
+/** The versions of bd that cases ran with, and what answered for the model. */
+export function besideHosts({ gate: { bd }, summary: { run, results } }: Overview): string[] {
+  const isLive = results.some(
+    (one) => wasJudged(one) && run.suites.some(({ name, live }) => live && name === one.suite),
+  );
+  return [...(bd.length > 0 ? [`bd ${bd.join(", ")}`] : []), isLive ? "a model in live cases" : "scripted model"];
+}
+
 /** Requirements by host, failures and limitations first. */
 export function requirementRows({ summary, hosts }: Overview): GridRow[] {
   const missing = entriesOf(summary).filter(({ outcome }) => outcome === "missing");
   const rows = worstFirst(
-    requirementsOf(summary).map((requirement) => {
-      const { id, text, optional, results, proofs } = requirement;
-      const entries = [...results, ...missing.filter(({ proves }) => proves.includes(id))];
-      const simulatedOnly = provenOnlyBySimulation(requirement);
-      return { id, text, optional, unproven: proofs.length === 0, simulatedOnly, cells: tally(entries, hosts) };
+    requirementsOf(summary).map(({ results, ...requirement }) => {
+      const entries = [...results, ...missing.filter(({ proves }) => proves.includes(requirement.id))];
+      return { ...requirement, cells: tally(entries, hosts) };
     }),
   );
   // A run of chosen files is read for those files, so what it never touched does not bury them.
@@ -129,7 +135,9 @@ export function provenance({
 }: Overview): [string, string][] {
   const checkout = ({ commit, clean }: typeof run.project) =>
     commit ? `commit ${commit}, ${clean ? "clean" : "with changes"}` : "not in a git checkout";
-  const demands = Object.entries(run.policy).flatMap(([name, value]) => (value ? [name] : []));
+  const demands = Object.entries(run.policy).flatMap(([name, value]) =>
+    Array.isArray(value) && name !== "reviewers" ? `${name} ${value.join(" and ")}` : value ? name : [],
+  );
   const rows: [string, string][] = [
     ["Head", sealed ? head : `${head} (no seal)`],
     ...subjects.map(({ name, version, archive }): [string, string] => [`${name} ${version}`, archive.blob]),
@@ -176,8 +184,11 @@ function tally(entries: CaseStatus[], hosts: Overview["hosts"]): GridRow["cells"
 }
 
 function worstFirst(rows: GridRow[]): GridRow[] {
-  const rank = ({ cells, unproven, optional }: GridRow) =>
-    severity([...cells.flat().map(({ status }) => status), ...(unproven && !optional ? (["missing"] as const) : [])]);
+  const rank = ({ cells, standing, optional }: GridRow) =>
+    severity([
+      ...cells.flat().map(({ status }) => status),
+      ...(standing === "not-run" && !optional ? (["missing"] as const) : []),
+    ]);
   return rows
     .map((row) => ({ row, rank: rank(row) }))
     .sort((a, b) => a.rank - b.rank)

@@ -8,7 +8,7 @@ import type { Outcome } from "../ledger/values.js";
 import { portableCommand, replayCommand, showCommand } from "./commands.js";
 import { describeEvent, isBackground, isHeading, isMarked, resultFacts } from "./steps.js";
 import { clip, linesOf, oneLine, seconds } from "./text.js";
-import { coverageLines, tallyText, WEAKNESSES, weaknessText } from "./verdict.js";
+import { coverageLines, groupKnownFailures, tallyText, WEAKNESSES, weaknessText } from "./verdict.js";
 
 type Colors = ReturnType<typeof colors.createColors>;
 
@@ -75,9 +75,14 @@ const MOST_WEAKNESSES = 15;
 
 /** The verdict, with why it does not qualify, its weaknesses and what it is about. */
 export function verdictBlock(judgement: Judgement, ledger: string, head: string): string {
-  const { verdict, subjects, hosts, limitations, weaknesses, notes, faults, gaps } = judgement;
+  const { verdict, meaning, subjects, hosts, limitations, weaknesses, notes, faults, gaps } = judgement;
   const color = { qualified: paint.green, "not-qualified": paint.red, undecided: paint.yellow }[verdict];
-  const known = limitations.map((one) => `"${one.case}" (${one.cells.join("; ")}): ${one.reason}`);
+  const known = groupKnownFailures(limitations).map(([title, own]) =>
+    list(
+      oneLine(title),
+      own.map((one) => `"${one.case}" (${one.cells.join("; ")}): ${one.reason}`),
+    ),
+  );
   const limits = weaknesses.slice(0, MOST_WEAKNESSES).map(weaknessText);
   if (weaknesses.length > limits.length)
     limits.push(`and ${weaknesses.length - limits.length} more, which --json lists`);
@@ -88,12 +93,18 @@ export function verdictBlock(judgement: Judgement, ledger: string, head: string)
     ["results", tallyText(judgement)],
   ].flatMap(([name = "", value]) => (value ? `${name.padEnd(8)} ${oneLine(value)}` : []));
   return paragraphs([
-    list("Known failures", known),
+    ...known,
     list("Notes", notes),
     list("Not judged", gaps),
     list("Failures", faults),
     list(WEAKNESSES, limits),
-    [...facts, `verdict  ${paint.bold(color(verdict))}`, `ledger   ${oneLine(ledger)}`, `head     ${head}`],
+    [
+      ...facts,
+      `verdict  ${paint.bold(color(verdict))}`,
+      ...(meaning ? [`         ${oneLine(meaning)}`] : []),
+      `ledger   ${oneLine(ledger)}`,
+      `head     ${head}`,
+    ],
   ]);
 }
 

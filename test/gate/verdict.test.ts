@@ -318,6 +318,7 @@ describe("a policy", () => {
     { cleanCommit: true },
     { optionalCells: true },
     { requiredBd: ["1.3.1"] },
+    { requiredSuites: ["plugin"] },
     { pinnedBinaries: true },
     { sandboxed: true },
     { namespaceIsolation: true },
@@ -326,7 +327,9 @@ describe("a policy", () => {
 
   test.each(demands)("that demands %j leaves only a run that falls short undecided", async (policy) => {
     const { run, ...options } = lax();
-    const loosened = Object.fromEntries(Object.keys(policy).map((name) => [name, name === "requiredBd" ? [] : false]));
+    const loosened = Object.fromEntries(
+      Object.keys(policy).map((name) => [name, name.startsWith("required") ? [] : false]),
+    );
     const unmet = { verdict: "undecided", reasons: [expect.stringContaining("The policy demands")] };
     expect(await gate(writeRun(lax()), { policy })).toMatchObject(unmet);
     expect(await gate(writeRun({ ...options, run: { ...run, policy } }), { policy: loosened })).toMatchObject(unmet);
@@ -348,6 +351,7 @@ describe("a policy", () => {
       "--sandboxed",
       "--namespace-isolation",
       "--no-reuse",
+      "--require-suite=plugin",
     ];
     const folder = writeRun(lax());
     const [plain, tight] = await Promise.all([assay(["gate", folder]), assay(["gate", folder, "--json", ...flags])]);
@@ -356,7 +360,7 @@ describe("a policy", () => {
     expect(JSON.parse(tight.stdout)).toMatchObject({
       verdict: "undecided",
       ledger: folder,
-      reasons: { length: 6 },
+      reasons: { length: 7 },
       results: { length: 4 },
     });
   });
@@ -405,4 +409,18 @@ test("only the archive that was tested is the subject", async () => {
   ).toBe("undecided");
   writeFileSync(subject, "the archivE");
   await expect(gate(folder, { subject })).rejects.toMatchObject({ exitCode: 4 });
+});
+
+test("a named commit is demanded, with no changes", async () => {
+  const changed = writeRun({ run: { project: { commit: "c".repeat(40), clean: false } } });
+  const exitOf = async (folder, commit) => (await assay(["gate", folder, "--commit", commit])).exitCode;
+
+  const exits = [
+    exitOf(writeRun(), "ccccccc"),
+    exitOf(writeRun(), "ccccccd"),
+    exitOf(changed, "ccccccc"),
+    exitOf(changed, ""),
+  ];
+
+  expect(await Promise.all(exits)).toEqual([0, 4, 4, 2]);
 });

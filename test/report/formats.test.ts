@@ -91,6 +91,7 @@ describe("show", () => {
       hosts    opencode 1.19.5, 2.2.5
       results  3 passed, 1 failed
       verdict  not-qualified
+               Of 4 results on OpenCode 1.19.5 and 2.2.5, 1 failed and 3 passed.
       ledger   run-0001
       head     <head>"
     `);
@@ -247,17 +248,17 @@ test("Markdown puts a known failure first and apart from the passes", async () =
   expect(markdown.replace(/## Inputs[^#]*|## Cases.*/gs, "").replaceAll("\u00a0", " ")).toMatchInlineSnapshot(`
     "# demo 1.0.0: qualified
 
-    Every required case ran, and none failed unexpectedly. The verdict has 1 limit.
+    All that ran holds on OpenCode 1.19.5 and 2.2.5, apart from 1 known failure.
 
     - **Hosts:** opencode 1.19.5, 2.2.5; scripted model
-    - **Ran:** 2 of 2 requirements proven
+    - **Ran:** 2 requirements: 1 proven, 1 known to fail
     - **Results:** 3 passed, 1 known-failure
 
     ## Limits of this verdict
 
-    - 1 known failure. 1 case fails, and that was accepted in advance.
+    - 1 known failure of demo. 1 case fails, and that was accepted in advance.
 
-    ## Known failures
+    ## Known failures of demo
 
     - "closes" (opencode 2.2.5): The host lacks it. Accepted by the maintainers.
 
@@ -267,7 +268,7 @@ test("Markdown puts a known failure first and apart from the passes", async () =
 
     | Requirement | 1.19.5 | 2.2.5 |
     | --- | --- | --- |
-    | **R-2** Says R-2. | ✓ 1 | ▲ 1 |
+    | **R-2** Says R-2. **(known to fail)** | ✓ 1 | ▲ 1 |
     | **R-1** Says R-1. | ✓ 1 | ✓ 1 |
 
     "
@@ -283,7 +284,7 @@ test("simulated and reused results are marked in every list and grid, and blocke
   ]);
 
   expect(markdown.replaceAll("\u00a0", " ")).toContain(
-    "| **R-1** Says R-1. | ✓ 1 | ✓ 1↻ |\n| **R-2** Says R-2. **Proven only by simulation.** | ✓ 1◇ | ✓ 1◇ |",
+    "| **R-1** Says R-1. | ✓ 1 | ✓ 1↻ |\n| **R-2** Says R-2. **(proven only by simulation)** | ✓ 1◇ | ✓ 1◇ |",
   );
   expect(markdown).toContain("◇ simulated · ↻ reused");
   expect(xml).toMatch(/simulated: a bd that hangs.*reused from the ledger 3{64}/s);

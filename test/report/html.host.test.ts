@@ -112,7 +112,7 @@ test("of 2,000 results, the first screen has the verdict, the whole cause and th
   expect(await page.locator("#causes").innerText()).toMatch(
     /^Failures 1\s+case 499.*The output differs.*E42.*\[trimmed\]/s,
   );
-  expect(await page.locator("#limits b").allInnerTexts()).toEqual(["1 known failure"]);
+  expect(await page.locator("#limits b").allInnerTexts()).toEqual(["1 known failure of demo"]);
   expect(await inSight(page.locator("#causes, #limits"))).toEqual([true, true]);
   expect(await page.locator("thead th").allInnerTexts()).toEqual(["Requirement, by OpenCode version", ...hosts]);
   expect((await page.locator("tbody code").allInnerTexts()).slice(0, 3)).toEqual(["R-99", "R-98", "R-0"]);
@@ -142,8 +142,8 @@ test("each limit leads to its results, which are marked and can be searched for"
   await page.getByRole("link", { name: "1 result reused" }).click();
   expect(await shown()).toEqual(["passed, reused: opencode 2.2.5"]);
   expect(await inSight(page.locator("#cases a:visible"))).toEqual([true]);
-  await page.getByRole("link", { name: "proven only by simulation" }).click();
-  expect(await page.locator("tbody tr:visible").innerText()).toMatch(/^R-2 simulated only.*◇.*◇/s);
+  await page.getByRole("link", { name: "1 requirement proven only by simulation" }).click();
+  expect(await page.locator("tbody tr:visible").innerText()).toMatch(/^R-2 proven only by simulation.*◇.*◇/s);
   await page.getByRole("button", { name: "Clear" }).click();
   await page.getByLabel("Search").fill("simulated");
   expect(await shown()).toEqual(simulated);
@@ -184,7 +184,7 @@ test("a failed check has one count and one duration", async () => {
   const page = await open(await write(writeRun({ result, edit: (drafts) => drafts.map(late) })));
 
   expect(await page.locator(".verdict p, header .facts dd:last-child .failed, #causes h2").allInnerTexts()).toEqual([
-    expect.stringMatching(/^2 of 4 results/),
+    expect.stringMatching(/^Of 4 results .*, 2 failed and 2 passed/),
     expect.stringMatching(/2 failed$/),
     "Failures 2",
   ]);

@@ -7,7 +7,7 @@ import { some } from "../../gate/words.js";
 import { packFolder } from "../../ledger/archive.js";
 import { list, paragraphs } from "../../report/terminal.js";
 import { oneLine } from "../../report/text.js";
-import { WEAKNESSES, weaknessText } from "../../report/verdict.js";
+import { groupKnownFailures, WEAKNESSES, weaknessText } from "../../report/verdict.js";
 import { printJson } from "../conclude.js";
 import type { Register } from "../register.js";
 
@@ -48,9 +48,9 @@ export const register: Register = (program) => {
 function signReview({ ledger, summary }: Evidence, { key, note = "", reject, head }: Options): Review {
   requireSeal(summary);
   requireHead(summary, head);
-  const { verdict, exitCode, reasons, limitations, unproven } = judgeWhole(summary, { evidenceOnly: true });
+  const { verdict, meaning, exitCode, reasons, limitations, unproven } = judgeWhole(summary, { evidenceOnly: true });
   if (verdict !== "qualified" && !reject) {
-    throw new AssayError(`The ledger is ${verdict}, so it cannot be accepted.`, {
+    throw new AssayError(`The ledger is ${verdict}, so it cannot be accepted. ${meaning}`, {
       exitCode,
       facts: { because: oneLine(some(reasons, 3)) },
       remedy: "`assay gate` lists every reason. To record a rejection, add --reject.",
@@ -60,7 +60,7 @@ function signReview({ ledger, summary }: Evidence, { key, note = "", reject, hea
   const decision = reject ? "rejected" : "accepted";
   const review = addReview(
     ledger.folder,
-    { decision, head: summary.head, subjects, verdict, limitations, unproven, note },
+    { decision, head: summary.head, subjects, verdict, meaning, limitations, unproven, note },
     key,
   );
   if (ledger.unpacked) packFolder(ledger.unpacked, ledger.path);
@@ -70,9 +70,11 @@ function signReview({ ledger, summary }: Evidence, { key, note = "", reject, hea
 function describe({ file, key, statement }: Review, { ledger, summary, reviews }: Evidence): string {
   const rejections = reviews.filter((review) => review.statement.decision === "rejected");
   return paragraphs([
-    list(
-      "Known failures",
-      statement.limitations.map((known) => `"${known.case}": ${known.reason}`),
+    ...groupKnownFailures(statement.limitations).map(([title, own]) =>
+      list(
+        title,
+        own.map((known) => `"${known.case}": ${known.reason}`),
+      ),
     ),
     list(WEAKNESSES, weaknessesOf(summary, "gate").map(weaknessText)),
     list(
@@ -82,6 +84,7 @@ function describe({ file, key, statement }: Review, { ledger, summary, reviews }
     [
       `${statement.decision}  by ${key}`,
       ...statement.subjects.map(({ name, version, sha256 }) => `subject   ${name} ${version}, ${sha256}`),
+      `verdict   ${statement.verdict}. ${statement.meaning}`,
       `head      ${statement.head}`,
       `review    ${file} in ${ledger.path}`,
     ].map(oneLine),

@@ -46,10 +46,10 @@ export const register: Register = (program) => {
         if (!out) return console.log(report.trimEnd());
         mkdirSync(dirname(out), { recursive: true });
         writeFileSync(out, report);
-        const { verdict } = overview.gate;
+        const { verdict, meaning } = overview.gate;
         const { head, sealed } = evidence.summary;
-        if (json) printJson({ report: resolve(out), format, verdict, head, sealed });
-        else console.log(`report   ${oneLine(out)}\nverdict  ${verdict}`);
+        if (json) printJson({ report: resolve(out), format, verdict, meaning, head, sealed });
+        else console.log(`report   ${oneLine(out)}\nverdict  ${verdict}\n         ${oneLine(meaning)}`);
       });
     });
 };

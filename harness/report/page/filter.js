@@ -61,7 +61,7 @@ function applyFilter({ q = "", outcome, host, proves, limit }) {
     );
   }
   // These two limits are about requirements, and their results may prove other requirements as well.
-  const remark = { "simulated-only": "simulated only", unproven: "no proof" }[limit ?? ""] ?? "";
+  const remark = { "simulated-only": "only by simulation", unproven: "not run" }[limit ?? ""] ?? "";
   const rows = gridRows.filter(({ row, id, results, words }) => {
     const isChosen = proves ? id === proves : !(outcome || host || limit) || results.some((one) => chosen.has(one));
     const hasRemark = wordsIn(row.querySelector("em")).includes(remark);

@@ -1,4 +1,5 @@
 // What a table of plugins means, in sentences.
+import { listOf } from "../../gate/words.js";
 import { groupBy } from "../../ledger/cells.js";
 import type { Result } from "../../ledger/records.js";
 import { clip } from "../text.js";
@@ -167,5 +168,3 @@ const faultKey = (fault: Result): string => (fault.subjects ? conflictKey(fault)
 
 const shorten = (cause: string): string =>
   clip(cause.replace(/\s+/g, " ").trim(), LONGEST_CAUSE).replace(/(?<![.…])$/, ".");
-
-const listOf = (names: string[]): string => new Intl.ListFormat("en-GB").format(names);

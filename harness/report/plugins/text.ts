@@ -20,7 +20,7 @@ export function pluginsReport(
     (found) => found.gaps ?? [],
   );
   const failure = table.rows.flatMap(({ cells }) => cells).find(({ faults }) => faults.length > 0)?.evidence;
-  const rest = { ...judgement, faults: [], gaps, subjects: [], hosts: [], coverage: [] };
+  const rest = { ...judgement, meaning: "", faults: [], gaps, subjects: [], hosts: [], coverage: [] };
   const verdict = verdictBlock(rest, ledger.path, summary.head);
   return `\n${pluginsBlock(table)}\n\n${verdict}${failure ? `\nevidence ${showCommand(ledger.path, failure)}` : ""}`;
 }
