@@ -31,7 +31,7 @@ jobs:
           args: ""
       - run: .ci/run
 
-  # There are no namespaces here, so this is the job that covers hosts as plain processes.
+  # The only job in which the real Seatbelt runs.
   macos:
     runs-on: macos-latest
     timeout-minutes: 60
@@ -42,4 +42,13 @@ jobs:
           node-version: 24
       - uses: ./
         with:
-          args: run --fresh --suite plugin --host 1.19.5 --host 2.2.5
+          args: doctor
+      - name: A healthy plugin qualifies, in the sandbox
+        run: |
+          assay check fixtures/checks/healthy/tool.js
+          assay gate ledgers/run-0001 --sandboxed
+      - name: A process that is left behind is found
+        run: |
+          assay check fixtures/checks/faulty/cleans-up.js --json > faulty.json || [[ $? == 1 ]]
+          jq -e '[.results[] | select(.outcome == "failed") | .case] | unique == ["cleans up"]' faulty.json
+      - run: assay run --fresh --suite plugin --host 1.19.5 --host 2.2.5

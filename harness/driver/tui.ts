@@ -1,5 +1,7 @@
+import { createServer } from "node:net";
 import { z } from "zod";
 import type { Step } from "../../providers/index.js";
+import { listenOnLoopback, pairedPort } from "../../providers/ports.js";
 import { HostError } from "../hosts/errors.js";
 import { endLeftovers } from "../hosts/leftovers.js";
 import { Controls } from "../hosts/tui/controls.js";
@@ -64,13 +66,18 @@ export class Tui {
   }
 
   /** @internal */
-  async open({ alone = false, columns = 100, rows = 30 }: TuiOptions): Promise<void> {
+  async open({ alone: isAskedAlone = false, columns = 100, rows = 30 }: TuiOptions): Promise<void> {
     const state = this.#state;
     const { lease, journal, caseRun, directory } = state;
+    const held = createServer().unref();
+    caseRun.defer(async () => held.close());
+    const port = pairedPort(await listenOnLoopback(held));
+    // Under Seatbelt, a TUI could not reach a server of its own on any port but the run's.
+    const alone = isAskedAlone && (port === 0 || lease.host.driver.tui.takesPort);
     // The project's plugins would otherwise run twice, on the warm host too.
     if (alone) await state.release();
     const url = alone ? undefined : (state.tuiServer ?? lease.host.connection).url;
-    const setup = { directory, session: this.#session, url, plugins: state.tuiPlugins() };
+    const setup = { directory, session: this.#session, url, port, plugins: state.tuiPlugins() };
     this.#process = new TuiProcess(lease.host, setup, { columns, rows }, ({ type, ...report }) => {
       if (type === "toast" && "variant" in report) state.addToast(report);
     });

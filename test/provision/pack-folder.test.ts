@@ -2,6 +2,7 @@ import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { probeIsolation } from "../../harness/sandbox/isolation.js";
+import { AS_ON_A_MAC, hasStandIn } from "../sandbox/as-on-a-mac.js";
 import { base, installed, setUpSubjects } from "./subjects.js";
 import { failureOf, filesIn, folderWith, hex } from "./support.js";
 
@@ -61,23 +62,27 @@ test.runIf(hasNamespaces)("a build has none of the user's variables, files, git 
   expect(filesIn(root).sort()).toEqual(["config", "look.mjs", "notes.txt", "package.json"]);
 });
 
-test.each(["", "process"])("a build reads its workspace and its dependencies (isolation %j)", async (isolation) => {
-  const { prepare } = await setUpSubjects();
-  vi.stubEnv("ASSAY_ISOLATION", isolation);
-  const prepack = "echo sibling > ../lib/made.txt && tool > out.js";
-  const root = folderWith({
-    "linked/package.json": {},
-    "linked/text.txt": "linked\n",
-    "work/package.json": { workspaces: ["demo", "lib"] },
-    "work/lib/package.json": { name: "lib" },
-    "work/demo/package.json": { ...base, scripts: { prepack } },
-    "work/node_modules/.bin/tool": "#!/bin/sh\ncat ../lib/made.txt ../node_modules/linked/text.txt\n",
-  });
-  symlinkSync("../../linked", join(root, "work/node_modules/linked"));
+test.each(["", "process", ...(hasStandIn ? ["seatbelt"] : [])])(
+  "a build reads its workspace and its dependencies (isolation %j)",
+  async (isolation) => {
+    const { prepare } = await setUpSubjects();
+    vi.stubEnv("ASSAY_ISOLATION", isolation);
+    vi.stubEnv("PATH", AS_ON_A_MAC.PATH);
+    const prepack = "echo sibling > ../lib/made.txt && tool > out.js";
+    const root = folderWith({
+      "linked/package.json": {},
+      "linked/text.txt": "linked\n",
+      "work/package.json": { workspaces: ["demo", "lib"] },
+      "work/lib/package.json": { name: "lib" },
+      "work/demo/package.json": { ...base, scripts: { prepack } },
+      "work/node_modules/.bin/tool": "#!/bin/sh\ncat ../lib/made.txt ../node_modules/linked/text.txt\n",
+    });
+    symlinkSync("../../linked", join(root, "work/node_modules/linked"));
 
-  expect(installed(await prepare("work/demo", root), "out.js")).toBe("sibling\nlinked\n");
-  expect(filesIn(join(root, "work/lib"))).toEqual(["package.json"]);
-});
+    expect(installed(await prepare("work/demo", root), "out.js")).toBe("sibling\nlinked\n");
+    expect(filesIn(join(root, "work/lib"))).toEqual(["package.json"]);
+  },
+);
 
 test("with ignore-scripts a folder is packed as it is, with a note", async () => {
   const { prepare, progress } = await setUpSubjects();
@@ -87,7 +92,7 @@ test("with ignore-scripts a folder is packed as it is, with a note", async () =>
   expect(progress.lines).toContainEqual(expect.stringContaining("ignore-scripts"));
 });
 
-test("without namespaces, a build that must be confined is refused", async () => {
+test("with no sandbox, a build that must be confined is refused", async () => {
   const { prepare } = await setUpSubjects();
   vi.stubEnv("ASSAY_ISOLATION", "process");
 

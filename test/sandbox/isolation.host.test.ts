@@ -6,6 +6,7 @@ import { afterAll, expect, test } from "vitest";
 import { cacheFolder } from "../../harness/provision/index.js";
 import { probeIsolation } from "../../harness/sandbox/isolation.js";
 import { assayJson, bothLines, folderWith, recordsOf } from "../support/assay.js";
+import { AS_ON_A_MAC, hasStandIn } from "./as-on-a-mac.js";
 
 let visits = 0;
 const listener = createServer((_, response) => response.end(String(++visits)));
@@ -67,7 +68,14 @@ test.runIf((await probeIsolation()).isolation === "namespace")(
   },
 );
 
-test("without namespaces the same plugin reaches the listener and the files, and the run says so once", async () => {
+test.runIf(hasStandIn)("under Seatbelt it reaches none of them either", async () => {
+  const { seen, isolation } = await look(["--host", "2.2.5"], AS_ON_A_MAC);
+
+  expect(seen).toEqual([{ listener: false, marker: false, write: false, variable: false, home: false }]);
+  expect(isolation).toBe("seatbelt");
+});
+
+test("with no sandbox the same plugin reaches the listener and the files, and the run says so once", async () => {
   const sandboxes = folderWith();
   const { seen, isolation, stderr } = await look(["--host", "2.2.5"], {
     ASSAY_ISOLATION: "process",

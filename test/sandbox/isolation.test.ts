@@ -5,6 +5,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { probeIsolation } from "../../harness/sandbox/isolation.js";
 import { remedyForLinux } from "../../harness/sandbox/remedies.js";
 import { folderWith } from "../provision/support.js";
+import { assay } from "../support/assay.js";
 import { ONE_LAYER_BWRAP } from "./one-layer.js";
 
 const hasNamespaces = (await probeIsolation()).isolation === "namespace";
@@ -60,4 +61,13 @@ test.each([
   [0, { "/proc/sys/kernel/unprivileged_userns_clone": "0\n" }, /unprivileged_userns_clone=1/],
 ])("the remedy fits a machine with %i layers and %j", (layers, files, remedy) => {
   expect(remedyForLinux(layers, (path) => files[path])).toMatch(remedy);
+});
+
+test.each([["some-plugin@1.0.0"], ["--from", "list.txt"]])("with no sandbox, check %s is refused", async (...args) => {
+  const env = { ASSAY_ISOLATION: "process" };
+
+  const { exitCode, stderr } = await assay(folderWith({ "list.txt": "some-plugin" }), ["check", ...args], { env });
+
+  expect(stderr).toMatch(/Without a sandbox, .* could reach your files.*--risk-files-and-network/s);
+  expect(exitCode).toBe(2);
 });

@@ -7,7 +7,7 @@ import { probeIsolation } from "../../harness/sandbox/isolation.js";
 import { Sandbox } from "../../harness/sandbox/sandbox.js";
 import { seatbelt } from "../../harness/sandbox/seatbelt.js";
 import { listenOnLoopback, reservedPorts } from "../../providers/ports.js";
-import { folderWith } from "../support/assay.js";
+import { assay, folderWith } from "../support/assay.js";
 import { AS_ON_A_MAC, hasStandIn } from "./as-on-a-mac.js";
 
 const AWKWARD = `it's "a (b) \\ c=d`;
@@ -63,6 +63,20 @@ describe.runIf(hasStandIn)("with a sandbox-exec that confines", () => {
 
     expect(isolation).toBe("seatbelt");
     expect(steps).toContain("could not reach a listener outside (EACCES)");
+  });
+
+  test("a host that does not start in it refuses the level, and then a package is refused", async () => {
+    const cwd = folderWith({
+      opencode: '#!/bin/sh\n[ "$1" = --version ] && echo 2.2.5 && exit\necho no way >&2\nexit 9\n',
+      "a.tgz": "",
+    });
+
+    const run = await assay(cwd, ["check", "a.tgz", "--host", "2.2.5=./opencode"], { env: AS_ON_A_MAC });
+
+    expect(run.stderr).toMatch(
+      /Seatbelt failed its probe: OpenCode 2.2.5 exited with code 9.*no way.*Without a sandbox, a.tgz/s,
+    );
+    expect(run.exitCode).toBe(2);
   });
 
   test("a program reaches a server of the run that starts after it, unless it is offline", async () => {

@@ -13,6 +13,8 @@ export interface TuiSetup {
   session: string;
   /** The server to attach to. Without one the TUI runs alone. */
   url?: string;
+  /** For the server of a TUI that runs alone. With 0 it takes any. */
+  port: number;
   plugins: TuiPlugin[];
   /** A new folder in the sandbox, for the files of this one start. */
   folder: string;
@@ -48,6 +50,8 @@ const reportToasts = (owner, key) => {
 
 /** All that differs between the TUIs of the two lines. */
 export interface TuiDriver {
+  /** Whether a TUI that runs alone can be given its port. */
+  takesPort: boolean;
   /** `files` go into the setup's folder. */
   launch(setup: TuiSetup): { args: string[]; env: Record<string, string>; files: Files };
   /** How its plugins loaded, once that is known. `log` is what the host's log has gained since the start. */

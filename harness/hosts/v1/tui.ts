@@ -27,11 +27,12 @@ const lastWitness = (entries: { spec: string; entry: string }[]): string => `exp
 `;
 
 export const tui: TuiDriver = {
-  launch({ directory, session, url, plugins, folder }) {
+  takesPort: true,
+  launch({ directory, session, url, port, plugins, folder }) {
     const listed = plugins.map(({ spec, options }) => (options ? [spec, options] : spec));
     return {
       // With `--port` its server stays in the TUI's process, and also listens.
-      args: [...(url ? ["attach", url, "--dir", directory] : ["--port", "0"]), "--session", session],
+      args: [...(url ? ["attach", url, "--dir", directory] : ["--port", String(port)]), "--session", session],
       env: { OPENCODE_TUI_CONFIG: `${folder}/tui.json` },
       files: {
         "tui.json": JSON.stringify({ plugin: [`${folder}/first.mjs`, ...listed, `${folder}/last.mjs`] }),

@@ -33,6 +33,7 @@ export default {
 `;
 
 export const tui: TuiDriver = {
+  takesPort: false,
   launch({ session, url, plugins, folder }) {
     const listed = plugins.map(({ spec, options }) => ({ package: spec, options }));
     const level = plugins.length > 0 ? ["--log-level", "debug"] : [];
