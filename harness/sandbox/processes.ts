@@ -120,7 +120,9 @@ function readPs(): Process[] {
     return [...table.matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z ]\S* +(\S+) +(.{24}) +(.*)$/gm)];
   };
   const owners = new Map(list("-E").map(([line, pid]) => [pid, OWNER.exec(line)?.[1]]));
-  return list().map(([, pid, parent, group, terminal = "", started = "", command = ""]) => ({
+  // Each listing has a `ps` of its own, which the other lacks.
+  const inBoth = list().filter(([, pid]) => owners.has(pid));
+  return inBoth.map(([, pid, parent, group, terminal = "", started = "", command = ""]) => ({
     ...{ pid: Number(pid), parent: Number(parent), group: Number(group) },
     ...{ started: Date.parse(started), hasTerminal: !terminal.startsWith("?"), command, owner: owners.get(pid) },
   }));

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { CHECK_NAMES } from "../../harness/suites/plugin/registry.js";
+import { CHECK_NAMES } from "../../harness/check/registry.js";
 import { AS_ON_A_MAC } from "../sandbox/as-on-a-mac.js";
 import { assayJson, folderWith, HOSTS } from "../support/assay.js";
 import { casesWith, checkOf, FIXTURES, NAMED } from "./support.js";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { globSync } from "tinyglobby";
-import { checkNamed } from "../../harness/suites/plugin/registry.js";
+import { checkNamed } from "../../harness/check/registry.js";
 import { folderWith, repository } from "../support/assay.js";
 
 export const FIXTURES = join(repository, "fixtures/checks");

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { mkdtempSync, realpathSync } from "node:fs";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { findProgram, signal } from "../../harness/sandbox/processes.js";
+import { findProgram, listProcesses, signal } from "../../harness/sandbox/processes.js";
 import { Sandbox } from "../../harness/sandbox/sandbox.js";
 import { folderWith } from "../support/assay.js";
 
@@ -46,6 +46,14 @@ describe.runIf(process.platform === "linux").each(["/proc", "ps"])(
 
     test.runIf(findProgram("lsof"))("is found by its working folder", async () => {
       expect(await (await leave({ detached: true })).findAfterExit()).toEqual(["/bin/sleep 60"]);
+    });
+
+    test("is not joined by the program that lists it", async () => {
+      await leave({});
+
+      expect(listProcesses().filter(({ parent, command }) => parent === process.pid && /-eww/.test(command))).toEqual(
+        [],
+      );
     });
 
     test("is found because it was seen as a child", async () => {
