@@ -7,7 +7,7 @@ import { knownFailures as pluginLimits } from "./cases/plugin/known-failures.js"
 import { requirements as ofPlugin } from "./cases/plugin/requirements.js";
 import { liveModel, requirements as ofZen } from "./cases/zen/endpoint.js";
 
-const hosts = ["1.18.27", "1.19.5", "2.1.2", "2.2.5"];
+const hosts = ["1.18.27", "1.19.5", "1.19.6", "2.1.2", "2.2.5"];
 const bd = ["1.0.5", "1.3.1"];
 const subject = "./plugin";
 
@@ -16,14 +16,7 @@ export default defineConfig({
     hosts: { files: "cases/hosts/*.case.ts", hosts },
     bd: { files: "cases/bd/*.case.ts", subject, hosts: [], bd },
     plugin: { files: "cases/plugin/*.case.ts", subject, hosts, bd },
-    live: {
-      files: "cases/live/*.case.ts",
-      subject,
-      hosts: ["1.19.5", "2.2.5"],
-      bd: ["1.0.5"],
-      live: true,
-      optional: true,
-    },
+    live: { files: "cases/live/*.case.ts", subject, bd: ["1.0.5"], live: true, optional: true },
     zen: { files: "cases/zen/*.case.ts", hosts, params: { model: liveModel() }, live: true, optional: true },
   },
   requirements: { ...ofHosts, ...ofBd, ...ofPlugin, ...ofLive, ...ofZen },

@@ -4,12 +4,16 @@ import { execa } from "execa";
 
 const executable = fileURLToPath(new URL("../bin/assay.js", import.meta.url));
 
+/** Aborting it ends the command that is running, which then cleans up. */
+export const interruption = new AbortController();
+const node = execa({ cancelSignal: interruption.signal, forceKillAfterDelay: 60_000 });
+
 /** Runs a command on the terminal, and throws unless it exits 0. */
-export const assay = (...args) => execa(process.execPath, [executable, ...args], { stdio: "inherit" });
+export const assay = (...args) => node(process.execPath, [executable, ...args], { stdio: "inherit" });
 
 /** Gives the JSON document of a command that judges a ledger, whatever the verdict. Its progress goes to the terminal. */
 export async function askAssay(...args) {
-  const result = await execa(process.execPath, [executable, ...args, "--json"], { stderr: "inherit", reject: false });
+  const result = await node(process.execPath, [executable, ...args, "--json"], { stderr: "inherit", reject: false });
   const document = result.isTerminated ? {} : JSON.parse(result.stdout || "{}");
   if (!document.verdict) throw result;
   return { ...document, exitCode: result.exitCode };

@@ -9,13 +9,13 @@ permissions:
   contents: read
 
 jobs:
-  pinned:
+  part:
     runs-on: ubuntu-latest
-    timeout-minutes: 180
+    timeout-minutes: 300
     strategy:
       fail-fast: false
       matrix:
-        part: [tests, matrix, mutants]
+        part: [tests, matrix, hosts, mutants]
     steps:
       - uses: actions/checkout@v6
       - uses: actions/setup-node@v6
@@ -30,6 +30,12 @@ jobs:
         with:
           args: ""
       - run: npm run nightly -- ${{ matrix.part }}
+      - uses: actions/upload-artifact@v6
+        if: ${{ !cancelled() }}
+        with:
+          name: ledger-${{ matrix.part }}
+          path: ledgers/nightly
+          if-no-files-found: ignore
 
   package:
     runs-on: ubuntu-latest
@@ -47,51 +53,3 @@ jobs:
         with:
           args: ""
       - run: npx vitest run test/cli/package.nightly.test.ts
-
-  # Runs the latest release of each host line beside its newest pin. `news` fails only where their outcomes differ.
-  shard:
-    runs-on: ubuntu-latest
-    timeout-minutes: 60
-    strategy:
-      fail-fast: false
-      matrix:
-        shard: [1, 2, 3, 4]
-    steps:
-      - uses: actions/checkout@v6
-      - uses: actions/setup-node@v6
-        with:
-          node-version: 24
-      - uses: ./
-        with:
-          args: ""
-      - run: >-
-          node scripts/ci/newest-pins.mjs | xargs assay run --fresh --shard ${{ matrix.shard }}/4
-          --options '{"allowUnqualifiedHost":true}' --host latest
-        continue-on-error: true
-      - run: assay archive ledgers/run-0001 --out ledgers/shard-${{ matrix.shard }}.tgz
-      - uses: actions/upload-artifact@v6
-        with:
-          name: shard-${{ matrix.shard }}
-          path: ledgers/shard-*.tgz
-
-  news:
-    needs: shard
-    if: ${{ !cancelled() }}
-    runs-on: ubuntu-latest
-    steps:
-      - uses: actions/checkout@v6
-      - uses: actions/setup-node@v6
-        with:
-          node-version: 24
-      - uses: actions/download-artifact@v7
-        with:
-          merge-multiple: true
-      - run: npm ci
-      - run: npx assay merge shard-*.tgz --out ledgers/nightly
-      - run: npx assay archive ledgers/nightly --out reports/nightly/ledger.tgz
-      - run: npx assay report ledgers/nightly --out reports/nightly/report.html
-      - uses: actions/upload-artifact@v6
-        with:
-          name: evidence
-          path: reports/nightly
-      - run: npx assay diff ledgers/nightly --hosts newest

@@ -12,7 +12,6 @@ permissions:
 
 env:
   LIST: reports/plugins/plugins.txt
-  HOSTS: --host 1.19.5 --host 2.2.5 --host latest
 
 jobs:
   shard:
@@ -41,7 +40,9 @@ jobs:
           key: plugins-${{ matrix.shard }}-${{ github.run_id }}
           restore-keys: plugins-${{ matrix.shard }}-
       # Exit codes 1 and 3 are verdicts on the plugins.
-      - run: assay check --from "$LIST" --shard ${{ matrix.shard }}/4 $HOSTS || [[ $? == [13] ]]
+      - run: |
+          read -ra pins < <(node "$(dirname "$(realpath "$(command -v assay)")")/../scripts/ci/newest-pins.mjs")
+          assay check --from "$LIST" --shard ${{ matrix.shard }}/4 "${pins[@]}" --host latest || [[ $? == [13] ]]
       - run: |
           assay archive "$(ls -d ledgers/run-* | tail -n 1)" --out "$RUNNER_TEMP/shard-${{ matrix.shard }}.tgz"
           ls -d ledgers/run-* | head -n -1 | xargs -r rm -r

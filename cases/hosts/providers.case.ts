@@ -4,7 +4,7 @@ import { inOneDialect } from "./support.js";
 const proves = ["HOST-12"];
 
 for (const [model, address, header] of [
-  ["anthropic/claude-sonnet-4-5", "https://api.anthropic.com/v1/messages", "x-api-key"],
+  ["anthropic/claude-sonnet-4-6", "https://api.anthropic.com/v1/messages", "x-api-key"],
   ["openai/gpt-5", "https://api.openai.com/v1/responses", "authorization"],
   [
     "google/gemini-2.5-flash",

@@ -1,7 +1,8 @@
 import type { KnownFailure } from "opencode-assay";
 
 const acceptedBy = "the assay maintainers";
-const [line1, line2] = ["1.18.27 || 1.19.5", "2.1.2 || 2.2.5"];
+// The ranges are open above, so that a new release is news only where it mends one of these.
+const [line1, line2] = ["1.x", ">=2.0.0"];
 
 export const knownFailures: KnownFailure[] = [
   {

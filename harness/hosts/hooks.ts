@@ -1,8 +1,5 @@
-import semver from "semver";
 import { type Line, lineOf } from "./features.js";
-
-/** The newest release of each line whose hooks are listed here. */
-const READ_FROM: Record<Line, string> = { 1: "1.19.5", 2: "2.2.5" };
+import { placeAmongTried } from "./tried.js";
 
 const WEB_SOCKET = "It needs a provider that the host reaches over a WebSocket, which assay does not play.";
 
@@ -53,11 +50,11 @@ const HOOKS: Record<Line, Record<string, string | null>> = {
   },
 };
 
-/** Whether a host calls a hook. Of one that is not listed, that is `unknown` on a release newer than the list. */
+/** Whether a host calls a hook. Of one that is not listed, that is `unknown` on a release newer than every pin. */
 export function callsHook(version: string, name: string): "yes" | "no" | "unknown" {
   const line = lineOf(version);
   if (Object.hasOwn(HOOKS[line], name) || (line === 2 && name.endsWith(".transform"))) return "yes";
-  return semver.gt(version, READ_FROM[line]) ? "unknown" : "no";
+  return placeAmongTried(version) === "newer" ? "unknown" : "no";
 }
 
 /** How a case can make the host call a hook. */

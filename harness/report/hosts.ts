@@ -4,8 +4,9 @@ import { checkShards, missingCases } from "../gate/matrix.js";
 import { checkEnding, holds, isFault } from "../gate/outcomes.js";
 import { caseName, some } from "../gate/words.js";
 import { groupBy } from "../ledger/cells.js";
+import { readEvents } from "../ledger/read.js";
 import type { Summary } from "../ledger/summary.js";
-import { compareOutcomes, compareRequests, type Differences, pairResults } from "./differences.js";
+import { compareOutcomes, compareRequests, type Differences, type Pair, pairResults } from "./differences.js";
 
 export type HostPair = [before: string, after: string];
 
@@ -39,7 +40,7 @@ export function compareHosts(evidence: Evidence, hosts: HostPair[]): HostDiffere
   return {
     hosts,
     inputs: [],
-    outcomes: compareOutcomes(pairs),
+    outcomes: compareOutcomes(withoutSameFailures(evidence, pairs)),
     requests: compareRequests(evidence, evidence, pairs),
     gaps: [
       ...(checkEnding(summary).gaps ?? []),
@@ -52,4 +53,19 @@ export function compareHosts(evidence: Evidence, hosts: HostPair[]): HostDiffere
         : []),
     ],
   };
+}
+
+/** A known failure may list only the older host. That the same assertion fails on the newer one is no change. */
+function withoutSameFailures({ ledger }: Evidence, pairs: Pair[]): Pair[] {
+  const ids = pairs.flatMap(({ before, after }) =>
+    before?.outcome === "known-failure" && after?.outcome === "failed" && !after.failure?.guard ? after.id : [],
+  );
+  const events = readEvents(ledger, ids);
+  return pairs.filter(({ before, after }) => {
+    const failed = (events.get(after?.id ?? "") ?? []).flatMap(({ event }) =>
+      event.kind === "assertion" && !event.held ? [event.name] : [],
+    );
+    const isKnown = (name: string | undefined) => before?.knownFailures?.some(({ assertion }) => assertion === name);
+    return failed.length === 0 || !failed.every(isKnown);
+  });
 }

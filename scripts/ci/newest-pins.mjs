@@ -1,4 +1,4 @@
-// Prints the options that choose the newest pinned host of each line, for the nightly run to compare `latest` with.
+// Prints the options that choose the newest pinned host of each line.
 import { loadLock, newestOfEachLine } from "../../dist/harness/provision/index.js";
 
 console.log(

@@ -55,7 +55,7 @@ test("name mistyped", async ({ open }) => {
 test("signs in", async ({ open }) => {
   const tokens = { access: "own-access", refresh: "own-refresh", expires: 4e12 };
   const services = { "login.test": async (request) => Response.json(tokens, { status: (await request.text()) === "good" ? 200 : 400 }) };
-  const project = await open({ plugins: ["login.js"], services, credentials: {}, model: "anthropic/claude-sonnet-4-5" });
+  const project = await open({ plugins: ["login.js"], services, credentials: {}, model: "anthropic/claude-sonnet-4-6" });
   const method = (await project.signInMethods("anthropic")).find(({ label }) => label === "Own login");
   await expect(project.signIn(method, { code: "bad" })).rejects.toThrow();
   expect(await project.signIn(method, { code: "good" })).toMatchObject({ credential: tokens, instructions: "Paste" });

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { assay, assayJson, folderWith, hostFlags, oneLineOrBoth } from "../support/assay.js";
+import { assay, assayJson, folderWith, HOSTS, hostFlags, oneLineOrBoth } from "../support/assay.js";
 import { casesWith, checkOf, combined, NAMED } from "./support.js";
 
 test("each of many faults fails its own check, which names the thing", async () => {
-  const hosts = oneLineOrBoth("1.19.5");
+  const hosts = oneLineOrBoth(HOSTS[0]);
   const faults = [
     "imports-under-node.bun.js",
     "keeps-the-turn.js",

@@ -41,7 +41,7 @@ test("a package whose name 1.x has retired fails to load, with that cause", asyn
     "index.js": "export default async () => ({});",
   });
 
-  const run = await assayJson(folder, ["check", ".", "--host", "1.19.5"]);
+  const run = await assayJson(folder, ["check", ".", "--host", HOSTS[0]]);
 
   expect(run.result("loads").reason).toMatch(/skips this package on purpose.*"opencode-copilot-auth"/);
 });
@@ -99,6 +99,6 @@ describe("a plugin for 2.x only, which sleeps until it finds a file, a variable,
     expect(evidence).toMatch(/wide awake \S+ E42/);
     expect(evidence).not.toMatch(/not-for-the-ledger|in-a-dotenv-file/);
     expect(run.result("survives compaction", "2.2.5").outcome).toBe("passed");
-    expect(run.result("loads", "1.19.5").outcome).toBe("failed");
+    expect(run.result("loads", HOSTS[0]).outcome).toBe("failed");
   });
 });

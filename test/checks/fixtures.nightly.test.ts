@@ -12,7 +12,7 @@ const faulty = readdirSync(join(FIXTURES, "faulty"));
 const HALTING = /^(loads|starts|keeps-the-turn\.throws|hooks-hold\.config|tools-answer\.exit)/;
 // Only 1.x has a to-do list and a config hook.
 const hostsFor = (fixture) =>
-  ["comes-to-rest.to-do.js", "hooks-hold.config.js"].includes(fixture) ? ["1.19.5"] : HOSTS;
+  ["comes-to-rest.to-do.js", "hooks-hold.config.js"].includes(fixture) ? [HOSTS[0]] : HOSTS;
 
 test("every check has a faulty fixture", () => {
   expect(new Set(faulty.map(checkOf))).toEqual(new Set(CHECK_NAMES));

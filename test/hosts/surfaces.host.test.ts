@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { assayJson, bothLines, folderWith, hostFlags, oneLineOrBoth } from "../support/assay.js";
+import { assayJson, bothLines, folderWith, HOSTS, hostFlags, oneLineOrBoth } from "../support/assay.js";
 
 const DIALECTS = ["chat", "responses", "messages"];
 
@@ -58,6 +58,6 @@ test("without a browser a web case is blocked, and on 1.x it does not apply", as
     outcome: "blocked",
     reason: expect.stringMatching("Install Chromium"),
   });
-  expect(run.result("web", "1.19.5").outcome).toBe("not-applicable");
+  expect(run.result("web", HOSTS[0]).outcome).toBe("not-applicable");
   expect(run.exitCode).toBe(3);
 });

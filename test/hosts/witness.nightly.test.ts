@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { assayJson, folderWith } from "../support/assay.js";
+import { assayJson, folderWith, HOSTS } from "../support/assay.js";
 
 test("a plugin is seen to load on 1.x though the host drops an idle connection at that moment", async () => {
   const folder = folderWith({
@@ -17,7 +17,7 @@ test("a plugin is seen to load on 1.x though the host drops an idle connection a
       });`,
   });
 
-  const run = await assayJson(folder, ["run", "--subject", "slow.js", "--host", "1.19.5"]);
+  const run = await assayJson(folder, ["run", "--subject", "slow.js", "--host", HOSTS[0]]);
 
   expect(run.results).toMatchObject([{ outcome: "passed" }]);
 });

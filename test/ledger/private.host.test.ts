@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { cacheFolder } from "../../harness/provision/index.js";
-import { assay, assayJson, folderWith } from "../support/assay.js";
+import { assay, assayJson, folderWith, HOSTS } from "../support/assay.js";
 import { holding, named, telling, values } from "./teller.js";
 
 test("nothing that a set-up supplies is in its ledger, its archive, a report or the cache", async () => {
@@ -17,7 +17,7 @@ test("nothing that a set-up supplies is in its ledger, its archive, a report or 
   const env = { HOME: home, XDG_CONFIG_HOME: "", ASSAY_CACHE: cacheFolder() };
   const variables = Object.entries(named(20, 24)).flatMap((pair) => ["--env", pair.join("=")]);
 
-  const run = await assayJson(cwd, ["check", "--setup", "--host", "1.19.5", ...variables], { env });
+  const run = await assayJson(cwd, ["check", "--setup", "--host", HOSTS[0], ...variables], { env });
   const made = await Promise.all([
     assay(cwd, ["archive", run.ledger, "--out", "run.tgz"]),
     ...["a.html", "a.md", "a.xml"].map((out) => assay(cwd, ["report", run.ledger, "--out", out])),
@@ -35,7 +35,7 @@ test("a short secret that a case fails on is in neither the ledger nor the cache
   const cwd = folderWith({ "a.case.ts": source });
   const secret = values.find(({ length }) => length < 16);
 
-  const run = await assayJson(cwd, ["run", "--host", "1.19.5"], { env: { DB_PASSWORD: secret } });
+  const run = await assayJson(cwd, ["run", "--host", HOSTS[0]], { env: { DB_PASSWORD: secret } });
 
   expect(run.result("a").reason).toContain("<secret>");
   expect(holding(cwd)).toEqual([]);

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { assay, assayJson, folderWith } from "../support/assay.js";
+import { assay, assayJson, folderWith, HOSTS } from "../support/assay.js";
 import { holding, telling, values } from "./teller.js";
 
 test("the host sees secret options and what git ignores, the ledger does not, and a replay says so", async () => {
@@ -18,7 +18,7 @@ test("the host sees secret options and what git ignores, the ledger does not, an
     "check",
     "teller.js",
     "--host",
-    "1.19.5",
+    HOSTS[0],
     "--project",
     "sample",
     "--options",

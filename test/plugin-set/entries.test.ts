@@ -18,8 +18,11 @@ test("a plugin of a set-up has each host's own order and options", () => {
     entries.map(({ label, configured }) => [label, Object.fromEntries(configured?.hosts ?? [])]),
   );
   expect(hosts).toMatchObject({
-    a: { "1.19.5": { place: 0, options: { token: "hunter2" } }, "2.2.5": { place: 1, options: { token: "hunter2" } } },
-    "c.ts": { "1.19.5": { place: 1, spelling: "loose" }, "2.2.5": { place: 0, spelling: "loose" } },
+    a: {
+      [HOSTS[0]]: { place: 0, options: { token: "hunter2" } },
+      "2.2.5": { place: 1, options: { token: "hunter2" } },
+    },
+    "c.ts": { [HOSTS[0]]: { place: 1, spelling: "loose" }, "2.2.5": { place: 0, spelling: "loose" } },
     b: { "2.2.5": { place: 2, options: { level: 2 } } },
   });
 });

@@ -90,9 +90,9 @@ test("what the new host drops fails there, though another file has its name, and
 });
 
 test.each(["opencode-shim", "manager"])("the shim %s is asked for its version in the user's home", async (name) => {
-  const home = folderWith({ version: "1.19.5", [`bin/${name}`]: '#!/bin/sh\ncat "$HOME/version"\n' });
+  const home = folderWith({ version: HOSTS[0], [`bin/${name}`]: '#!/bin/sh\ncat "$HOME/version"\n' });
   symlinkSync(name, join(home, "bin/opencode"));
   vi.stubEnv("HOME", home);
   vi.stubEnv("PATH", join(home, "bin") + delimiter + process.env.PATH);
-  expect(await findHostOnPath().finally(vi.unstubAllEnvs)).toBe("1.19.5");
+  expect(await findHostOnPath().finally(vi.unstubAllEnvs)).toBe(HOSTS[0]);
 });

@@ -4,14 +4,14 @@ import { expect, test } from "vitest";
 import { cacheFolder, loadLock, provideHost } from "../../harness/provision/index.js";
 import { snapshot } from "../../harness/sandbox/tree.js";
 import { recordProgress, setUp, tgz } from "../provision/support.js";
-import { assay, assayJson, bothLines, folderWith, repository } from "../support/assay.js";
+import { assay, assayJson, bothLines, folderWith, HOSTS, repository } from "../support/assay.js";
 import { conflictsOf, plugin } from "./support.js";
 
 const KEY = "sk-user-0123456789abcdefghij";
 const TIMEOUT_MS = 1_800_000;
 
 test("a set-up gets the right answer for the OpenCode on PATH, and is only read", { timeout: TIMEOUT_MS }, async () => {
-  const yours = await provideHost("1.19.5", await loadLock(repository), recordProgress());
+  const yours = await provideHost(HOSTS[0], await loadLock(repository), recordProgress());
   const cache = cacheFolder();
   const { publish } = await setUp();
   const release = (name, version, source) =>
@@ -49,14 +49,14 @@ test("a set-up gets the right answer for the OpenCode on PATH, and is only read"
   const run = await assayJson(cwd, ["check", "--setup", join(home, "app")], { env });
   const { stdout } = await assay(cwd, ["show", run.ledger]);
 
-  expect(stdout).toMatch(/1\.19\.5 \(yours\) +2\.2\.5 +start-up +per request/);
+  expect(stdout).toMatch(/1\.\S+ \(yours\) +2\.\S+ +start-up +per request/);
   expect(stdout).toMatch(/^notes@1\.0\.0 +ok\b.* does not load\b/m);
   expect(stdout).toMatch(/^finder@1\.0\.0 +ok\b.* ok\b/m);
   expect(stdout).toMatch(/^guard\.js +ok\b.* does not load, silently/m);
   expect(stdout).toMatch(/^slow\.js +ok\b.* ok\b.*\+\d+\.\d s/m);
   expect(stdout).toMatch(/^together +1 conflict +1 conflict/m);
   expect(conflictsOf(run)).toEqual([
-    ["1.19.5", "slow.js takes no name of another plugin", ["finder", "slow.js"]],
+    [HOSTS[0], "slow.js takes no name of another plugin", ["finder", "slow.js"]],
     ["2.2.5", "finder takes no name of another plugin", ["slow.js", "finder"]],
   ]);
   expect(run.advice).toMatchObject([
@@ -113,12 +113,12 @@ test("a failing set is reduced to the plugins that cause it, and can be replayed
     "c.js": plugin("c", { tools: tools("c") }),
   });
 
-  const run = await assayJson(cwd, ["check", "a.js", "b.js", "c.js", "--together", "--host", "1.19.5"]);
+  const run = await assayJson(cwd, ["check", "a.js", "b.js", "c.js", "--together", "--host", HOSTS[0]]);
   const again = await assayJson(cwd, ["replay", run.ledger, "what a.js adds is kept", "--suite", "together"]);
 
   expect(conflictsOf(run)).toEqual([
-    ["1.19.5", "valid tools", ["a.js", "c.js"]],
-    ["1.19.5", "what a.js adds is kept", ["a.js", "b.js"]],
+    [HOSTS[0], "valid tools", ["a.js", "c.js"]],
+    [HOSTS[0], "what a.js adds is kept", ["a.js", "b.js"]],
   ]);
   expect(again.results).toMatchObject([{ outcome: "failed", reason: expect.stringContaining("YYYY-MM-DD") }]);
 });

@@ -1,11 +1,12 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { execa } from "execa";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { endpointOf } from "../../harness/cases/runner/live.js";
 import { fault, say, shell, usage } from "../../providers/steps.js";
 import { start } from "../providers/support.js";
 import { serve } from "../provision/support.js";
-import { assay, assayJson, firstOrAll, folderWith, recordsOf, repository } from "../support/assay.js";
+import { assay, assayJson, firstOrAll, folderWith, HOSTS, recordsOf, repository } from "../support/assay.js";
 
 const KEY = "sk-live/0123456789+abcdef";
 const env = { MODEL_CREDENTIAL: KEY };
@@ -75,7 +76,7 @@ test("every trial is kept and replays offline, and the key reaches the endpoint 
   const failing = [say("no"), say("bye")];
   const passing = [shell(snoop), say("made"), say(`your key is ${KEY}, or ${btoa(KEY)}`)];
   const model = await upstream([...failing, ...passing]);
-  const cwd = projectFor(model.url, { hosts: ["1.19.5"], trials: { runs: 2, passes: 1 } });
+  const cwd = projectFor(model.url, { hosts: [HOSTS[0]], trials: { runs: 2, passes: 1 } });
 
   const run = await assayJson(cwd, ["run", "--live", "--verbose"], { env });
   await model.close();
@@ -139,4 +140,23 @@ test("the environment can name the endpoint and its limits", () => {
 
   vi.stubEnv("ASSAY_LIVE_MAX_TOKENS", "1,000");
   expect(() => endpointOf({})).toThrow('ASSAY_LIVE_MAX_TOKENS is "1,000"');
+});
+
+test("`npm run live` stops at a refused trial call, and else runs the live suite alone and writes its report", async () => {
+  const cwd = folderWith({
+    "assay.config.ts": `export default ${JSON.stringify({ suites: { live: { live: true, hosts: [HOSTS[1]] }, other: {} } })};`,
+    "a.case.ts": `import { expect, live, test } from "opencode-assay";
+      test("answers", async ({ open }) => {
+        const session = await (await open()).session();
+        expect((await session.prompt("hello", [live()])).text).toBe("hi");
+      });`,
+  });
+  const model = await upstream([fault.unauthorized(), say("ok"), say("hi")]);
+  const script = [join(repository, "scripts/live.mjs"), model.url, "real-model"];
+  const run = () => execa(process.execPath, script, { cwd, env: { ASSAY_LIVE_KEY: KEY }, reject: false });
+
+  expect(await run()).toMatchObject({ exitCode: 3, stderr: expect.stringContaining("The endpoint refused the key") });
+  expect(await run()).toMatchObject({ exitCode: 0, stderr: expect.stringContaining("ends after 60 requests") });
+  expect(readFileSync(join(cwd, "reports/live.html"), "utf8")).toContain("a model in live cases");
+  expect(readdirSync(join(cwd, "ledgers")).filter((name) => name.startsWith("run-"))).toHaveLength(1);
 });

@@ -4,7 +4,7 @@ import { execa } from "execa";
 import { create } from "tar";
 import { beforeAll, describe, expect, test } from "vitest";
 import { probeIsolation } from "../../harness/sandbox/isolation.js";
-import { assay, assayJson, executable, folderWith, recordsOf } from "../support/assay.js";
+import { assay, assayJson, executable, folderWith, HOSTS, recordsOf } from "../support/assay.js";
 
 const plugin = (onV2) => ({
   "plugin/package.json": JSON.stringify({ name: "teller", version: "1.0.0", type: "module", main: "index.js" }),
@@ -44,7 +44,7 @@ describe("from a .tgz, with the sources and the subject deleted", () => {
   test("the failure comes back on the cell where it failed, in a ledger that points to the old one", async () => {
     const again = await replay([]);
 
-    expect(recorded.result("the model is told", "1.19.5").outcome).toBe("passed");
+    expect(recorded.result("the model is told", HOSTS[0]).outcome).toBe("passed");
     expect(again.results).toMatchObject([
       { host: "2.2.5", outcome: "failed", reason: expect.stringContaining("told") },
     ]);

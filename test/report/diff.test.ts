@@ -3,7 +3,7 @@ import { withEach, withEvidence } from "../../harness/gate/evidence.js";
 import { readEvents } from "../../harness/ledger/read.js";
 import { compareLedgers } from "../../harness/report/differences.js";
 import { findDifferences } from "../../harness/report/observations.js";
-import { assay, cell, lines, oneResult, request, writeRun } from "../ledger/fixture.js";
+import { assay, cell, known, lines, oneResult, request, writeRun } from "../ledger/fixture.js";
 
 const diff = (before, after) => withEach([writeRun(before), writeRun(after)], (both) => compareLedgers(...both));
 const sending = (...texts) => ({ events: () => texts.map((text, index) => request(index + 1, text)) });
@@ -124,7 +124,15 @@ describe("--hosts newest", () => {
   const nightly = (options) => writeRun({ ran: ["1.19.5", "2.2.5", "2.10.0"].map((host) => cell(host)), ...options });
   const onNewest = (changes) => (one) => (one.host === "2.10.0" && one.case === "opens" ? changes : {});
 
+  const knownBefore = (name) => ({
+    result: (one) =>
+      one.host === "2.10.0" ? { outcome: "failed" } : { outcome: "known-failure", knownFailures: [known] },
+    events: () => [{ kind: "assertion", matcher: "toBe", name, held: false }],
+  });
+
   test.each([
+    ["a known failure that goes on", 0, "0 outcomes differ", knownBefore(known.assertion)],
+    ["another failure in the place of a known one", 1, "known-failure → failed", knownBefore("another")],
     [
       "a failure on the newest alone",
       1,

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { snapshot } from "../../harness/sandbox/tree.js";
 import { project } from "../components/support.js";
-import { assayJson, folderWith, hostFlags, oneLineOrBoth, repository } from "../support/assay.js";
+import { assayJson, folderWith, HOSTS, hostFlags, oneLineOrBoth, repository } from "../support/assay.js";
 
 import { committed } from "./support.js";
 
@@ -32,7 +32,7 @@ test("a healthy repository passes every check, and is left as it was", async () 
 });
 
 test("each faulty sample fails its check", async () => {
-  const hosts = oneLineOrBoth("1.19.5");
+  const hosts = oneLineOrBoth(HOSTS[0]);
   const faults = {
     instructions: ["the instructions reach the model", "agents.md: its text is not in the first request"],
     discovery: ["each skill, agent and command is discovered", ".agents/skills/lost/skill.md"],

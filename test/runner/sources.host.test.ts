@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { assayJson, hostFlags, oneLineOrBoth } from "../support/assay.js";
+import { assayJson, HOSTS, hostFlags, oneLineOrBoth } from "../support/assay.js";
 import { greeterWith, greets } from "./greeter.js";
 
 test("a failure shows the plugin's error at its TypeScript line, and coverage counts the lines that ran", async () => {
@@ -40,5 +40,5 @@ test("the snapshot of a request holds what the plugin adds, and is the same on t
   expect(snapshot.replace(/\s+/g, " ")).toContain(
     '{ "messages": [], "system": [ "Session <id> in <case>/project, <date>", ], "tools": { "greet": { "description": "Greets the user.", "parameters": {}, }, }, }',
   );
-  expect(await assayJson(cwd, ["run", "--host", "1.19.5"])).toMatchObject({ verdict: "qualified" });
+  expect(await assayJson(cwd, ["run", "--host", HOSTS[0]])).toMatchObject({ verdict: "qualified" });
 });

@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { probeIsolation } from "../../harness/sandbox/isolation.js";
-import { assayJson, folderWith, recordsOf } from "../support/assay.js";
+import { assayJson, folderWith, HOSTS, recordsOf } from "../support/assay.js";
 import { ONE_LAYER_BWRAP } from "./one-layer.js";
 
 /** Runs assay on a plugin that does not load if it can read a file of the user's, and that tries a listener outside. */
@@ -22,7 +22,7 @@ async function withOneLayer(args) {
       test("loads", async ({ open }) => expect(await (await open()).changes()).toEqual([]));`,
   });
   const env = { PATH: `${outside}:${process.env.PATH}` };
-  const { results, ledger, stderr } = await assayJson(cwd, [...args, "looker.js", "--host", "1.19.5"], { env });
+  const { results, ledger, stderr } = await assayJson(cwd, [...args, "looker.js", "--host", HOSTS[0]], { env });
   expect(results.find((result) => result.case === "loads").outcome).toBe("passed");
   expect(stderr.match(/WARNING: Only one of two layers/g)).toHaveLength(1);
   return { results, isolation: recordsOf(cwd, ledger)[0].isolation, reachedOutside: visits > 0 };

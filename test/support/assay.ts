@@ -3,12 +3,13 @@ import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { execa } from "execa";
 import { afterAll } from "vitest";
+import { loadLock, newestOfEachLine } from "../../harness/provision/binaries/lock.js";
 
 export const repository = join(import.meta.dirname, "../..");
 export const executable = join(repository, "bin/assay.js");
 
 /** The newest pin of each line. */
-export const HOSTS = ["1.19.5", "2.2.5"];
+export const HOSTS = newestOfEachLine(await loadLock(repository));
 export const hostFlags = (hosts) => hosts.flatMap((host) => ["--host", host]);
 export const bothLines = hostFlags(HOSTS);
 
