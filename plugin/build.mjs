@@ -1,4 +1,6 @@
-// Bundles src/, with the prompts that `assay components build` wrote to .opencode/, into index.js.
+// Bundles src/, with the prompts that `assay components build` wrote to .opencode/, into the package's index.js and
+// into oc-beads.js, the single file for .opencode/plugins/.
+import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -17,22 +19,38 @@ const content = {
   },
 };
 
-const { outputFiles } = await build({
-  absWorkingDir: root,
-  entryPoints: ["src/index.ts"],
-  bundle: true,
-  format: "esm",
-  platform: "node",
-  target: "node20",
-  charset: "utf8",
-  define: { BUNDLED_CONTENT: JSON.stringify(content) },
-  write: false,
-});
+const files = Object.fromEntries(
+  ["SKILL.md", ...content.skill.pages].map((page) => [
+    page,
+    readFileSync(join(root, ".opencode/skills/oc-beads", page), "utf8"),
+  ]),
+);
+const digest = createHash("sha256").update(JSON.stringify(files)).digest("hex").slice(0, 12);
+const top = `// oc-beads ${content.version} (MIT), for .opencode/plugins/. Options go into the next line, such as { stealth: true }.
+const OPTIONS = {};
+`;
 
-// Two packs may run at once, and neither may archive half a file.
-const temporary = join(root, `index.js.${process.pid}.tmp`);
-writeFileSync(temporary, outputFiles[0].contents);
-renameSync(temporary, join(root, "index.js"));
+await bundle("src/index.ts", "index.js", content);
+await bundle("src/single-file.ts", "oc-beads.js", { ...content, embedded: { digest, files } }, top);
+
+async function bundle(entry, name, bundled, banner = "") {
+  const { outputFiles } = await build({
+    absWorkingDir: root,
+    entryPoints: [entry],
+    bundle: true,
+    format: "esm",
+    platform: "node",
+    target: "node20",
+    charset: "utf8",
+    banner: { js: banner },
+    define: { BUNDLED_CONTENT: JSON.stringify(bundled) },
+    write: false,
+  });
+  // Two packs may run at once, and neither may archive half a file.
+  const temporary = join(root, `${name}.${process.pid}.tmp`);
+  writeFileSync(temporary, outputFiles[0].contents);
+  renameSync(temporary, join(root, name));
+}
 
 function readCommand(file) {
   const { description, body } = readDocument(join("command", file));

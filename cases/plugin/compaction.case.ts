@@ -1,5 +1,5 @@
 import { expect, fault, maybe, say, shell, summary, test, usage } from "opencode-assay";
-import { ask, beadsText, elements, gapsOf, op, openBeads } from "./support.js";
+import { ask, beadsText, elements, gapsOf, newsIn, op, openBeads, primeIn } from "./support.js";
 
 const referencesIn = (request) => JSON.parse(elements(request, "references").join() || "null");
 
@@ -35,8 +35,9 @@ test("the summariser is told what to keep without a bd, and the next request has
     references: ["task:p-abc", "memory:kept"],
     gaps: [{ operation: "remember", target: "lost", status: "uncertain" }],
   });
-  expect(elements(request, "context")).toEqual(cell.line === 1 ? elements(work.requests.at(-1), "context") : []);
+  expect(elements(request, "context")).toEqual(cell.line === 1 ? [primeIn(work.requests.at(-1))] : []);
   expect(request.system.join()).not.toMatch(/<beads-(context|guidance|recovery)/);
+  expect(request.text).not.toContain("<beads-update>");
   expect(request.messages.at(-1)?.text).toMatch(/## (Objective|Goal)/);
 
   await project.tracker.json(["remember", "--key", "later", "stored during the break"]);
@@ -57,7 +58,8 @@ test("a compaction in the middle of a turn reloads prime for the very next reque
   const [, summarising, next, later] = turn.requests;
   expect(elements(summarising, "compaction")).toHaveLength(1);
   expect(elements(next, "context")).toEqual(["the later prime"]);
-  expect([next, later].map((request) => elements(request, "recovery").length)).toEqual([1, 0]);
+  expect([next, later].map((request) => elements(request, "recovery").length)).toEqual([1, 1]);
+  expect(newsIn(later)).toBe("");
 });
 
 test("provider-native compaction gets the references, stores none of the plugin's text, and is followed by context", {
@@ -78,10 +80,11 @@ test("provider-native compaction gets the references, stores none of the plugin'
   expect(request.body.input.at(-1)).toEqual({ type: "compaction_trigger" });
   expect(referencesIn(request)).toEqual({ references: ["memory:kept"], gaps: [] });
   expect(next.body.input).toContainEqual(expect.objectContaining({ type: "compaction", encrypted_content: "OPAQUE" }));
-  expect(beadsText(next)).toMatch(/the later prime.*<beads-recovery>/s);
+  expect(beadsText(next)).toContain("the later prime");
+  expect(newsIn(next)).toContain("<beads-recovery>");
   const stored = (await session.messages()).find(({ role }) => role === "compaction");
   expect(stored?.raw).toHaveProperty("native.messages");
-  expect(JSON.stringify([stored, next.body.input])).not.toContain("<beads-");
+  expect(JSON.stringify([stored, next.body.input.slice(0, -1)])).not.toContain("<beads-");
 });
 
 test("a failed compaction leaves a gap, and reloads prime", { proves: ["PLG-CTX-6", "PLG-CTX-15"] }, async ({
@@ -97,6 +100,6 @@ test("a failed compaction leaves a gap, and reloads prime", { proves: ["PLG-CTX-
   // 1.x answers the next prompt by trying the compaction again.
   const [next] = (await session.prompt("go on", [...(cell.line === 1 ? [summary()] : []), maybe(say("ok"))])).requests;
 
-  expect(elements(next, "context")).toEqual(["the later prime"]);
+  expect(primeIn(next)).toBe("the later prime");
   expect(referencesIn(next)?.gaps ?? gapsOf(next)).toMatchObject([{ status: "no-final-checkpoint" }]);
 });

@@ -1,6 +1,6 @@
 import { renameSync } from "node:fs";
 import { join } from "node:path";
-import { expect, hold, say, test } from "opencode-assay";
+import { expect, say, test } from "opencode-assay";
 import { ask, beadsText, elements, logLines, op, openBeads, resultOf, subcommands } from "./support.js";
 
 const ready = (cell) => op(cell, "find", { view: "ready" });
@@ -27,35 +27,6 @@ test("with no options bd 1.0.5 is refused, and nothing but its version is asked,
     expect(text).not.toContain("<beads-context");
     expect(new Set(subcommands(project.bd.calls))).toEqual(new Set(["version"]));
   }
-});
-
-test("a project without Beads is silent with a good, an old and a broken bd, and works once it has a tracker", {
-  proves: ["PLG-GRD-7", "PLG-GRD-3", "PLG-GRD-9", "PLG-BUG-11"],
-}, async ({ open, cell }) => {
-  const project = await openBeads(open, cell, { beads: false });
-  const session = await project.session();
-  expect((await tryBeads(project, cell, session)).call).toBe("uninitialized");
-  const held = hold(say("never"));
-  const stopped = session.start("think", [held]);
-  await held.reached;
-  await session.stop();
-  await stopped.done;
-  await session.compact();
-  await ask(session);
-
-  project.bd.install("0.9.0");
-  expect((await tryBeads(project, cell)).call).toBe("unsupported");
-  const broken = project.bd.shim("version", "a bd that crashes", { stderr: "panic", exit: 2 });
-  expect((await tryBeads(project, cell)).call).toBe("probe-failed");
-
-  expect(project.requests.filter(({ text }) => text.includes("<beads-"))).toEqual([]);
-  expect([logLines(project), await project.changes()]).toEqual([[], []]);
-
-  broken.release();
-  project.bd.install();
-  await project.tracker.init();
-  expect((await tryBeads(project, cell, session)).call).toBe("acknowledged");
-  expect(elements(await ask(await project.session()), "context")).toHaveLength(1);
 });
 
 test("a missing bd adds nothing to a request, and is found once it is installed", {

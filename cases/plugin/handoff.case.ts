@@ -13,7 +13,8 @@ import {
   test,
 } from "opencode-assay";
 import semver from "semver";
-import { actorOf, ask, elements, gapsOf, op, openBeads, resultOf } from "./support.js";
+import { packageFiles } from "./installed.js";
+import { actorOf, ask, elements, gapsOf, newsIn, op, openBeads, resultOf } from "./support.js";
 import { inTurn, type Operation, operationsIn, perform } from "./typed.js";
 
 const CHILD = "beads-task-agent";
@@ -151,7 +152,7 @@ test("a child that fails or says nothing closes nothing, and its parent is told 
   expect(toldByTool(turn.requests[1])).toContain("The scripted model refuses this request.");
   const words = toldByTool(turn.requests[2]).replace(/<[^>]+>/g, "");
   expect(words.trim()).toMatch(/^(Subagent completed without a text response\.)?$/);
-  for (const request of turn.requests.slice(1)) expect(elements(request, "recovery")[0]).toMatch(/reconcile/);
+  for (const request of turn.requests.slice(1)) expect(newsIn(request)).toMatch(/reconcile/);
   expect(await project.tracker.show("p-1")).toMatchObject({ status: "in_progress" });
 });
 
@@ -177,6 +178,26 @@ test("a cancelled child is seen as cancelled, and its late response revives noth
   expect((await project.tracker.show("p-1")).status).toBe("open");
 });
 
+test("a new session is refused an earlier one's claim, and takes it over as the README says", {
+  proves: ["PLG-ACT-4", "PLG-PKG-4"],
+}, async ({ open, cell, subject }) => {
+  const project = await openBeads(open, cell);
+  await project.tracker.seed("p-1");
+  const claim = op(cell, "claim", { id: "p-1" });
+  await (await project.session()).prompt("claim it", [claim, say("ok")]);
+  const session = await project.session();
+  const [line = "false"] = /^bd update <id> --assignee.*/m.exec(packageFiles(subject)["README.md"]) ?? [];
+  const takeOver = shell(line.replace("<id>", "p-1").replaceAll("<actor>", actorOf(session.id)));
+
+  const turn = await session.prompt("take over p-1", [claim, takeOver, claim, say("ok")]);
+
+  expect([turn.calls[0], turn.calls[2]].map(resultOf)).toMatchObject([
+    { status: "not-claimed", reason: "held-by-other" },
+    { status: "acknowledged", actor: actorOf(session.id) },
+  ]);
+  expect(elements(turn.requests[0], "guidance")[0]).toMatch(/take an issue over, reassign it to your own actor/);
+});
+
 test("references reach the summary without a run of bd, and a fork starts from it", { proves }, async ({
   open,
   cell,
@@ -199,7 +220,8 @@ test("references reach the summary without a run of bd, and a fork starts from i
   expect(JSON.parse(elements(compaction.requests[0], "references")[0]).references).toEqual(["task:p-a1b2", "memory:k"]);
   const fork = await session.fork();
   const [own, forked] = [await ask(session), await ask(fork)];
-  const history = ({ messages }: ModelRequest) => messages.filter(({ role }) => role !== "system");
+  const history = ({ messages }: ModelRequest) =>
+    messages.filter(({ role, text }) => role !== "system" && !text.startsWith("<beads-update>"));
   expect(JSON.stringify(history(own))).toContain("SUMMARY-7");
   expect(history(forked)).toEqual(history(own));
   expect([toldActor(forked), gapsOf(forked)]).toEqual([actorOf(fork.id), []]);

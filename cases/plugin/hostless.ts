@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Fixtures } from "opencode-assay";
@@ -22,6 +22,8 @@ export async function runScenario(needs: Needs, replies: Record<string, string>,
   };
   const cases = Object.entries(answers).map(([name, code]) => `${name}) ${code}\n;;`);
   writeFileSync(log, "");
+  mkdirSync(join(box.home, ".beads"));
+  writeFileSync(join(box.home, ".beads/metadata.json"), "{}");
   writeFileSync(join(box.bin, "bd"), `#!/bin/sh\necho "$1" >>'${log}'\ncase $1 in\n${cases.join("\n")}\nesac`, {
     mode: 0o755,
   });

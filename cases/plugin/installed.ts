@@ -37,13 +37,16 @@ export function packageFiles({ directory }: SubjectInfo, folder = ""): Record<st
   return Object.fromEntries(files.map((path) => [join(folder, path), readFileSync(join(directory, path), "utf8")]));
 }
 
-/** The files of a project that was set up as the README says: the package in `node_modules`, and one small file. */
-export function installedByFile(subject: SubjectInfo, options: object): Record<string, string> {
-  const [, loader = ""] = /```js\n(.*?)```/s.exec(packageFiles(subject)["README.md"]) ?? [];
-  return {
-    ...packageFiles(subject, ".opencode/node_modules/oc-beads"),
-    ".opencode/plugins/oc-beads.js": loader.replace(/(?<=const options = ).*/, `${JSON.stringify(options)};`),
-  };
+/** The files of a project that has the package in `node_modules`, where a case can damage it. */
+export function installedInProject(subject: SubjectInfo, options: object): Record<string, string> {
+  const loader = `import plugin from "oc-beads";
+    const options = ${JSON.stringify(options)};
+    export default {
+      id: plugin.id,
+      setup: (context) => plugin.setup({ ...context, options }),
+      server: (input) => plugin.server(input, options),
+    };`;
+  return { ...packageFiles(subject, ".opencode/node_modules/oc-beads"), ".opencode/plugins/oc-beads.js": loader };
 }
 
 export const linksIn = (page: string) => Array.from(page.matchAll(/\]\(([^)]+)\)/g), (link) => link[1]);

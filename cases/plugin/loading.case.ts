@@ -1,7 +1,16 @@
-import { copyFileSync } from "node:fs";
-import { join } from "node:path";
+import { copyFileSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, say, skill, test } from "opencode-assay";
-import { installedByFile, offersOperations, ownNames, statusIn } from "./installed.js";
+import {
+  COMMANDS,
+  installedInProject,
+  offersOperations,
+  ownNames,
+  PAGES,
+  packageFiles,
+  SKILL_FOLDER,
+  statusIn,
+} from "./installed.js";
 import { actorOf, ask, beadsText, elements, logLines, op, openBeads, subcommands } from "./support.js";
 import { openTampered } from "./tampered.js";
 
@@ -86,11 +95,11 @@ test("allowUnqualifiedHost activates the plugin on a pre-release, and status say
   await expect.poll(() => logLines(project)).toEqual([expect.stringMatching(/^unqualified-host /)]);
 });
 
-test("the README's small file leads to a first claimed issue, from a hidden path with spaces", {
-  proves: ["PLG-PKG-4", "PLG-SKL-1"],
+test("the package leads to a first claimed issue, from a hidden path with spaces", {
+  proves: ["PLG-SKL-1"],
 }, async ({ open, cell, subject }) => {
   const files = {
-    ...installedByFile(subject, { minimumBd: cell.bd }),
+    ...installedInProject(subject, { minimumBd: cell.bd }),
     ".agents/skills/beads/SKILL.md": "---\nname: beads\ndescription: The skill that bd init writes\n---\nbd's own text",
   };
   const project = await open({ beads: true, subject: false, name: ".hidden/a b/deep/my project", files });
@@ -104,6 +113,31 @@ test("the README's small file leads to a first claimed issue, from a hidden path
   expect(turn.calls[0].output).toContain(join(project.directory, ".opencode/node_modules/oc-beads"));
   expect(turn.calls[1].output).toContain("bd's own text");
   expect(await project.tracker.show("p-1")).toMatchObject({ status: "in_progress", assignee: actorOf(session.id) });
+});
+
+test("the single file is the whole plugin, with no config and no package, and takes options at its top", {
+  proves: ["PLG-PKG-4", "PLG-SKL-1", "PLG-SKL-3"],
+}, async ({ open, cell, subject }) => {
+  const packed = packageFiles(subject);
+  const openWith = (file) => open({ beads: true, subject: false, files: { ".opencode/plugins/oc-beads.js": file } });
+  expect(Object.keys(packed)).toContain("oc-beads.js");
+  const project = await openWith(packed["oc-beads.js"]);
+
+  const turn = await (await project.session()).command("oc-beads:status", "", [skill("oc-beads"), say("ok")]);
+
+  expect([statusIn(turn.requests[0]).options.minimumBd, turn.calls[0].status]).toEqual(["1.3.1", "completed"]);
+  expect(ownNames([...(await project.commands()), ...(await project.agents())])).toEqual(
+    expect.arrayContaining([...Object.keys(COMMANDS), "beads-task-agent"]),
+  );
+  const folder = dirname(statusIn(turn.requests[0]).skill.path);
+  for (const page of PAGES) expect(readFileSync(join(folder, page), "utf8")).toBe(packed[join(SKILL_FOLDER, page)]);
+  expect(await project.changes()).toEqual([]);
+
+  const edited = await openWith(packed["oc-beads.js"].replace("OPTIONS = {}", `OPTIONS = { minimumBd: "${cell.bd}" }`));
+  await edited.tracker.seed("p-1");
+  const session = await edited.session();
+  await session.prompt("claim it", [op(cell, "claim", { id: "p-1" }), say("claimed")]);
+  expect(await edited.tracker.show("p-1")).toMatchObject({ status: "in_progress", assignee: actorOf(session.id) });
 });
 
 test("a config entry loads the package as a folder and as an archive", { proves: ["PLG-PKG-1", "PLG-OPT-1"] }, async ({

@@ -27,6 +27,7 @@ test("both of the archive's entries are one module that plain Node imports, with
       "LICENSE",
       "README.md",
       "index.js",
+      "oc-beads.js",
       "package.json",
       ...["SKILL.md", ...PAGES].map((page) => join(SKILL_FOLDER, page)),
     ].sort(),

@@ -1,9 +1,20 @@
-import { expect, fault, hold, read, say, shell, subagent, test } from "opencode-assay";
-import { actorOf, ask, beadsText, elements, gapsOf, logLines, op, openBeads } from "./support.js";
+import { expect, fault, read, say, shell, subagent, test } from "opencode-assay";
+import {
+  actorOf,
+  ask,
+  beadsText,
+  elements,
+  gapsOf,
+  logLines,
+  newsIn,
+  op,
+  openBeads,
+  primeIn,
+  stopMidAnswer,
+} from "./support.js";
 import { openTampered, tamper } from "./tampered.js";
 
-const cueOf = (request) =>
-  /Re-read the current|reconcile its report|read failed/.exec(elements(request, "recovery").join())?.[0];
+const cueOf = (request) => /Re-read the current|reconcile its report/.exec(newsIn(request))?.[0];
 
 /** Makes one real write whose answer is lost. */
 async function loseWrite(project, session, cell) {
@@ -12,7 +23,7 @@ async function loseWrite(project, session, cell) {
   return { operation: "remember", target: "lost", actor: actorOf(session.id), status: "uncertain" };
 }
 
-test("each kind of break reloads prime, and cues the next request alone", {
+test("each kind of break reloads prime, and gives one cue", {
   proves: ["PLG-CTX-6", "PLG-CTX-14", "PLG-CTX-15", "PLG-ACT-2"],
 }, async ({ open, cell }) => {
   const project = await openBeads(open, cell, { models: { other: {} }, agents: { reviewer: { mode: "primary" } } });
@@ -23,13 +34,7 @@ test("each kind of break reloads prime, and cues the next request alone", {
     agent: () => session.switchAgent("reviewer"),
     compaction: () => session.compact(),
     failure: () => session.prompt("fail", [fault.badRequest()]),
-    async Stop() {
-      const held = hold(say("never"));
-      const running = session.start("think", [held]);
-      await held.reached;
-      await session.stop();
-      await running.done;
-    },
+    Stop: () => stopMidAnswer(session),
   };
 
   for (const [name, cause] of Object.entries(breaks)) {
@@ -37,7 +42,8 @@ test("each kind of break reloads prime, and cues the next request alone", {
     await cause();
     const [next, later] = [await ask(session), await ask(session)];
 
-    expect(elements(next, "context")).toEqual([`since the ${name}`]);
+    expect(primeIn(next)).toBe(`since the ${name}`);
+    expect([name, beadsText(next).includes(`since the ${name}`)]).toEqual([name, !/fail|Stop/.test(name)]);
     expect([name, cueOf(next), cueOf(later)]).toEqual([name, "Re-read the current", undefined]);
     const stopped = gapsOf(later).some(({ status }) => status === "no-final-checkpoint");
     expect([name, stopped]).toEqual([name, /fail|Stop/.test(name)]);
@@ -72,13 +78,13 @@ test("a typed write reloads every session's prime, and reads, refusals and other
     shell("bd remember --key by-shell 'from the shell'"),
     say("ok"),
   ]);
-  expect(quiet.requests.map(cueOf)).toEqual([undefined, "read failed", undefined, undefined, undefined]);
-  expect(beadsText(await ask(bystander))).not.toContain("from the shell");
+  expect(quiet.requests.map((request) => elements(request, "recovery")[0])).toEqual(Array(5).fill(undefined));
+  expect((await ask(bystander)).text).not.toContain("from the shell");
   expect(project.bd.matching("prime")).toHaveLength(2);
 
   const turn = await actor.prompt("keep it", [op(cell, "remember", { key: "typed", text: "by the tool" }), say("ok")]);
   for (const request of [turn.requests[1], await ask(bystander)]) {
-    expect(elements(request, "context").join()).toMatch(/from the shell.*by the tool/s);
+    expect(newsIn(request)).toMatch(/from the shell.*by the tool/s);
     expect(elements(request, "recovery")).toEqual([]);
   }
 });
@@ -94,11 +100,11 @@ test("a pause reloads prime, and steady work does not", { proves: ["PLG-CTX-8"] 
 
   for (const start = Date.now(); Date.now() - start <= limit; ) {
     await settle(500);
-    expect(beadsText(await ask(working))).toBe(beadsText(first));
+    expect(primeIn(await ask(working))).toBe(primeIn(first));
   }
 
-  expect(elements(await ask(paused), "context")).toEqual(["reloaded"]);
-  expect(elements(await ask(exempt), "context")).toEqual(elements(first, "context"));
+  expect(newsIn(await ask(paused))).toContain("reloaded");
+  expect(primeIn(await ask(exempt))).toBe(primeIn(first));
 });
 
 test("a gap outlasts an empty, a failed and a withheld prime, and a fork starts without it", {
@@ -112,7 +118,7 @@ test("a gap outlasts an empty, a failed and a withheld prime, and a fork starts 
     await session.compact();
     const request = await ask(session);
     expect(gapsOf(request)).toMatchObject([gap]);
-    return beadsText(request).match(/(?<=^<beads-)\w+/gm);
+    return request.text.match(/(?<=^<beads-)(context|notice|recovery)/gm);
   };
 
   const fork = await session.fork();
@@ -131,7 +137,7 @@ test("a gap outlasts an empty, a failed and a withheld prime, and a fork starts 
   await expect.poll(() => logLines(project).map((line) => line.split(" ")[0])).toEqual(["prime-failed", "guard-hold"]);
 });
 
-test("a failed session lookup withholds context and keeps the gaps, and a session from elsewhere gets nothing", {
+test("a failed session lookup gives a notice and keeps the gaps, and a session from elsewhere gets nothing", {
   proves: ["PLG-CTX-11", "PLG-CTX-12", "PLG-BUG-16"],
 }, async ({ open, cell, subject, simulated }) => {
   const project = await openTampered({ open, cell, subject, simulated }, {});
@@ -146,7 +152,8 @@ test("a failed session lookup withholds context and keeps the gaps, and a sessio
   const back = await askWith({});
 
   expect(elements(unconfirmed, "notice")).toEqual([expect.stringContaining("withheld")]);
-  expect([unconfirmed, confirmed, back].map((request) => elements(request, "context").length)).toEqual([0, 1, 1]);
+  expect(newsIn(confirmed)).toContain("no longer applies");
+  expect(elements(back, "context")).toHaveLength(1);
   expect([unconfirmed, confirmed, back].map(gapsOf)).toMatchObject([[gap], [gap], []]);
-  expect(beadsText(elsewhere)).toBe("");
+  expect(elsewhere.text).not.toContain("<beads-");
 });

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, read, say, skill, test, together } from "opencode-assay";
-import { installedByFile, linksIn, ownNames, PAGES, packageFiles, SKILL_FOLDER, statusIn } from "./installed.js";
+import { installedInProject, linksIn, ownNames, PAGES, packageFiles, SKILL_FOLDER, statusIn } from "./installed.js";
 import { ask, elements, logLines, openBeads } from "./support.js";
 
 test("all 17 links resolve from the installed package, under the user's rule for external directories", {
@@ -35,7 +35,7 @@ test("a missing or empty page withholds the skill, and nothing else", { proves: 
   cell,
   subject,
 }) => {
-  const files = installedByFile(subject, { minimumBd: cell.bd });
+  const files = installedInProject(subject, { minimumBd: cell.bd });
   const folder = `.opencode/node_modules/oc-beads/${SKILL_FOLDER}`;
   files[`${folder}/resources/PATTERNS.md`] = "";
   delete files[`${folder}/${PAGES.at(-1)}`];

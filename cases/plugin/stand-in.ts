@@ -56,9 +56,11 @@ export async function startStandIn(plugin, { directory = "/project", app = { ver
       (error) => ({ error: error.message }),
     )),
     async request(hookName = "context", sessionID = "ses_1") {
-      const request = { sessionID, agent: "build", system: [], tools: { shell: {}, execute: {} } };
+      const request = { sessionID, agent: "build", system: [], messages: [], tools: { shell: {}, execute: {} } };
       await host.hooks[hookName](request);
-      return request.system.map(({ text }) => text).join("\n");
+      return [...request.system, ...request.messages.flatMap(({ content }) => content)]
+        .map(({ text }) => text)
+        .join("\n");
     },
     call: (name, input, identity) =>
       host.tools[name]

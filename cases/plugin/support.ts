@@ -5,7 +5,9 @@ import {
   type CellInfo,
   call,
   execute,
+  expect,
   type Fixtures,
+  hold,
   type ModelRequest,
   type OpenOptions,
   type Project,
@@ -33,6 +35,14 @@ export async function ask(session: Session): Promise<ModelRequest> {
   return request;
 }
 
+export async function stopMidAnswer(session: Session): Promise<void> {
+  const held = hold(say("never"));
+  const running = session.start("think", [held]);
+  await held.reached;
+  await session.stop();
+  await running.done;
+}
+
 /** All that the plugin added to a request's system text, or "". */
 export function beadsText(request: ModelRequest): string {
   return /^<beads-[\s\S]*<\/beads-\w+>/m.exec(request.system.join("\n"))?.[0] ?? "";
@@ -42,6 +52,27 @@ export function beadsText(request: ModelRequest): string {
 export function elements(request: ModelRequest, name: string): string[] {
   const pattern = new RegExp(`^<beads-${name}(?: [^>]*)?>\\n([\\s\\S]*?)\\n</beads-${name}>`, "gm");
   return Array.from(request.text.matchAll(pattern), (match) => match[1]);
+}
+
+/** The output of prime that a request gave the model last. */
+export const primeIn = (request: ModelRequest) => elements(request, "prime").at(-1) ?? elements(request, "context")[0];
+
+/** What the plugin put after a request's history, or "". Earlier updates stand further up. */
+export function newsIn({ messages }: ModelRequest): string {
+  return /^<beads-update>\n.*<\/beads-update>$/ms.exec(messages.at(-1)?.text ?? "")?.[0] ?? "";
+}
+
+/** Each request has the tools and the system text of the one before it, and begins with that one's messages. */
+export function expectToExtend(requests: ModelRequest[]): void {
+  for (const [at, later] of requests.slice(1).entries()) {
+    const { system, tools, messages } = requests[at];
+    const start = later.messages.slice(0, messages.length);
+    expect([later.system, later.tools, start], "a request extends the one before it").toEqual([
+      system,
+      tools,
+      messages,
+    ]);
+  }
 }
 
 export function gapsOf(request: ModelRequest) {

@@ -1,5 +1,5 @@
 import { expect, fault, hold, say, subagent, test } from "opencode-assay";
-import { actorOf, ask, beadsText, elements, gapsOf, logLines, op, openBeads, subcommands } from "./support.js";
+import { actorOf, ask, beadsText, elements, gapsOf, logLines, op, openBeads, primeIn, subcommands } from "./support.js";
 
 // Each of these needs a host of its own, so each sets several variables.
 
@@ -25,7 +25,7 @@ test("BEADS_DISABLE_PRIME and BEADS_DISABLE_IDLE silence their parts, and no inh
   expect(issue.created_by).toBe(actorOf(session.id));
   for (const call of project.bd.calls) expect(call.env).toMatchObject({ ...env, BD_JSON_ENVELOPE: "0" });
   expect(gapsOf(turn.requests[2])).toMatchObject([{ operation: "remember" }]);
-  expect(beadsText(turn.requests[2])).toMatch(/^<beads-recovery>[^<]*<\/beads-recovery>$/);
+  expect(turn.requests[2].text.match(/^<beads-\w+/gm)).toEqual(["<beads-update", "<beads-recovery"]);
 
   const since = project.bd.mark();
   const [summarising] = (await session.compact()).requests;
@@ -72,8 +72,7 @@ test("BEADS_SYNC_ON_IDLE syncs after finished top-level turns only, one at a tim
   await ask(session);
   await slow.reached;
   await project.write({ ".beads/PRIME.md": "since the sync" });
-  for (let turn = 0; turn < 3; turn++)
-    expect(elements(await ask(session), "context")).toEqual(["since the compaction"]);
+  for (let turn = 0; turn < 3; turn++) expect(primeIn(await ask(session))).toBe("since the compaction");
   await settle(300);
   expect(bd.matching("sync")).toHaveLength(2);
   const queued = bd.next("sync");
@@ -83,7 +82,7 @@ test("BEADS_SYNC_ON_IDLE syncs after finished top-level turns only, one at a tim
   expect(bd.matching("sync")).toHaveLength(3);
 
   const last = bd.next("sync");
-  expect(elements(await ask(session), "context")).toEqual(["since the sync"]);
+  expect(primeIn(await ask(session))).toBe("since the sync");
   await (await last).ended;
   expect(project.permissions).toEqual([]);
 });

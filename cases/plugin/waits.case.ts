@@ -1,5 +1,5 @@
 import { expect, test } from "opencode-assay";
-import { ask, elements, logLines, openBeads } from "./support.js";
+import { ask, elements, logLines, newsIn, openBeads } from "./support.js";
 
 // Real time has to pass here, so all the waits share the same half minute.
 test("a hung probe gets 10 seconds, prime 15, a busy store its time, and a hold ends within 30", {
@@ -26,7 +26,7 @@ test("a hung probe gets 10 seconds, prime 15, a busy store its time, and a hold 
   waits.push(await timed(hanging, bd.hang("prime", { times: 1 }).reached));
   await busy.tracker.lock();
   waits.push(await timed(busy, bd.next("prime")));
-  expect(elements(await ask(held), "notice").join()).toContain("migration-pending");
+  expect(newsIn(await ask(held))).toBe("");
   const [probe, prime, locked] = await Promise.all(waits.map((finish) => finish()));
 
   figure("a hung probe was killed after", probe.seconds, { unit: "s" });
@@ -40,7 +40,7 @@ test("a hung probe gets 10 seconds, prime 15, a busy store its time, and a hold 
   expect(elements(locked.request, "context")).toHaveLength(1);
 
   await settle(Math.max(0, heldAt + 30_000 - Date.now()));
-  expect(elements(await ask(held), "context")).toHaveLength(1);
+  expect(newsIn(await ask(held))).toMatch(/no longer applies.*<beads-context.*<beads-guidance>/s);
   expect(logLines(migrating).map((line) => line.split(" ")[0])).toEqual([
     "guard-hold",
     "guard-failed",

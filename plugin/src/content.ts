@@ -11,6 +11,8 @@ interface Content {
   commands: Command[];
   agent: { description: string; body: string };
   skill: { description: string; pages: string[] };
+  /** The skill's files by path. Only the single file carries them, as it has no package around it. */
+  embedded?: { digest: string; files: Record<string, string> };
 }
 
 // build.mjs defines this.

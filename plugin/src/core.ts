@@ -44,7 +44,7 @@ export interface Core extends Setting {
 
 export function createCore(setting: Setting): Core {
   const lifetime = new AbortController();
-  const sessions = new Sessions();
+  const sessions = new Sessions(setting.directory, setting.log);
   const unavailable = "unavailable: the host lacks the interface";
   return {
     ...setting,
@@ -81,7 +81,8 @@ export async function locate(
     return "unknown";
   }
   if (core.unloaded.aborted) return "elsewhere";
-  if (isSamePlace(info.directory, core.directory)) return core.sessions.open(id, info.parent);
+  if (isSamePlace(info.directory, core.directory))
+    return Object.assign(core.sessions.open(id), { parent: info.parent });
   core.sessions.discard(id);
   return "elsewhere";
 }

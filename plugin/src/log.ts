@@ -5,6 +5,7 @@ type LoadCode =
   | "command-collision"
   | "skill-collision"
   | "skill-unreachable"
+  | "state-unwritable"
   | "events-failed"
   | "cleanup-failed";
 

@@ -1,5 +1,6 @@
-import { realpathSync, type Stats, statSync } from "node:fs";
-import { dirname, isAbsolute, relative, sep } from "node:path";
+import { mkdirSync, realpathSync, renameSync, type Stats, statSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, isAbsolute, join, relative, sep } from "node:path";
 
 /** Gives `undefined` for a path that is missing or out of reach. */
 export function statOf(path: string): Stats | undefined {
@@ -31,4 +32,18 @@ export function contains(parent: string, child: string): boolean {
 export function ancestors(directory: string, last?: string): string[] {
   const parent = dirname(directory);
   return directory === last || parent === directory ? [directory] : [directory, ...ancestors(parent, last)];
+}
+
+/** The plugin's own folder, where OpenCode keeps its files of that kind too. */
+export function userFolder(kind: "state" | "cache"): string {
+  const usual = join(homedir(), kind === "state" ? ".local/state" : ".cache");
+  return join(process.env[`XDG_${kind.toUpperCase()}_HOME`] || usual, "oc-beads");
+}
+
+/** Writes a file that only the user can read, and that another host never sees half written. */
+export function writeWhole(path: string, text: string): void {
+  const temporary = `${path}.${process.pid}.tmp`;
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(temporary, text, { mode: 0o600 });
+  renameSync(temporary, path);
 }

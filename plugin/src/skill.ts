@@ -3,15 +3,19 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { content } from "./content.js";
 import type { Core } from "./core.js";
+import { userFolder, writeWhole } from "./paths.js";
 
 export const skillName = "oc-beads";
 
-// The bundle lies at the package's root.
-export const skillFolder = join(dirname(fileURLToPath(import.meta.url)), ".opencode", "skills", skillName);
+// A host reads a skill from disk. The single file unpacks its own, and the package's bundle lies at the package's root.
+export const skillFolder = content.embedded
+  ? join(userFolder("cache"), content.embedded.digest, skillName)
+  : join(dirname(fileURLToPath(import.meta.url)), ".opencode", "skills", skillName);
 export const skillPath = join(skillFolder, "SKILL.md");
 
 /** The skill's text without its frontmatter, or `undefined` if the installed package lacks any of its files. */
 export function loadSkill(core: Core): string | undefined {
+  unpackPages();
   const missing = ["SKILL.md", ...content.skill.pages].filter((page) => readPage(page) === "");
   for (const page of missing) {
     core.log.once("skill-unreachable", `${page} is missing or empty, so the skill is withheld. Reinstall oc-beads.`);
@@ -22,6 +26,16 @@ export function loadSkill(core: Core): string | undefined {
 
 export function noteSkillCollision(core: Core, path: string): void {
   core.log.once("skill-collision", `${path} is also called ${skillName}, and is used in place of the plugin's skill.`);
+}
+
+function unpackPages(): void {
+  try {
+    for (const [page, text] of Object.entries(content.embedded?.files ?? {})) {
+      if (readPage(page) !== text.trim()) writeWhole(join(skillFolder, page), text);
+    }
+  } catch {
+    // The caller reports each page that is still missing.
+  }
 }
 
 function readPage(page: string): string {

@@ -1,8 +1,12 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readWorkspace } from "../src/bd/workspace.js";
+import { hasWorkspace, readWorkspace } from "../src/bd/workspace.js";
 import { reduceBlocks } from "../src/context/blocks.js";
 import { Recovery } from "../src/context/recovery.js";
+import { dropUndone, insertUpdates } from "../src/context/updates.js";
 
 const prime = "# Beads\n\nUse bd\nfor everything.\n\nClose with care.";
 const block = (body, profile = "full") =>
@@ -48,13 +52,56 @@ test("a gap is one line of JSON, of at most 500 characters, that closes no eleme
         status: "uncertain",
         detail,
       });
-      const [, , line, ...rest] = recovery.render().split("\n");
+      const [, , line, ...rest] = recovery.takeNews([]).split("\n");
       expect(line.length).toBeLessThanOrEqual(500);
       expect(JSON.parse(line)).toMatchObject({ operation: "create", status: "uncertain" });
       expect([line.includes("<"), rest]).toEqual([false, ["</beads-recovery>"]]);
     }),
     { seed: 12, numRuns: 100 },
   );
+});
+
+test("a checkpoint closes the gap of a stop, and not that of a write", () => {
+  const recovery = new Recovery();
+  const write = { operation: "note", target: "p-1", status: "uncertain", detail: "timed out" };
+  recovery.record(write);
+  recovery.recordStop("execution");
+  const told = recovery.gapLines();
+  expect(recovery.takeNews(told)).toBeUndefined();
+
+  recovery.recordCheckpoint();
+  recovery.record(write);
+
+  expect(recovery.gaps).toEqual([write, write]);
+  expect(recovery.takeNews(told).match(/is closed|"uncertain"/g)).toEqual(["is closed", '"uncertain"']);
+});
+
+test("updates keep their order and place, and never part a tool call from its result", () => {
+  const messages = ["summary", "user", "call", "result", "answer"];
+  const updates = [undefined, "u", "c", "c", "a"].map((after, index) => ({ after, text: `${index}` }));
+
+  insertUpdates(messages, [undefined, "u", "c", undefined, "a"], updates, (text) => text);
+
+  expect(messages).toEqual(["summary", "0", "user", "1", "call", "result", "2", "3", "answer", "4"]);
+  expect(dropUndone(updates, ["u", "a"])).toEqual(updates.slice(0, 2));
+});
+
+test("a subfolder and a git worktree have their project's workspace, and a bare .beads is none", ({
+  onTestFinished,
+}) => {
+  const root = mkdtempSync(join(tmpdir(), "oc-beads-"));
+  onTestFinished(() => rmSync(root, { recursive: true }));
+  const files = {
+    ".beads/registry.json": "[]",
+    "main/.beads/metadata.json": "{}",
+    "tree/.git": `gitdir: ${root}/main/.git/worktrees/tree\n`,
+  };
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), text);
+  }
+
+  expect(["main/src", "tree/src", "other"].map((path) => hasWorkspace(join(root, path)))).toEqual([true, true, false]);
 });
 
 test("only two answers of the probe mean that there is no workspace", () => {

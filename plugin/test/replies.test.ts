@@ -146,8 +146,8 @@ describe("a write", () => {
   });
 
   test("keeps its status when it cannot be recorded", () => {
-    const sessions = new Sessions();
-    const session = sessions.open("s", undefined);
+    const sessions = new Sessions("/project", { once() {} });
+    const session = sessions.open("s");
     Object.freeze(session);
     const result = read("claim", { id: "p-a1b" }, ok([held]));
     expect(account(sessions, session, readCall("claim", { id: "p-a1b" }), result)).toMatchObject({

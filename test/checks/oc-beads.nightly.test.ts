@@ -9,10 +9,7 @@ import { CHECK_NAMES } from "../../harness/suites/plugin/registry.js";
 import { assayJson, folderWith, HOSTS, repository } from "../support/assay.js";
 import { casesWith } from "./support.js";
 
-// The cue after a failed read is in the system text of one request, by design.
-const CACHE = "keeps the cache";
-
-test("oc-beads passes every other check awake, with prime's text in the request", { timeout: 1_200_000 }, async ({
+test("oc-beads passes every check awake, with prime's text in the request", { timeout: 1_200_000 }, async ({
   skip,
 }) => {
   const bd = await provideBd("1.0.5", await loadLock(repository), createProgress());
@@ -29,11 +26,10 @@ test("oc-beads passes every other check awake, with prime's text in the request"
   const folder = folderWith();
   const awake = ["--project", project, "--bin", bd.path, "--options", '{"minimumBd":"1.0.5"}'];
 
-  const run = await assayJson(folder, ["check", join(repository, "plugin"), ...awake, "--allow", CACHE]);
+  const run = await assayJson(folder, ["check", join(repository, "plugin"), ...awake]);
 
   for (const host of HOSTS) {
-    expect(casesWith(run, host, "passed", "not-applicable")).toEqual(CHECK_NAMES.filter((name) => name !== CACHE));
-    expect(run.result(CACHE, host).reason).toContain("<beads-recovery>");
+    expect(casesWith(run, host, "passed", "not-applicable")).toEqual(CHECK_NAMES);
     expect(run.coverage.find((each) => each.host === host).parts.filter(({ runs }) => runs === 0)).toEqual([]);
     expect(await lastRequest(run.ledger, "survives compaction", host)).toContain("only-prime-knows-this");
   }

@@ -15,6 +15,7 @@ export interface Workspace {
 }
 
 const noWorkspace = "cannot resolve repo context: no .beads directory found";
+const workspaceFiles = ["metadata.json", "config.yaml", "redirect", "embeddeddolt", "dolt"];
 
 /** Reads the answer of `bd context --json`. Anything that is not known for certain gives `undefined`. */
 export function readWorkspace(run: Run, directory: string): Workspace | "none" | undefined {
@@ -56,4 +57,24 @@ export function readMarker(workspace: Workspace): string | undefined {
 export function mayUseBeads(directory: string): boolean {
   if (process.env.BEADS_DIR) return true;
   return ancestors(directory).some((folder) => statOf(join(folder, ".beads"))?.isDirectory());
+}
+
+/**
+ * Tells without bd whether the operations, the skill and the agents are of any use here. A `.beads` with none of a
+ * workspace's files, as bd may leave in the home folder, does not count.
+ */
+export function hasWorkspace(directory: string): boolean {
+  if (process.env.BEADS_DIR) return true;
+  const folders = ancestors(directory).flatMap((folder) => [folder, ...findMainCheckout(folder)]);
+  return folders.some((folder) => workspaceFiles.some((name) => statOf(join(folder, ".beads", name))));
+}
+
+// A git worktree shares the store of the checkout that it was made from.
+function findMainCheckout(folder: string): string[] {
+  try {
+    const main = /^gitdir: (.*)\.git\/worktrees\//.exec(readFileSync(join(folder, ".git"), "utf8"))?.[1];
+    return main === undefined ? [] : [resolve(folder, main)];
+  } catch {
+    return [];
+  }
 }

@@ -1,7 +1,7 @@
 import { type Core, locate } from "../core.js";
 import { element, inertJson } from "./elements.js";
 import { primeFor } from "./prime.js";
-import { audienceOf, primeElement, type Request } from "./request.js";
+import { type Asker, audienceOf, primeElement } from "./request.js";
 
 const instruction = element(
   "beads-compaction",
@@ -12,8 +12,8 @@ const instruction = element(
 
 /** What the summariser is asked to keep. It comes from memory alone, and starts no `bd`. */
 export function compactionText(core: Core, id: string): string | undefined {
-  const session = core.sessions.get(id);
-  if (!session || core.switches.BEADS_DISABLE_COMPACT) return undefined;
+  if (core.unloaded.aborted || core.switches.BEADS_DISABLE_COMPACT) return undefined;
+  const session = core.sessions.open(id);
   const { references, gaps, moreGaps } = session.recovery;
   if (references.length === 0 && gaps.length === 0) return session.hadContext ? instruction : undefined;
   const known = { references, gaps, ...(moreGaps ? { moreGaps } : {}) };
@@ -21,10 +21,7 @@ export function compactionText(core: Core, id: string): string | undefined {
 }
 
 /** Prime for a summariser that is shown none of the turn's system text, as on 1.x. */
-export async function primeForCompaction(
-  core: Core,
-  request: Omit<Request, "capability">,
-): Promise<string | undefined> {
+export async function primeForCompaction(core: Core, request: Asker): Promise<string | undefined> {
   if (core.switches.BEADS_DISABLE_COMPACT) return undefined;
   const session = await locate(core, request.session, request.info);
   if (typeof session === "string") return undefined;

@@ -14,7 +14,7 @@ const cli =
   "workflow reference; `bd <command> --help` gives syntax. Validate work before you close its issue. Whatever " +
   "prime's checklist says, do not commit, push or sync unless the user or the repository's instructions ask for it.";
 
-const capabilities: Record<Capability, string> = {
+export const capabilities: Record<Capability, string> = {
   "code-mode":
     "Capability: typed operations are offered inside `execute`, as `tools.beads.<name>`; " +
     '`search({namespace: "beads"})` lists them. Permissions may filter out single operations. Prefer them, and run ' +
@@ -41,7 +41,8 @@ const ownership =
   "`owner` who answers for it, and `assignee` who holds the claim; none implies another. A parent, a child, a new " +
   "session and a switched agent are all different actors, and bd may refuse to close another's issue. A claim moves " +
   "only by deliberate handoff: the holder closes the issue, or reassigns it in the shell " +
-  "(`bd update <id> --assignee <new actor>`) before it returns. Otherwise the user decides.";
+  "(`bd update <id> --assignee <new actor>`) before it returns. Otherwise the user decides. When the user " +
+  "tells you to take an issue over, reassign it to your own actor in the same way.";
 
 const scope =
   "Scope: analysis changes nothing. An exact assignment ends with that issue; never substitute another. Go on to " +

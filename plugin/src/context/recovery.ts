@@ -15,7 +15,6 @@ const cues = {
   break:
     "This session was compacted, stopped or switched. Re-read the current issue and relevant memory before you act.",
   subagent: "A subagent has returned. Read the issues that it touched, and reconcile its report with them.",
-  read: "A Beads read failed, or was partial or truncated. Conclude nothing from what it did not show.",
 };
 
 const kept = 32;
@@ -23,19 +22,13 @@ const gapLength = 500;
 
 /** What a session must not lose: the ids that it works with, and whatever may or may not have been written. */
 export class Recovery {
-  readonly gaps: Gap[] = [];
+  gaps: Gap[] = [];
   moreGaps = false;
-  readonly #references = new Set<string>();
-  readonly #cues = new Set<Cue>();
-
-  get references(): string[] {
-    return [...this.#references];
-  }
+  references: string[] = [];
+  cues: Cue[] = [];
 
   refer(reference: string): void {
-    this.#references.delete(reference);
-    this.#references.add(reference);
-    for (const old of this.references.slice(0, -kept)) this.#references.delete(old);
+    this.references = [...this.references.filter((each) => each !== reference), reference].slice(-kept);
   }
 
   record(gap: Gap): void {
@@ -50,21 +43,31 @@ export class Recovery {
     this.record({ operation, status: "no-final-checkpoint", detail });
   }
 
+  recordCheckpoint(): void {
+    this.gaps = this.gaps.filter(({ status }) => status !== "no-final-checkpoint");
+  }
+
   cue(cue: Cue): void {
-    this.#cues.add(cue);
+    if (!this.cues.includes(cue)) this.cues.push(cue);
   }
 
-  clearCues(): void {
-    this.#cues.clear();
+  /** The gaps as the model gets them. */
+  gapLines(): string[] {
+    const more = this.moreGaps ? [`More gaps occurred than the ${kept} above.`] : [];
+    return [...this.gaps.map((gap) => inertJson(gap)), ...more];
   }
 
-  render(): string | undefined {
-    const lines = [...this.#cues].map((cue) => cues[cue]);
-    if (this.gaps.length > 0) {
-      lines.push("Gaps in this session's record. Check each in Beads before you rely on it or repeat it:");
-      lines.push(...this.gaps.map((gap) => inertJson(gap)));
+  /** What is new to a model that has been told these gap lines. It uses up the cues. */
+  takeNews(told: string[]): string | undefined {
+    const lines = this.cues.splice(0).map((cue) => cues[cue]);
+    const untold = this.gapLines();
+    for (const line of told) if (untold.includes(line)) untold.splice(untold.indexOf(line), 1);
+    if (told.some((line) => !this.gapLines().includes(line))) {
+      lines.push("A checkpoint has been saved since, so the gap `no-final-checkpoint` is closed.");
     }
-    if (this.moreGaps) lines.push(`More gaps occurred than the ${kept} above.`);
+    if (untold.length > 0) {
+      lines.push("Gaps in this session's record. Check each in Beads before you rely on it or repeat it:", ...untold);
+    }
     return lines.length > 0 ? element("beads-recovery", lines.join("\n")) : undefined;
   }
 }

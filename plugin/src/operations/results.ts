@@ -23,8 +23,8 @@ export function account(sessions: Sessions, session: Session, call: Call, result
   try {
     session.engaged = true;
     if (isWrite(call)) accountWrite(sessions, session, call, result);
-    else if (result.status === "failed" || result.complete === false) session.recovery.cue("read");
     for (const reference of referencesOf(result)) session.recovery.refer(reference);
+    session.save();
     return result;
   } catch {
     const remark = "oc-beads could not record this result for later requests. Keep track of it yourself.";
@@ -61,6 +61,7 @@ function accountWrite(sessions: Sessions, session: Session, call: Call, result: 
   const { status, operation, actor, detail = "" } = result;
   if (status === "refused" || status === "not-claimed") return;
   sessions.dropPrimes();
+  if (status === "acknowledged" && (operation === "note" || operation === "close")) session.recovery.recordCheckpoint();
   if (status !== "uncertain" && status !== "landed-uncommitted") return;
   const target = call.operation === "create" ? call.input.title : String(result.target);
   session.recovery.record({ operation, target, actor, status, detail });

@@ -1,4 +1,5 @@
 import { type ShellRule, taskAgents, withAsks } from "../../agents.js";
+import { hasWorkspace } from "../../bd/workspace.js";
 import { content } from "../../content.js";
 import type { Core } from "../../core.js";
 import { withoutUndefined } from "../../values.js";
@@ -8,13 +9,16 @@ import type { Config, Permissions } from "./api.js";
 /** Adds the task agents beneath the user's own entries, field by field. */
 export function addAgents(core: Core, config: Config): void {
   const { description, body: prompt } = content.agent;
+  // 1.x reads its agents once, and names every subagent in each request. A hidden primary agent is named nowhere, and
+  // can still be given a task after a `bd init`.
+  const listing = hasWorkspace(core.directory) ? { mode: "subagent" } : { mode: "primary", hidden: true };
   for (const { id, model, steps } of taskAgents(core.options)) {
     const own = withoutUndefined(config.agent?.[id] ?? {});
     const chosen = model && !own.model ? { model: `${model.providerID}/${model.id}`, variant: model.variant } : {};
     const { bash: _, ...others } = own.permission ?? {};
     // An agent's rules outrank the top-level ones, so those are repeated among the asks.
     const bash = toMap(withAsks([...shellRules(config.permission), ...shellRules(own.permission)]));
-    const agent = { mode: "subagent", description, prompt, steps, ...chosen, ...own, permission: { ...others, bash } };
+    const agent = { ...listing, description, prompt, steps, ...chosen, ...own, permission: { ...others, bash } };
     config.agent = { ...config.agent, [id]: withoutUndefined(agent) };
   }
   core.features.agents = "registered";

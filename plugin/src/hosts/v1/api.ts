@@ -80,9 +80,17 @@ export interface HostEvent {
   };
 }
 
-export interface UserMessage {
-  agent: string;
-  model?: { providerID: string; modelID: string; variant?: string };
+export interface Message {
+  info: {
+    id: string;
+    sessionID: string;
+    role: string;
+    agent?: string;
+    model?: { providerID: string; modelID: string; variant?: string };
+    /** Of a user's message: `false` keeps a tool out of the requests that answer it. */
+    tools?: Record<string, boolean>;
+  };
+  parts: JsonObject[];
 }
 
 export interface Hooks {
@@ -92,11 +100,12 @@ export interface Hooks {
   dispose(): Promise<void>;
   "tool.definition"(input: { toolID: string }, output: { description: string; jsonSchema?: JsonObject }): Promise<void>;
   "tool.execute.after"(input: { tool: string; sessionID: string }): Promise<void>;
-  "chat.message"(input: { sessionID: string }, output: { message: UserMessage }): Promise<void>;
+  "chat.message"(): Promise<void>;
   "command.execute.before"(
     input: { command: string; sessionID: string; arguments: string },
     output: { parts: { type: string; text?: string }[] },
   ): Promise<void>;
+  "experimental.chat.messages.transform"(input: unknown, output: { messages: Message[] }): Promise<void>;
   "experimental.chat.system.transform"(input: { sessionID?: string }, output: { system: string[] }): Promise<void>;
   "experimental.session.compacting"(input: { sessionID: string }, output: { context: string[] }): Promise<void>;
 }

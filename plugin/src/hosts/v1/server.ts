@@ -30,7 +30,7 @@ export async function server(input: ServerInput, given?: unknown): Promise<Parti
   const events = createEvents(core);
   const tools = createTools(core, client);
   return {
-    ...requestHooks(core, client, events.agentOf),
+    ...requestHooks(core, client),
     ...tools.hooks,
     async config(config) {
       commands.add(config);
@@ -39,10 +39,7 @@ export async function server(input: ServerInput, given?: unknown): Promise<Parti
     },
     "command.execute.before": commands.rewrite,
     "tool.execute.after": events.afterTool,
-    async "chat.message"({ sessionID }, { message }) {
-      commands.noteCollisions();
-      events.onMessage(sessionID, message);
-    },
+    "chat.message": async () => commands.noteCollisions(),
     async event({ event }) {
       tools.onEvent(event);
       events.onEvent(event);

@@ -1,6 +1,7 @@
 import { readdir, readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { content } from "../../content.js";
 import type { Core } from "../../core.js";
 import { ancestors, isSamePlace, realPathOf } from "../../paths.js";
 import { loadSkill, noteSkillCollision, skillFolder, skillName, skillPath } from "../../skill.js";
@@ -15,6 +16,13 @@ export async function addSkill(core: Core, config: Config): Promise<void> {
   const rival = await findRival(skillFolders(core, paths), new Set());
   if (rival) noteSkillCollision(core, rival);
   else config.skills = { ...config.skills, paths: [...paths, skillFolder] };
+}
+
+/** 1.x reads its skills once. So the plugin's is always added, and taken out of a request that has no use for it. */
+export function removeSkillEntry(system: string): string {
+  return system.replace(/^ *<skill>\n.*?<\/skill>\n/gms, (entry) =>
+    entry.includes(content.skill.description) ? "" : entry,
+  );
 }
 
 // The host's list of skills is not to be had while its configuration loads, so these are the folders that it reads.

@@ -1,4 +1,5 @@
 import { askPatterns, isTaskAgent, mustAsk, taskAgents } from "../../agents.js";
+import { hasWorkspace } from "../../bd/workspace.js";
 import { content } from "../../content.js";
 import { withoutUndefined } from "../../values.js";
 import type { Activation } from "./activation.js";
@@ -9,6 +10,7 @@ export async function registerAgents({ ctx, core, keep }: Activation): Promise<v
   const { description, body: system } = content.agent;
   await keep(
     ctx.agent.transform((editor) => {
+      if (!hasWorkspace(core.directory)) return;
       for (const { id, model, steps } of taskAgents(core.options)) {
         editor.update(id, (agent) => {
           Object.assign(agent, withoutUndefined({ mode: "subagent", description, system, model, steps }));

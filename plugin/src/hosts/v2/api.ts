@@ -17,6 +17,7 @@ export interface RequestEvent {
   agent: string;
   model?: Model;
   system: { type: string; text: string }[];
+  messages: { id?: string; role: string; content: { type: string; text?: string }[] }[];
   tools?: Record<string, unknown>;
 }
 
@@ -90,6 +91,7 @@ export interface Context {
     hook: Hook<{
       "execute.after": { tool: string; sessionID: string; input?: { background?: boolean } };
     }>;
+    reload(): Promise<void>;
   };
   permission: {
     hook: Hook<{ evaluate: PermissionRequest & { effect: string } }>;
@@ -106,6 +108,7 @@ export interface Context {
   agent: {
     transform: Transform<{ update(id: string, edit: (agent: Agent) => void): void }>;
     get(input: { agentID: string }): Promise<{ data: Agent }>;
+    reload(): Promise<void>;
   };
   skill: {
     transform: Transform<{ list(): readonly Skill[]; add(skill: Skill): void }>;

@@ -28,23 +28,28 @@ async function consume(activation: Activation, onSkillsChanged: () => Promise<vo
   const onIdle = createIdleSync(core);
   for await (const { type, data } of ctx.event.subscribe({ signal: core.unloaded })) {
     if (type === "skill.updated") void onSkillsChanged();
+    if (data?.sessionID && (type === "session.deleted" || type === "session.moved"))
+      core.sessions.discard(data.sessionID);
     // The stream carries every location's events, and only this one's sessions are known.
     const session = core.sessions.get(data?.sessionID);
     if (session) apply(activation, session, type, onIdle);
   }
 }
 
-function apply({ core, breaks }: Activation, session: Session, type: string, onIdle: (session: Session) => void): void {
+function apply(
+  { core, compactions }: Activation,
+  session: Session,
+  type: string,
+  onIdle: (session: Session) => void,
+): void {
   switch (type) {
     case "session.compaction.ended":
-    case "session.model.selected":
-    case "session.agent.selected":
-      session.refresh("break");
-      breaks.announce(session);
+      session.startOver();
+      compactions.end(session);
       break;
     case "session.compaction.failed":
       session.stop("compaction");
-      breaks.announce(session);
+      compactions.end(session);
       break;
     case "session.execution.interrupted":
     case "session.execution.failed":
@@ -55,8 +60,5 @@ function apply({ core, breaks }: Activation, session: Session, type: string, onI
       onIdle(session);
       core.sessions.get(session.parent)?.refresh("subagent");
       break;
-    case "session.deleted":
-    case "session.moved":
-      core.sessions.discard(session.id);
   }
 }

@@ -1,7 +1,9 @@
+import { hasWorkspace } from "../../bd/workspace.js";
 import { reduceBlocks } from "../../context/blocks.js";
 import { compactionText } from "../../context/compaction.js";
 import type { Capability } from "../../context/guidance.js";
 import { contextFor } from "../../context/request.js";
+import { insertUpdates } from "../../context/updates.js";
 import type { Core } from "../../core.js";
 import { operations } from "../../operations/inputs.js";
 import type { Activation } from "./activation.js";
@@ -15,29 +17,31 @@ export async function registerRequests(activation: Activation): Promise<void> {
   core.features.context = "registered";
 }
 
-async function addContext({ ctx, core, breaks }: Activation, request: RequestEvent): Promise<void> {
+async function addContext({ ctx, core, compactions }: Activation, request: RequestEvent): Promise<void> {
   removeDirectTools(core, request);
-  const { sessionID: session, agent, system } = request;
+  const { sessionID: session, agent, model, system, messages } = request;
   const mode = async () => (await ctx.agent.get({ agentID: agent })).data.mode;
   const known = core.sessions.get(session);
-  if (known) await breaks.awaitDue(known, request);
-  const addition = await contextFor(core, { session, agent, mode, capability: capabilityOf(core, request) });
-  const served = core.sessions.get(session);
-  if (served) breaks.served(served, request);
-  if (!addition) return;
+  if (known) await compactions.awaitEnd(known);
+  const ids = messages.map(({ id }) => id);
+  const capability = capabilityOf(core, request);
+  const sent = await contextFor(core, { session, agent, model, mode, capability, messages: ids });
+  if (!sent) return;
   for (const [index, part] of system.entries()) {
-    const text = addition.prime ? reduceBlocks(part.text, addition.prime) : part.text;
+    const text = sent.told.prime ? reduceBlocks(part.text, sent.told.prime) : part.text;
     if (text !== part.text) system[index] = { ...part, text };
   }
-  system.push({ type: "text", text: addition.text });
+  if (sent.system) system.push({ type: "text", text: sent.system });
+  insertUpdates(messages, ids, sent.updates, (text) => ({ role: "user", content: [{ type: "text", text }] }));
 }
 
 // A message would do for a summary, but native compaction stores the messages that it is sent.
-function addCompaction({ core, breaks }: Activation, request: RequestEvent): void {
-  const session = core.sessions.get(request.sessionID);
-  if (session) breaks.compacting(session);
+function addCompaction({ core, compactions }: Activation, request: RequestEvent): void {
   removeDirectTools(core, request);
-  const text = compactionText(core, request.sessionID);
+  if (core.unloaded.aborted) return;
+  const session = core.sessions.open(request.sessionID);
+  compactions.begin(session);
+  const text = compactionText(core, session.id);
   if (text) request.system.push({ type: "text", text });
 }
 
@@ -51,5 +55,6 @@ function removeDirectTools(core: Core, { tools }: RequestEvent): void {
 function capabilityOf(core: Core, { tools }: RequestEvent): Capability {
   if (!tools) return "unknown";
   if (!("shell" in tools)) return "none";
-  return "execute" in tools && core.features.typedOperations === "registered" ? "code-mode" : "shell";
+  const typed = core.features.typedOperations === "registered" && hasWorkspace(core.directory);
+  return typed && "execute" in tools ? "code-mode" : "shell";
 }

@@ -6,12 +6,13 @@ import { readOptions } from "../../options.js";
 import type { Activation } from "./activation.js";
 import { registerAgents } from "./agents.js";
 import type { Context, Registration } from "./api.js";
-import { Breaks } from "./breaks.js";
 import { registerCommands } from "./commands.js";
+import { Compactions } from "./compactions.js";
 import { followEvents } from "./events.js";
 import { registerRequests } from "./requests.js";
 import { createSkill } from "./skill.js";
 import { registerTools } from "./tools.js";
+import { followWorkspace } from "./workspace.js";
 
 export async function setup(ctx: Context): Promise<(() => Promise<void>) | undefined> {
   // 1.x calls `setup` too, after `server`, with a context that has neither.
@@ -26,7 +27,7 @@ export async function setup(ctx: Context): Promise<(() => Promise<void>) | undef
   const core = createCore({ directory, project, options, log, host: hostOf(ctx) });
   const registrations: Registration[] = [];
   const keep = async (registration: Promise<Registration>) => void registrations.push(await registration);
-  const activation = { ctx, core, prompts: new Prompts(), breaks: new Breaks(), keep };
+  const activation = { ctx, core, prompts: new Prompts(), compactions: new Compactions(), keep };
   try {
     await register(activation);
   } catch (error) {
@@ -43,6 +44,7 @@ async function register(activation: Activation): Promise<void> {
   await registerTools(activation);
   await registerCommands(activation);
   await registerAgents(activation);
+  await followWorkspace(activation);
   await skill.register();
   await followEvents(activation, skill.reconcile);
 }

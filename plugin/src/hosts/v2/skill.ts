@@ -1,3 +1,4 @@
+import { hasWorkspace } from "../../bd/workspace.js";
 import { content } from "../../content.js";
 import { loadSkill, noteSkillCollision, skillName, skillPath } from "../../skill.js";
 import type { Activation } from "./activation.js";
@@ -18,7 +19,7 @@ export function createSkill({ ctx, core, keep }: Activation): SkillRegistration 
     const skill = { id: skillName, name: skillName, description: content.skill.description, path: skillPath };
     await keep(
       ctx.skill.transform((editor) => {
-        if (!yielded) editor.add({ ...skill, content: body });
+        if (!yielded && hasWorkspace(core.directory)) editor.add({ ...skill, content: body });
       }),
     );
     // An event could come too late for a session's first request.
@@ -27,7 +28,7 @@ export function createSkill({ ctx, core, keep }: Activation): SkillRegistration 
 
   // The host adds the user's skills after the plugin's, so a rival shows only in the finished list.
   async function reconcile(): Promise<void> {
-    if (core.features.skill !== "registered") return;
+    if (core.features.skill !== "registered" || !hasWorkspace(core.directory)) return;
     const skills = await core.host.skills().catch(() => undefined);
     if (!skills || core.unloaded.aborted) return;
     const rival = skills.find(({ id, name, path }) => path !== skillPath && (id === skillName || name === skillName));

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { hasWorkspace } from "../../bd/workspace.js";
 import { type Caller, callOperation } from "../../operations/call.js";
 import { descriptions, namespaceDescription } from "../../operations/descriptions.js";
 import { inputs, type Operation, operations } from "../../operations/inputs.js";
@@ -13,6 +14,7 @@ export async function registerTools(activation: Activation): Promise<void> {
   const tools = operations.map((operation) => toolOf(activation, operation));
   await keep(
     ctx.tool.transform((editor) => {
+      if (!hasWorkspace(core.directory)) return;
       editor.namespace({ name: "beads", description: namespaceDescription });
       for (const tool of tools) editor.add(tool);
     }),
