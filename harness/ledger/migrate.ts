@@ -1,7 +1,7 @@
 // Earlier checks were cases, which wrote what they found as sentences and figures. Only this file reads those.
 import { groupBy } from "./cells.js";
 import type { CaseEvent } from "./events.js";
-import type { Result } from "./records.js";
+import type { RecordOf, Result } from "./records.js";
 import type { Finding, Part, Text } from "./values.js";
 
 export interface ResultWithEvents {
@@ -33,6 +33,22 @@ export function migrateChecks(all: ResultWithEvents[], read: (value: Text) => st
     const beside = places.get(placeOf(one)) ?? [];
     return { result: migrateResult(one, beside, read), events: migrateEvents(one.events, beside) };
   });
+}
+
+/** "keeps the screen" recorded its visit without the plugin under the heading of the one with it. Each ends in an asciicast. */
+export function separateVisits({ case: name }: Result, events: RecordOf<"event">[]): RecordOf<"event">[] {
+  if (name !== "keeps the screen") return events;
+  const kinds = events.map(({ event }) => (event.kind === "action" && event.heading ? "heading" : event.kind));
+  const [firstEnd, judged] = [kinds.indexOf("asciicast"), kinds.lastIndexOf("assertion")];
+  const start = kinds.findIndex((kind, at) => at > firstEnd && kind !== "log");
+  const [second, assertion] = [kinds.slice(start, judged), events[judged]];
+  if (!assertion || !second.includes("asciicast") || second.includes("heading")) return events;
+  return [
+    ...events.slice(0, start),
+    assertion,
+    { ...assertion, event: { kind: "action", title: "without the plugin", heading: true } },
+    ...events.filter((_, at) => at >= start && at !== judged && kinds[at] !== "heading"),
+  ];
 }
 
 function migrateResult(

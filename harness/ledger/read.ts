@@ -6,6 +6,7 @@ import { damaged, LedgerError, notALedger } from "./errors.js";
 import type { CaseEvent } from "./events.js";
 import { BLOBS, LEDGER_FILE } from "./layout.js";
 import { type Line, readLines } from "./lines.js";
+import { separateVisits } from "./migrate.js";
 import { type LedgerRecord, ledgerRecord, type RecordOf, type Result } from "./records.js";
 import type { Text } from "./values.js";
 
@@ -81,7 +82,7 @@ export function* readCases({ folder }: Ledger, wanted = (_id: string) => true): 
   const hold = (record: EventRecord) => held.get(record.id)?.push(record) ?? held.set(record.id, [record]);
   for (const record of readRecords(folder, (id) => lastUse.has(id))) {
     if (record.type === "result" && wanted(record.id)) {
-      yield [record, held.get(record.id) ?? []];
+      yield [record, separateVisits(record, held.get(record.id) ?? [])];
       held.delete(record.id);
     }
     if (record.type !== "event") continue;

@@ -1,8 +1,8 @@
 const MOST_LISTED = 8;
 
-/** Text from a plugin, on one line, short, and with its control characters escaped. */
+/** Text from a plugin, on one line, short, and with its control characters escaped. A backslash stays one backslash. */
 export const quote = (text: string, longest = 160): string =>
-  JSON.stringify(text.length > longest ? `${text.slice(0, longest)}…` : text);
+  JSON.stringify(text.length > longest ? `${text.slice(0, longest)}…` : text).replaceAll("\\\\", "\\");
 
 export function list(items: string[], separator = ", "): string {
   const more = items.length - MOST_LISTED;

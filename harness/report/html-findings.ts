@@ -1,8 +1,10 @@
 // The first screen of the HTML report: the verdict, why it is not better, and its limits.
 import { faultOf, isFault, type Limitation, undecidedResults } from "../gate/outcomes.js";
 import { checkParts } from "../gate/parts.js";
+import { openRequirements } from "../gate/requirements.js";
 import type { Verdict } from "../gate/verdict.js";
 import type { Weakness } from "../gate/weaknesses.js";
+import { placeName, some } from "../gate/words.js";
 import { cellName, groupBy } from "../ledger/cells.js";
 import type { Result } from "../ledger/records.js";
 import { type Content, html, type Markup } from "./markup.js";
@@ -52,10 +54,22 @@ export const titleOf = ({ case: title, subject, subjects }: Result): string =>
 export const byCell = (a: Result, b: Result): number => byVersion(`${a.bd} ${cellName(a)}`, `${b.bd} ${cellName(b)}`);
 
 /** The weaknesses, each under the name that the page's filter has for it. */
-export const limitsOf = ({ gate }: Overview): [name: string, Weakness][] =>
+const limitsOf = ({ gate }: Overview): [name: string, Weakness][] =>
   [...groupBy(gate.weaknesses, ({ kind }) => kind)].flatMap(([kind, same]) =>
     same.map((weakness, index): [string, Weakness] => [index > 0 ? `${kind}-${index + 1}` : kind, weakness]),
   );
+
+/** All that the filter "Limit" offers: the weaknesses, and the results that each cause kept from being judged. */
+export const listSelections = (overview: Overview): [name: string, Pick<Weakness, "title" | "ids">][] => [
+  ...limitsOf(overview),
+  ...undecidedResults(overview.summary).map(({ results }, index): [string, Pick<Weakness, "title" | "ids">] => [
+    `not-judged-${index + 1}`,
+    {
+      title: `Not judged: ${results.length} ${results[0].outcome} (${some(results.map(placeName), 1)})`,
+      ids: results.map(({ id }) => id),
+    },
+  ]),
+];
 
 export function verdictHeader(overview: Overview): Markup {
   const { title, gate, summary } = overview;
@@ -120,15 +134,22 @@ function failures({ gate, summary, ledger }: Overview): Markup | false {
 }
 
 function gaps({ gate, summary }: Overview): Markup | false {
-  const undecided = new Map(undecidedResults(summary).map(({ gap, results }) => [gap, results]));
-  const items = gate.gaps.map((gap) => {
-    const results = undecided.get(gap);
-    if (!results) return html`<p class="reason">${clip(gap, LONGEST_CAUSE)}</p>`;
+  const told = new Map<string, Markup>();
+  for (const [index, { gap, results }] of undecidedResults(summary).entries()) {
     const [{ outcome, reason }] = results;
     const cause = html`<p class="reason">${clip(reason ?? "No reason was recorded.", LONGEST_CAUSE)}</p>`;
-    if (new Set(results.map(titleOf)).size === 1) return caseItem(titleOf(results[0]), results, cause);
-    return html`<a class="mark ${outcome}" href="${link({ outcome })}">${sign(outcome)}${results.length} ${outcome}</a>${cause}`;
-  });
+    const all = html`<p class="marks"><b>${some(results.map(placeName))}</b><a class="mark ${outcome}" href="${link({ limit: `not-judged-${index + 1}` })}">${sign(outcome)}${results.length} ${outcome}</a></p>${cause}`;
+    told.set(gap, new Set(results.map(titleOf)).size === 1 ? caseItem(titleOf(results[0]), results, cause) : all);
+  }
+  for (const { gap, why, requirements } of openRequirements(summary)) {
+    const lines = requirements.map(
+      ({ id, text }) => html`<p><a href="${link({ proves: id })}"><code>${id}</code></a> ${text}</p>`,
+    );
+    const rest =
+      lines.length > 3 && html`<details><summary>and ${lines.length - 3} more</summary>${lines.slice(3)}</details>`;
+    told.set(gap, html`<p><b>${why}</b></p>${lines.slice(0, 3)}${rest}`);
+  }
+  const items = gate.gaps.map((gap) => told.get(gap) ?? html`<p class="reason">${clip(gap, LONGEST_CAUSE)}</p>`);
   return group("missing", "Not judged", undefined, items);
 }
 
@@ -159,7 +180,7 @@ const caseItem = (title: string, results: Result[], cause: Markup) =>
   html`<p class="marks"><b>${title}</b>${results.toSorted(byCell).map((result) => resultLink(result))}</p>${cause}`;
 
 function group(status: Status, title: string, number: number | undefined, items: Content[]): Markup | false {
-  const entries = (some: Content[]) => html`<ul>${some.map((item) => html`<li>${item}</li>`)}</ul>`;
+  const entries = (part: Content[]) => html`<ul>${part.map((item) => html`<li>${item}</li>`)}</ul>`;
   // A few of each kind stay in sight, so that a long list of one does not bury the next.
   const [first, rest] = [items.slice(0, 3), items.slice(3)];
   return (

@@ -120,7 +120,10 @@ export function caseRows({ summary, hosts }: Overview): GridRow[] {
   const cases = groupBy(entriesOf(summary), (one) =>
     JSON.stringify([alone.has(one.suite) || one.suite, one.file, one.case]),
   );
-  return worstFirst([...cases.values()].map((entries) => ({ text: entries[0].case, cells: tally(entries, hosts) })));
+  const titles = groupBy(cases.values(), ([one]) => one.case);
+  const nameOf = (one: CaseStatus) =>
+    titles.get(one.case)?.length === 1 ? one.case : `${one.case} (${one.suite}, ${one.file})`;
+  return worstFirst([...cases.values()].map((entries) => ({ text: nameOf(entries[0]), cells: tally(entries, hosts) })));
 }
 
 /** Lower is worse. Blocked cells count only where nothing passed: elsewhere, if they matter, they are gaps already. */

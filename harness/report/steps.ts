@@ -3,7 +3,7 @@ import type { CaseEvent } from "../ledger/events.js";
 import type { EventRecord } from "../ledger/read.js";
 import type { Result } from "../ledger/records.js";
 import type { Summary } from "../ledger/summary.js";
-import type { Text } from "../ledger/values.js";
+import type { Finding, Text } from "../ledger/values.js";
 import { explainFindings, findingsAt } from "./findings.js";
 import { patchLines } from "./patch.js";
 import { clip } from "./text.js";
@@ -102,23 +102,28 @@ export const isMarked = (event: CaseEvent): boolean =>
 export const isBackground = (event: CaseEvent): boolean =>
   ["host-event", "log", "declared"].includes(event.kind) || (event.kind === "cleanup" && !isMarked(event));
 
+const nameHistory = (finding?: Finding) => finding?.history?.join(" → ") || undefined;
+
 /** Why a case ended as it did, as names and values. */
 export function resultFacts(result: Result, read: (value: Text) => string): [string, Text][] {
   const { failure, reason, attempts, knownFailures, simulated, reusedFrom } = result;
   const [expected, observed] = [read(failure?.expected ?? ""), read(failure?.observed ?? "")];
   const bothLong = [expected, observed].every((value) => value.split("\n", 9).length > 8);
   const found = failure ? findingsAt("failure", result) : [];
-  const warnings = findingsAt("warning", result).map(({ message, story = [] }) => [message, ...story].join("\n  "));
+  const warnings = findingsAt("warning", result).map((finding) =>
+    [finding.message, nameHistory(finding) ?? [], finding.story ?? []].flat().join("\n  "),
+  );
   const facts = {
     why: (found.length > 0 && result.check?.why) || (failure?.message ?? reason ?? undefined),
     guard: failure?.guard,
     expected: failure?.expected,
     observed: failure?.observed,
     diff: (bothLong && patchLines(expected, observed).join("\n")) || undefined,
+    plugin: failure?.pluginError,
+    history: nameHistory(found.find(({ story }) => story?.length) ?? found.find(({ history }) => history)),
     ...explainFindings(found),
     warning: warnings.join("\n") || undefined,
     at: failure?.at,
-    plugin: failure?.pluginError,
     attempts:
       attempts?.map((attempt) => [attempt.outcome, attempt.reason].filter(Boolean).join(": ")).join("\n") || undefined,
     known: knownFailures?.map((known) => `${known.assertion}: ${known.reason}`).join("\n") || undefined,

@@ -4,6 +4,7 @@ import { pathToFileURL } from "node:url";
 import type { Browser } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { withEvidence } from "../../harness/gate/evidence.js";
+import { quote } from "../../harness/record/words.js";
 import { htmlReport } from "../../harness/report/html.js";
 import { overviewOf } from "../../harness/report/overview.js";
 import { oneLine } from "../../harness/report/text.js";
@@ -378,3 +379,155 @@ test("a screen of the TUI is shown in its colours, as text that keeps its column
   expect(await bars.first().evaluate((node) => getComputedStyle(node).color)).toBe("rgb(255, 128, 0)");
   expect((await bars.first().boundingBox()).x).toBeCloseTo((await bars.last().boundingBox()).x, 0);
 });
+
+const focused = (page) => page.evaluate(() => document.activeElement.id || document.activeElement.textContent);
+
+test("after a requirement, a timeline, Esc and Back, Tab leads to the next requirement", async () => {
+  const page = await open(large);
+  await page.locator("tbody th a", { hasText: "R-40" }).focus();
+  const before = await place(page);
+
+  await page.keyboard.press("Enter");
+  await page.keyboard.press("Enter");
+  await page.locator("dialog h2").waitFor();
+  await page.keyboard.press("Escape");
+  await closed(page);
+  await page.goBack();
+  await expect.poll(() => focused(page)).toBe("R-40");
+  await page.keyboard.press("Tab");
+
+  expect([await focused(page), await place(page)]).toEqual(["R-41", before]);
+});
+
+test("the links to the sections take the focus along", async () => {
+  const page = await open(weak);
+  for (const [name, id] of Object.entries({ Grid: "browse", Results: "results", Inputs: "provenance" })) {
+    await page.getByRole("link", { name, exact: true }).press("Enter");
+    expect(await focused(page)).toBe(id);
+  }
+});
+
+test("closing a timeline after moving inside it leaves the page where it was", async () => {
+  const page = await open(large);
+  await page.locator("#causes a").click();
+  await page.locator("dialog .marks a").first().click();
+  await page.locator("dialog small", { hasText: "1.18.27" }).waitFor();
+
+  await page.keyboard.press("Escape");
+  await closed(page);
+
+  await expect
+    .poll(() => page.evaluate(() => [scrollY, !!document.activeElement.closest("#causes")]))
+    .toEqual([0, true]);
+});
+
+test.each([
+  ["requirements", ["R-1"]],
+  ["cases", []],
+])("in a grid of %s, each number opens a list of that many results", async (_name, proves) => {
+  const folder = writeRun({
+    cells: ["1", "2", "3", "4"].map((bd) => cell("2.2.5", bd)),
+    cases: ["loads", "loads under Node"].map((title) => ({ case: title, proves })),
+    result: ({ bd }) => (bd > "2" ? { simulated: ["a stand-in"] } : {}),
+  });
+  const page = await open(await write(folder));
+  const marks = await page
+    .locator("#grid td a")
+    .evaluateAll((all) => all.map((a) => [a.href, Number.parseInt(a.ariaLabel, 10)]));
+
+  expect(marks.length).toBeGreaterThan(1);
+  for (const [address, number] of marks) {
+    await page.goto(address);
+    await expect.poll(() => visibleResults(page)).toBe(number);
+  }
+});
+
+test("a plugin is found by the name that it was given, and what was not judged names it", async () => {
+  const blocked = { outcome: "blocked", reason: "It did not load." };
+  const result = ({ host }) => ({ subject: "its-package", ...(host === "2.2.5" && blocked) });
+  const renamed = (drafts) => JSON.parse(JSON.stringify(drafts).replaceAll('"plugin"', '"my-folder"'));
+  const page = await open(await write(writeRun({ result, edit: renamed })));
+
+  expect(await page.locator("#causes").innerText()).toMatch(/its-package, opencode 2\.2\.5.*2 blocked/s);
+  await page.getByLabel("Search").fill("my-folder");
+  expect(await visibleResults(page)).toBe(4);
+  await page.locator("#causes a").click();
+  expect(await visibleResults(page)).toBe(2);
+});
+
+test("a requirement with no proof is named with its text", async () => {
+  const page = await open(await write(writeRun({ result: (one) => (one.case === "opens" ? null : {}) })));
+
+  expect(await page.locator("#causes").innerText()).toContain("R-1 Says R-1.");
+});
+
+test("a finding has its crash, its history and its story above the case that repeats it", async () => {
+  const message = `it threw ${quote(String.raw`no match for /\w+/`)}`;
+  const finding = {
+    level: "failure",
+    message,
+    history: ["prompt", "restart"],
+    story: ["1. ask", "2. restart"],
+    example: "test()",
+  };
+  const failure = { message, observed: message, pluginError: "TypeError: at index.js:3" };
+  const page = await open(
+    await write(writeRun({ result: oneResult({ outcome: "failed", failure, findings: [finding] }) })),
+  );
+
+  expect(await page.locator("#causes").innerText()).toMatch(
+    /for \/\\w\+\/.*TypeError.*prompt → restart.*2\. restart.*test\(\)/s,
+  );
+});
+
+test("on a phone no label of the filter is cut", async () => {
+  const page = await open(weak, PHONE);
+  const ARROW = 24;
+
+  const spare = await page.locator("select").evaluateAll((lists) =>
+    lists.map((list) => {
+      const pen = Object.assign(document.createElement("canvas").getContext("2d"), {
+        font: getComputedStyle(list).font,
+      });
+      return list.clientWidth - pen.measureText(list.ariaLabel).width;
+    }),
+  );
+
+  expect(Math.min(...spare)).toBeGreaterThan(ARROW);
+});
+
+test("a link with an unknown filter says so", async () => {
+  const page = await open(`${weak}#host=9.9.9&colour=red&outcome=passed`);
+
+  expect(await page.getByRole("alert").innerText()).toContain("no filter host=9.9.9 and colour=red,");
+  expect(await inSight(page.getByRole("alert"))).toEqual([true]);
+});
+
+const heading = (title) => ({ kind: "action", title, heading: true });
+const visit = (title) => [
+  { kind: "screen", title, text: lines(24), rows: "" },
+  { kind: "asciicast", text: "" },
+];
+const judged = { kind: "assertion", matcher: "check", name: "keeps the screen", held: false };
+
+test.each([
+  ["apart", [...visit("spoilt"), judged, heading("without the plugin"), ...visit("clean")]],
+  ["as one", [...visit("spoilt"), ...visit("clean"), judged]],
+])(
+  "two visits to the TUI that were recorded %s each have their heading, and the failure its screen",
+  async (_name, rest) => {
+    const folder = writeRun({
+      cases: [{ case: "keeps the screen", proves: [] }],
+      result: () => ({ outcome: "failed" }),
+      events: () => [heading("with the plugin"), ...rest],
+    });
+    const page = await open(`${await write(folder)}#case=c0`);
+
+    await page.getByRole("button", { name: "Go to the failure" }).click();
+
+    expect(await page.locator(".timeline").innerText()).toMatch(
+      /with the plugin.*spoilt.*failed.*without the plugin.*clean/is,
+    );
+    expect(await inSight(page.locator("terminal-screen"))).toEqual([true, false]);
+  },
+);

@@ -5,7 +5,9 @@ const form = /** @type {HTMLFormElement} */ (document.getElementById("filter"));
 const links = /** @type {HTMLAnchorElement[]} */ ([...document.querySelectorAll("#cases a")]);
 /** @param {string} hash */
 const stateOf = (hash) => new URLSearchParams(hash.includes("=") ? hash.slice(1) : "");
-/** The result that the reader moved to inside the dialog. It gets the focus when that closes. */
+/** An entry of the history remembers which of these the reader left it by. */
+const allLinks = [...document.querySelectorAll("a")];
+/** The result that the reader moved to inside the dialog. */
 let movedTo = /** @type {HTMLElement | undefined} */ (undefined);
 
 addEventListener("popstate", arrive);
@@ -34,7 +36,7 @@ dialog.addEventListener("close", () => {
   if (history.state?.opened) return history.back();
   state.delete("case");
   go(state, "replaceState");
-  followFocus();
+  restoreFocus();
 });
 arrive();
 
@@ -44,24 +46,26 @@ function arrive() {
   const state = stateOf(location.hash);
   dispatchEvent(new CustomEvent("address", { detail: state }));
   if (isNew && [...state.keys()].some((name) => name !== "case")) scrollToMatches(state);
-  if (!state.has("case")) requestAnimationFrame(followFocus);
+  if (!state.has("case")) requestAnimationFrame(restoreFocus);
 }
 
 /** @param {URLSearchParams} state @param {"pushState" | "replaceState"} how */
 function go(state, how, opened = false) {
-  history[how]({ ...history.state, opened }, "", `#${state}`);
+  history[how]({ ...history.state, opened, leftBy: undefined }, "", `#${state}`);
   dispatchEvent(new CustomEvent("address", { detail: state }));
 }
 
 /** @param {MouseEvent} event */
 function followLink(event) {
-  const hash = /** @type {Element} */ (event.target).closest("a[href^='#']")?.getAttribute("href");
-  if (!hash || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  const link = /** @type {Element} */ (event.target).closest("a");
+  const hash = link?.getAttribute("href");
+  if (!link || !hash?.startsWith("#") || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   const state = stateOf(hash);
+  if (state.size === 0) return goToSection(hash.slice(1));
+  if (!dialog.open) history.replaceState({ ...history.state, leftBy: allLinks.indexOf(link) }, "");
   const id = state.get("case");
   if (id !== null) return openResult(id);
-  if (state.size === 0) return document.getElementById(hash.slice(1))?.scrollIntoView();
   go(state, "pushState");
   scrollToMatches(state);
 }
@@ -83,9 +87,22 @@ function step(direction) {
   if (next) openResult(next.dataset.id ?? "");
 }
 
-function followFocus() {
-  movedTo?.focus();
+/** Back to the link that was followed, without moving the page. Within the list, to the result seen last if it is in sight. */
+function restoreFocus() {
+  const leftBy = allLinks[history.state?.leftBy];
+  const { top = -1, bottom = 0 } = movedTo?.getBoundingClientRect() ?? {};
+  const isInSight = top > form.getBoundingClientRect().bottom && top >= 0 && bottom <= innerHeight;
+  const target = isInSight && (!leftBy || links.includes(leftBy)) ? movedTo : leftBy;
+  target?.focus({ preventScroll: true });
   movedTo = undefined;
+}
+
+/** @param {string} id */
+function goToSection(id) {
+  const section = document.getElementById(id);
+  section?.setAttribute("tabindex", "-1");
+  section?.focus({ preventScroll: true });
+  section?.scrollIntoView();
 }
 
 /** @param {string[][]} fields */
@@ -96,7 +113,11 @@ function filterBy(fields) {
 
 /** A link to requirements leads to the grid, and any other to the results. @param {URLSearchParams} state */
 function scrollToMatches(state) {
-  const toGrid = state.has("proves") || state.has("q") || /^(unproven|simulated-only)$/.test(state.get("limit") ?? "");
+  const isIgnored = document.getElementById("ignored")?.hidden === false;
+  const toGrid =
+    isIgnored ||
+    ["proves", "title", "q"].some((name) => state.has(name)) ||
+    /^(unproven|simulated-only)$/.test(state.get("limit") ?? "");
   document.getElementById(toGrid ? "browse" : "results")?.scrollIntoView();
   if (!state.has("case")) links.find((link) => !link.hidden)?.focus({ preventScroll: true });
 }

@@ -7,6 +7,7 @@ const wordsIn = (node) => node?.textContent?.toLowerCase() ?? "";
 const gridRows = [...document.querySelectorAll("#grid tr[data-results]")].map((row) => ({
   row,
   id: row.getAttribute("data-requirement") ?? "",
+  title: row.getAttribute("data-title"),
   results: /** @type {string[]} */ (JSON.parse(row.getAttribute("data-results") ?? "[]")),
   text: wordsIn(row.querySelector("th > span")),
   words: [wordsIn(row.firstElementChild), ...[...row.querySelectorAll("td a")].map((mark) => mark.ariaLabel)].join(" "),
@@ -31,17 +32,29 @@ addEventListener("address", (event) => {
     const value = state.get(field.name) ?? "";
     if (field.value !== value) field.value = value;
   }
-  applyFilter(Object.fromEntries(fields.map(({ name, value }) => [name, value])));
+  const filter = Object.fromEntries(fields.map(({ name, value }) => [name, value]));
+  applyFilter(filter);
+  showIgnored([...state].filter(([name, value]) => name !== "case" && filter[name] !== value));
 });
 
+/** A list takes no value that it does not offer. @param {string[][]} ignored */
+function showIgnored(ignored) {
+  const notice = /** @type {HTMLElement} */ (document.getElementById("ignored"));
+  const named = ignored.map((pair) => pair.join("=")).join(" and ");
+  notice.hidden = ignored.length === 0;
+  notice.textContent =
+    named && `This report has no filter ${named}, so that was left out. The link may be for another run.`;
+}
+
 /** @param {Record<string, string>} filter */
-function applyFilter({ q = "", outcome, host, proves, limit }) {
+function applyFilter({ q = "", outcome, host, proves, title, mark, limit }) {
   const terms = q.toLowerCase().split(/\s+/);
   /** A requirement's id is matched whole, so that R-1 does not find R-10. @param {string} words @param {string[]} ids */
   const isFound = (words, ids) =>
     terms.every((term) =>
       requirementTexts.has(term) ? ids.some((id) => id.toLowerCase() === term) : words.includes(term),
     );
+  const titled = new Set(gridRows.find((row) => row.title === title)?.results);
   const chosen = new Set();
   let shown = 0;
   for (const one of cases) {
@@ -49,6 +62,8 @@ function applyFilter({ q = "", outcome, host, proves, limit }) {
       const isChosen =
         (!outcome || link.dataset.outcome === outcome) &&
         (!host || link.dataset.host === host) &&
+        (!title || titled.has(link.dataset.id ?? "")) &&
+        (!mark || link.dataset.mark === mark) &&
         (!limit || link.dataset.limits?.split(" ").includes(limit)) &&
         (!proves || one.proves.includes(proves));
       if (isChosen) chosen.add(link.dataset.id);
@@ -63,7 +78,9 @@ function applyFilter({ q = "", outcome, host, proves, limit }) {
   // These two limits are about requirements, and their results may prove other requirements as well.
   const remark = { "simulated-only": "only by simulation", unproven: "not run" }[limit ?? ""] ?? "";
   const rows = gridRows.filter(({ row, id, results, words }) => {
-    const isChosen = proves ? id === proves : !(outcome || host || limit) || results.some((one) => chosen.has(one));
+    const isChosen = proves
+      ? id === proves
+      : !(outcome || host || title || mark || limit) || results.some((one) => chosen.has(one));
     const hasRemark = wordsIn(row.querySelector("em")).includes(remark);
     return !row.toggleAttribute("hidden", !(isChosen && hasRemark && isFound(words, [id])));
   });

@@ -97,12 +97,13 @@ function timelineOf({ steps }, read) {
   const list = element("ol", { className: "timeline" }, ...items);
   const events = steps.filter(({ kind }) => kind === "host-event").length;
   const toggle = element("input", { type: "checkbox", onchange: () => list.classList.toggle("everything") });
-  const marked = list.querySelector(".marked");
-  const jump = element(
-    "button",
-    { type: "button", onclick: () => marked?.scrollIntoView({ block: "center" }) },
-    "Go to the failure",
-  );
+  const marked = /** @type {HTMLElement | null} */ (list.querySelector(".marked"));
+  const jump = element("button", { type: "button" }, "Go to the failure");
+  // What led to a failure stands above it. Below is what came later, or the run without the plugin.
+  jump.onclick = () => {
+    marked?.focus({ preventScroll: true });
+    marked?.scrollIntoView({ block: "end" });
+  };
   const tools = [
     ...(marked ? [jump] : []),
     ...(events > 0 ? [element("label", {}, toggle, ` Host events (${events})`)] : []),
@@ -118,7 +119,7 @@ function stepOf({ kind, time, title, marked, heading, code, details, image, scre
     element("span", { className: "kind" }, kind),
     element("span", {}, title, ...(code ? [element("code", {}, code)] : [])),
   ];
-  const item = element("li", { className: `is-${kind}${marked ? " marked" : ""}` });
+  const item = element("li", { className: `is-${kind}${marked ? " marked" : ""}`, ...(marked && { tabIndex: -1 }) });
   const open = details.some(({ patch }) => patch);
   const parts = () =>
     details.flatMap(({ name, value, patch, extra }) => {

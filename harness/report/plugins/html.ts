@@ -31,8 +31,9 @@ ${sections}
 
 function pluginRow(row: Row): Markup {
   const [name, ...rest] = wordsOf(row);
+  const given = row.kind === "plugin" && row.cells.find(({ evidence }) => evidence)?.evidence?.suite;
   const figures = rest.slice(row.cells.length).map((words) => html`<td>${words}</td>`);
-  return html`<tr><th scope="row">${name}</th>${row.cells.map(pluginCell)}${figures}</tr>\n`;
+  return html`<tr><th scope="row">${name}${given && !name?.startsWith(given) && html` <small>${given}</small>`}</th>${row.cells.map(pluginCell)}${figures}</tr>\n`;
 }
 
 function pluginCell({ state, text, evidence }: Cell): Markup {
