@@ -360,7 +360,7 @@ describe("a policy", () => {
     expect(JSON.parse(tight.stdout)).toMatchObject({
       verdict: "undecided",
       ledger: folder,
-      reasons: { length: 7 },
+      reasons: { length: 8 },
       results: { length: 4 },
     });
   });
