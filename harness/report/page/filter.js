@@ -31,6 +31,8 @@ addEventListener("address", (event) => {
   for (const field of fields) {
     const value = state.get(field.name) ?? "";
     if (field.value !== value) field.value = value;
+    // A list that lacks the value would show no label.
+    if (field.value !== value) field.value = "";
   }
   const filter = Object.fromEntries(fields.map(({ name, value }) => [name, value]));
   applyFilter(filter);
