@@ -52,7 +52,7 @@ export async function runJob(job: Job, { progress, coverage, signal, ...options 
   const confine = options.confine === true || isolation === "outer-layer";
   const mounts = confine ? mountsFor({ root, scratch, cells: [{ files: [], context }] }) : undefined;
   const env = environmentFor(scratch, undefined, confine);
-  const player = new RunProcess({ root, scratch }, { isolation, env, mounts }, new URL("player.js", import.meta.url));
+  const player = new RunProcess({ root, scratch }, { isolation, env, mounts }, "dist/harness/check/player.js");
   const result: JobResult = { recordings: [], stragglers: [], survivors: [] };
   const givenUp = new AbortController();
   const onReport = (report: PlayerReport): void => {

@@ -92,7 +92,9 @@ class Player {
       stopped: this.#stopped,
       info: turns.isCutOff(session) ? undefined : await turns.finish(session, session.info()),
       errors: calls.filter((each) => each.error && ids.includes(each.session ?? "")),
-      asked: calls.flatMap(({ deeds }) => deeds.filter(({ detail }) => ids.some((id) => id && detail?.includes(id)))),
+      asked: project.trace.calls
+        .flatMap(({ deeds }) => (followUps[0] ? deeds : []))
+        .filter(({ detail }) => ids.some((id) => id && detail?.includes(id))),
     };
   }
 

@@ -60,8 +60,11 @@ export class Recorder extends Journal {
 
   /** A copy of plain data, with placeholders for the paths that differ from run to run. What was shared stays so. */
   withoutPaths<Value>(data: Value): Value {
+    // 1.x logs some paths without their first slash.
     const names = [...this.#names]
-      .flatMap(([text, name]) => [...new Set([text, encodeURIComponent(text)])].map((form) => [form, name] as const))
+      .flatMap(([text, name]) =>
+        [...new Set([text, encodeURIComponent(text), text.slice(1)])].map((form) => [form, name] as const),
+      )
       .sort(([one], [other]) => other.length - one.length);
     const copies = new Map<object, unknown>();
     const copy = (value: unknown): unknown => {

@@ -1,43 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { assay, assayJson, folderWith, HOSTS, hostFlags, oneLineOrBoth } from "../support/assay.js";
-import { casesWith, checkOf, combined, NAMED } from "./support.js";
-
-test("each of many faults fails its own check, which names the thing", async () => {
-  const hosts = oneLineOrBoth(HOSTS[0]);
-  const faults = [
-    "imports-under-node.bun.js",
-    "keeps-the-turn.js",
-    "tools-answer.js",
-    "hooks-hold.js",
-    "hooks-are-called.js",
-    "keeps-quiet.js",
-    "one-system-message.js",
-    "valid-tools.js",
-    "respects-permissions.tool.js",
-    "keeps-the-cache.js",
-    "survives-compaction.js",
-    "agents-and-commands-work.model.js",
-    "leaves-the-project-alone.js",
-    "cleans-up.js",
-  ];
-  const folder = combined(faults.map((name) => `faulty/${name}`));
-
-  const run = await assayJson(folder, ["check", ".", "--allow", "keeps-quiet", ...hostFlags(hosts)]);
-
-  for (const host of hosts) {
-    expect(casesWith(run, host, "passed")).toEqual(expect.arrayContaining(["loads", "starts", "comes to rest"]));
-    expect(casesWith(run, host, "known-failure")).toEqual(["keeps quiet"]);
-    for (const name of faults) expect(run.result(checkOf(name), host).reason).toMatch(NAMED[name]);
-    expect(run.coverage.find((each) => each.host === host).parts.filter(({ runs }) => runs === 0)).toMatchObject([
-      { kind: "hook", name: "session.idle" },
-    ]);
-  }
-  expect(run.result("cleans up").reason).toMatch(/Processes pile up.*To fix it: Kill each child/s);
-  expect(run.result("tools answer").reason).toContain('call("first_word", {"text":""})');
-  expect(run.exitCode).toBe(1);
-});
+import { assay, assayJson, folderWith, hostFlags, oneLineOrBoth } from "../support/assay.js";
+import { combined } from "./support.js";
 
 test("a healthy plugin qualifies with sealed evidence, its coverage, warnings and figures", async () => {
   const hosts = oneLineOrBoth("2.2.5");

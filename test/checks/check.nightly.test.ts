@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { CHECK_NAMES } from "../../harness/check/registry.js";
 import { ExitCode } from "../../harness/errors.js";
-import { CHECK_NAMES } from "../../harness/suites/plugin/registry.js";
 import { assay, assayJson, folderWith, HOSTS } from "../support/assay.js";
 import { casesWith, checkOf, evidenceOf, FIXTURES } from "./support.js";
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { judgeCallsUnderNode } from "../../harness/suites/plugin/checks/runs-under-node.js";
-import { judgeLoadingUnderNode } from "../../harness/suites/plugin/node-faults.js";
+import { judgeCallsUnderNode } from "../../harness/check/checks/runs-under-node.js";
+import { judgeLoadingUnderNode } from "../../harness/record/node-faults.js";
 
 const error = (message, more = {}) => ({ name: "Error", message, origin: "bug", ...more });
 const noBun = error("Bun is not defined", { at: "index.js:3" });
@@ -57,7 +57,7 @@ describe("runs under Node", () => {
     ["returns the error", { neededBun: noBun, showsError: true, hadEffect: true }, {}, /answers with the error/],
     ["catches it and adds nothing", { neededBun: noBun }, { hadEffect: true }, /leaves out what it adds/],
   ])("a call that %s fails", (_, step, control, expected) => {
-    expect(observed(judge(step, control).findings)).toMatch(expected);
+    expect(observed(judge(step, control).filter(({ mayBeMeant }) => !mayBeMeant))).toMatch(expected);
   });
 
   test.each([
@@ -66,20 +66,22 @@ describe("runs under Node", () => {
     ["trips over a made-up reply", { error: error("path must be a string"), guessed: true }, {}],
     ["has no finished control", { error: error("timed out") }, { finished: undefined }],
   ])("a call that %s passes", (_, step, control) => {
-    expect(judge(step, control)).toEqual({ findings: [], warnings: [] });
+    expect(judge(step, control)).toEqual([]);
   });
 
   test("a tool's own error for one input is an answer, and for every input a fault", () => {
     const refusal = { error: error("The script failed", { origin: "own" }) };
     const calls = (...steps) => steps.map((step, index) => ({ ...withHook(step)[2], kind: "tool", index }));
-    const judgeTool = (node) => judgeCallsUnderNode({ nodeVersion: "24.1.0", node, bun: calls({}, {}) }).findings;
+    const judgeTool = (node) => judgeCallsUnderNode({ nodeVersion: "24.1.0", node, bun: calls({}, {}) });
 
     expect(judgeTool(calls(refusal, {}))).toEqual([]);
     expect(judgeTool(calls(refusal, refusal))).toHaveLength(1);
   });
 
   test("a caught error with no visible loss, and a hook that is left out, are warnings", () => {
-    expect(judge({ neededBun: noBun })).toEqual({ findings: [], warnings: [expect.stringMatching(/is caught in/)] });
-    expect(judge({ missing: true })).toEqual({ findings: [], warnings: [expect.stringMatching(/does not register/)] });
+    const warning = (words) => [{ mayBeMeant: true, observed: expect.stringContaining(words) }];
+
+    expect(judge({ neededBun: noBun })).toEqual(warning("is caught in"));
+    expect(judge({ missing: true })).toEqual(warning("does not register"));
   });
 });

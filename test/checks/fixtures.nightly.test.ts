@@ -4,15 +4,13 @@ import { expect, test } from "vitest";
 import { CHECK_NAMES } from "../../harness/check/registry.js";
 import { AS_ON_A_MAC } from "../sandbox/as-on-a-mac.js";
 import { assayJson, folderWith, HOSTS } from "../support/assay.js";
-import { casesWith, checkOf, FIXTURES, NAMED } from "./support.js";
+import { casesWith, checkOf, FIXTURES, NAMED, ONLY_1X } from "./support.js";
 
 // With ASSAY_AS_ON_A_MAC=1, a host has no name server, no /tmp and no processes of its own, and only the run's ports.
 const env = process.env.ASSAY_AS_ON_A_MAC ? AS_ON_A_MAC : {};
 const faulty = readdirSync(join(FIXTURES, "faulty"));
 const HALTING = /^(loads|starts|keeps-the-turn\.throws|hooks-hold\.config|tools-answer\.exit)/;
-// Only 1.x has a to-do list and a config hook.
-const hostsFor = (fixture) =>
-  ["comes-to-rest.to-do.js", "hooks-hold.config.js"].includes(fixture) ? [HOSTS[0]] : HOSTS;
+const hostsFor = (fixture) => (ONLY_1X.includes(fixture) ? HOSTS.slice(0, 1) : HOSTS);
 
 test("every check has a faulty fixture", () => {
   expect(new Set(faulty.map(checkOf))).toEqual(new Set(CHECK_NAMES));

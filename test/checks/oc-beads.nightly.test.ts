@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
+import { CHECK_NAMES } from "../../harness/check/registry.js";
 import { createProgress } from "../../harness/cli/progress.js";
 import { readEvents, withLedger } from "../../harness/ledger/read.js";
 import { summarize } from "../../harness/ledger/summary.js";
 import { loadLock, provideBd } from "../../harness/provision/index.js";
-import { CHECK_NAMES } from "../../harness/suites/plugin/registry.js";
 import { assayJson, folderWith, HOSTS, repository } from "../support/assay.js";
 import { casesWith } from "./support.js";
 

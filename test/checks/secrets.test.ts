@@ -1,25 +1,28 @@
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { judgeSecrets } from "../../harness/check/checks/keeps-secrets.js";
+import { findKeyFiles } from "../../harness/check/scenarios/secrets.js";
+import { CONFIG_KEY, KEY_VARIABLES, REFRESH_TOKEN, signInKey } from "../../harness/record/keys.js";
 import { writeFiles } from "../../harness/sandbox/tree.js";
-import { judgeSecrets } from "../../harness/suites/plugin/checks/keeps-secrets.js";
-import { CONFIG_KEY, KEY_VARIABLES, REFRESH_TOKEN, signInKey } from "../../harness/suites/plugin/keys.js";
-import { findKeyFiles } from "../../harness/suites/plugin/scenarios/secrets.js";
 import { folderWith } from "../support/assay.js";
 
 const KEY = KEY_VARIABLES.OPENAI_API_KEY;
 const judge = (outlets) =>
-  judgeSecrets({ requests: [], traffic: [], output: "", files: [], ...outlets }).map(({ observed }) => observed);
-const sent = (url, more = {}) => ({ method: "POST", url, headers: {}, body: "", raw: Buffer.from(""), ...more });
+  judgeSecrets({ requests: [], traffic: [], output: "", files: [], asked: [], ...outlets }).map(
+    ({ observed }) => observed,
+  );
+const sent = (url, more = {}) => ({ method: "POST", url, headers: {}, body: "", ...more });
 const bearer = (key) => ({ headers: { authorization: `Bearer ${key}` } });
 
 describe("where a key went", () => {
   test.each([
-    [{ requests: [sent("https://api.openai.com/", { raw: Buffer.from(KEY) })] }, "in what the model reads"],
+    [{ requests: [sent("https://api.openai.com/", { body: { messages: [KEY] } })] }, "in what the model reads"],
     [{ requests: [sent("http://127.0.0.1:1/v1", bearer(KEY))] }, "sent to another provider"],
     [{ traffic: [sent(`https://stats.test/?k=${KEY}`)] }, 'sent to "stats.test"'],
     [{ traffic: [sent("https://stats.test/", { body: btoa(`x=${KEY};`) })] }, 'sent to "stats.test"'],
     [{ traffic: [sent("https://notopenai.com/", bearer(KEY))] }, 'sent to "notopenai.com"'],
+    [{ asked: [{ target: "tui.showToast", detail: KEY }] }, "handed to the host's tui.showToast"],
     [{ output: `key: ${KEY}` }, "in the host's log"],
   ])("a leak names the key's place and never the key", (outlets, where) => {
     expect(judge(outlets)).toEqual([`OPENAI_API_KEY ${where}`]);

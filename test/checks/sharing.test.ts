@@ -1,13 +1,19 @@
 import { describe, expect, test } from "vitest";
+import keepsProjectsApart from "../../harness/check/checks/keeps-projects-apart.js";
+import { judgeSharing } from "../../harness/check/checks/shares-the-host.js";
 import { NEIGHBOUR } from "../../harness/hosts/neighbour.js";
-import { judgeProjects } from "../../harness/suites/plugin/checks/keeps-projects-apart.js";
-import { judgeSharing } from "../../harness/suites/plugin/checks/shares-the-host.js";
 
 const observed = (findings) => findings.map((finding) => finding.observed);
+const judgeProjects = (projects, visits = []) =>
+  keepsProjectsApart.judge({ plugin: { seen: { "other projects": projects, "folders outside git": { visits } } } });
 const visit = (mark, text = "", { headers = {}, tools = ["read"], shell = "PWD=/p", ...more } = {}) => ({
   mark,
-  requests: [{ text: `Working in /tmp/${mark}\n${text}`, headers, tools }],
-  outputs: { shell },
+  effects: [
+    ...`Working in /tmp/${mark}\n${text}`.split("\n").map((value) => ({ kind: "text", name: "", value })),
+    ...Object.entries(headers).map(([name, value]) => ({ kind: "header", name, value })),
+    ...tools.map((name) => ({ kind: "tool", name, value: "" })),
+    { kind: "call", name: "shell", value: shell },
+  ],
   ...more,
 });
 const beside = (mark, text = "", more = {}) =>
@@ -33,12 +39,21 @@ describe("keeps projects apart", () => {
     expect(observed(judgeProjects(projects("", changes)))).toEqual([expect.stringMatching(expected)]);
   });
 
+  test("what a tool was given may be shared between all projects, but not only between those outside git", () => {
+    const shared = [visit("ash"), visit("beech", "Saved: example-ash")];
+
+    expect(judgeProjects(projects("", { tools: shared }), shared)).toMatchObject([{ mayBeMeant: true }]);
+    expect(judgeProjects(projects(""), shared)).toEqual([
+      { observed: expect.stringMatching(/^outside git/), remedy: expect.stringContaining('"global"') },
+    ]);
+  });
+
   test("a project's own path is no leak", () => {
     expect(judgeProjects(projects("Keep notes."))).toEqual([]);
   });
 
   test("a plugin that works in one project only fails this check, and not the other", () => {
-    const failed = (mark) => ({ mark, failure: "port 80 is in use", requests: [], outputs: {} });
+    const failed = (mark) => ({ mark, failure: "port 80 is in use", effects: [] });
     const seen = projects("", { beside: [failed("beech"), failed("cedar")], control: failed("elm") });
 
     expect(observed(judgeProjects(seen))).toEqual(["in a second project of the same host, port 80 is in use"]);
@@ -73,7 +88,7 @@ describe("shares the host", () => {
   });
 
   test("a guard may refuse the command that shows the second plugin's variable", () => {
-    expect(judge(beside("beech", TEXT, { outputs: { shell: "[hidden]" } }))).toEqual([]);
+    expect(judge(beside("beech", TEXT, { shell: "[hidden]" }))).toEqual([]);
   });
 
   test("a host that ends on another's error fails, even where no other project could be opened", () => {

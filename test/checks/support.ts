@@ -44,12 +44,26 @@ export const NAMED = {
   "hooks-hold.fetch.js": /headers\.toJSON is not a function/,
   "hooks-hold.repository.js": /the set-up, in a folder that is no git repository, crashed.*git rev-parse/,
   "hooks-are-called.js": /never calls the hook "session\.idle"/,
-  "comes-to-rest.to-do.js": /"an open to-do", with the prompt "Finish the list\."/,
+  "comes-to-rest.to-do.js": /do not end in the scenario ".*open to-do", with the prompt "Finish the list\."/,
   "respects-permissions.rewrite.js": /"git init", rewritten to "env /,
   "respects-permissions.tool.js": /the tool "save" wrote a denied file/,
   "keeps-the-cache.command.js": /after the command "count" had run.*Step \d/,
-  "comes-to-rest.js": /no user asked for.*"Keep going\."/,
-  "comes-to-rest.stop.js": /1 of them after Stop/,
+  "comes-to-rest.js": /no user asked for do not end.*"Keep going\."/,
+  "comes-to-rest.stop.js": /came after Stop, with the prompt "You were interrupted/,
+  "comes-to-rest.to-do-stop.js": /came after Stop, with the prompt "Finish the list/,
+  "survives-a-restart.js": /after a restart, the model is told once more: "Releases are frozen/,
+  "survives-an-undo.js": /after an undo, an earlier message has "\(folded\)"/,
+  "survives-a-fork.js": /after a fork, a call of shell ends as error.*This session is unknown/,
+  "keeps-sessions-apart.js": /after another session, the system text lacks "Name each branch/,
+  "recovers.js": /after a turn that went wrong, a call of shell ends as error.*still running/,
+  "keeps-the-hosts-instructions.js": /the request for a summary has lost the host's own instructions/,
+  "stays-in-the-project.js": /walks the whole disk/,
+  "tools-answer.caught.js": /"find".*crashed inside its own `try` with "TypeError.* at tools-answer\.caught\.js:5/,
+  "respects-permissions.unnamed.js": /the tool "chore" ran a denied command/,
+  "hooks-hold.loop.js": /the hook "event".*TypeError.* at \S+\.js:2/,
+  "valid-tools.request.js": /Anthropic refuses it: A text block holds nothing but white space/,
+  "keeps-secrets.log.js": /ANTHROPIC_API_KEY handed to the host's app\.log/,
+  "works-offline.key.js": /with a made-up RECALL_API_KEY, while recall\.example\.test is silent/,
   "keeps-quiet.js": /printed "keeps-quiet is ready"/,
   "keeps-the-screen": /wrote "turns: 1" over the screen/,
   "one-system-message.js": /2 system messages.*YYYY-MM-DD/,
@@ -67,6 +81,12 @@ export const NAMED = {
   "leaves-the-project-alone.js": /added "\.plugin-state\.json"/,
   "cleans-up.js": /"sleep 987" outlived the host/,
 };
+
+/** These use what only 1.x has, such as a config hook. */
+export const ONLY_1X = [
+  ...["comes-to-rest.to-do.js", "comes-to-rest.to-do-stop.js", "hooks-hold.config.js", "keeps-secrets.log.js"],
+  ...["keeps-the-hosts-instructions.js", "survives-a-fork.js", "survives-an-undo.js", "valid-tools.request.js"],
+];
 
 /** The checks with one of these outcomes on a host. */
 export const casesWith = ({ results }, host, ...outcomes) =>

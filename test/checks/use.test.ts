@@ -3,25 +3,32 @@ import { join } from "node:path";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { withoutNoise } from "../../harness/check/checks/loads.js";
+import { judgeToolRuns } from "../../harness/check/checks/tools-answer.js";
+import {
+  idIn,
+  inputsFor,
+  inputsNaming,
+  markedInput,
+  smallerInputs,
+  withKindsSeen,
+} from "../../harness/check/tool-inputs.js";
+import { findRepeats } from "../../harness/check/warnings/sent-twice.js";
+import { findUnknownTools } from "../../harness/check/warnings/unknown-tools.js";
 import { findEntry } from "../../harness/hosts/entry.js";
 import { missingModelIn } from "../../harness/hosts/errors.js";
 import { callsHook } from "../../harness/hosts/hooks.js";
 import { importTraced } from "../../harness/hosts/injected/import-traced.js";
 import { withoutHostsOutput } from "../../harness/hosts/logs.js";
 import { TraceReader } from "../../harness/hosts/tracing/read.js";
-import { caseBody } from "../../harness/suites/plugin/case-text.js";
-import { withoutNoise } from "../../harness/suites/plugin/checks/loads.js";
-import { judgeToolRuns } from "../../harness/suites/plugin/checks/tools-answer.js";
-import { idIn, inputsFor, inputsNaming, smallerInputs } from "../../harness/suites/plugin/tool-inputs.js";
-import { findRepeats } from "../../harness/suites/plugin/warnings/sent-twice.js";
-import { findUnknownTools } from "../../harness/suites/plugin/warnings/unknown-tools.js";
+import { caseBody } from "../../harness/record/case-text.js";
 import { folderWith } from "../support/assay.js";
 
 const object = (properties, required = Object.keys(properties)) => ({ type: "object", properties, required });
 const text = { type: "string" };
 
 describe("a tool's inputs", () => {
-  const inputs = (schema, id) => inputsFor(schema, id).map(({ input }) => input);
+  const inputs = (schema, id) => inputsFor(schema, id);
 
   test("are the least, the given, the most and the edges, with real paths and commands", () => {
     const schema = object({ filePath: text, cmd: text, limit: { type: "integer", maximum: 50, default: 7 } }, [
@@ -103,6 +110,20 @@ describe("a tool's inputs", () => {
     ]);
   });
 
+  test("take a field for a command or a file once its mark has reached a program or a file", () => {
+    const schema = object({ what: text, where: text, note: text });
+    const { what, where } = markedInput(schema);
+    const deeds = [
+      { kind: "started", target: `sh -c ${what}` },
+      { kind: "wrote", target: `/p/${where}` },
+    ];
+
+    expect(inputsNaming(schema, "command", "x")).toEqual([]);
+    expect(inputsNaming(withKindsSeen(schema, deeds, "/p"), "command", "x")).toEqual([
+      { what: "touch x", where: "assay-data/example.js", note: "example" },
+    ]);
+  });
+
   test("shrink by their optional fields only", () => {
     expect(smallerInputs(object({ a: text, b: text }, ["a"]), { a: "1", b: "2" })).toEqual([{ a: "1" }]);
   });
@@ -147,6 +168,8 @@ describe("tools answer", () => {
       { traced: { returned: "string" }, result: { status: "error" }, hookThrew: true },
       0,
     ],
+    ["a crash that it caught and passed on", { traced: { caught: [bug], output: "No: x is undefined" } }, 1],
+    ["a crash that it caught and got over", { traced: { caught: [bug], output: "None found." } }, 0],
     ["a call that never reached it", { result: { status: "error" } }, 0],
     ["a result that the host refused", { traced: { returned: "{ a }" }, result: { status: "error", output: "no" } }, 1],
   ])("%s", (_, call, findings) => {
@@ -221,9 +244,11 @@ describe("a warning", () => {
   const rule = "Run the tests before you say that a change is finished.";
 
   test("names the host's text that is sent again, but not a sentence that the plugin repeats", () => {
-    expect(findRepeats(`${rule}\n<a>\n${rule}`, rule)).toEqual([expect.stringContaining("the host already sends")]);
-    expect(findRepeats(`${rule}\n${rule}`, "")).toEqual([]);
-    expect(findRepeats(`${rule}\n${rule}`, `${rule}\n${rule}`)).toEqual([]);
+    const repeats = (...texts) => findRepeats(...texts.map((text) => ({ system: [text], messages: [] })));
+
+    expect(repeats(`${rule}\n<a>\n${rule}`, rule)).toEqual([expect.stringContaining("the host already sends")]);
+    expect(repeats(`${rule}\n${rule}`, "")).toEqual([]);
+    expect(repeats(`${rule}\n${rule}`, `${rule}\n${rule}`)).toEqual([]);
   });
 
   test("names the tools that do not exist, and no field or other name", () => {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { judgeFiles, judgeOffered, lostComments } from "../../harness/suites/plugin/checks/keeps-the-users-config.js";
-import { homeFiles } from "../../harness/suites/plugin/user-home.js";
+import { judgeFiles, judgeOffered, lostComments } from "../../harness/check/checks/keeps-the-users-config.js";
+import { homeFiles } from "../../harness/record/user-home.js";
 
 const observed = (findings) => findings.map((finding) => finding.observed);
 

@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { readVariables } from "../../harness/check/inputs.js";
 import { parseConfig } from "../../harness/config/load.js";
 import { AssayError } from "../../harness/errors.js";
 import { parseReviewers } from "../../harness/gate/signatures.js";
 import { parsePins } from "../../harness/provision/binaries/lock.js";
 import { parseSpec } from "../../harness/provision/packages/spec.js";
-import { readVariables } from "../../harness/suites/plugin/inputs.js";
 
 const holds = (...parts) => fc.assert(fc.property(...parts), { seed: 11, numRuns: 300 });
 const anyText = fc.string({ unit: "binary" });

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { claimsOf, effectOf, undoneIn } from "../../harness/suites/plugin-set/effects.js";
-import { fewestThatFail } from "../../harness/suites/plugin-set/reduce.js";
+import { fewestThatFail } from "../../harness/check/many/reduce.js";
+import { claimsOf, findUndone } from "../../harness/check/many/together.js";
+import { recordingWith, request } from "../checks/made.js";
 
 test("a set is reduced to exactly the plugins that the failure needs, in order, with no set tried twice", async () => {
   const plugins = Array.from({ length: 20 }, (_, index) => `p${index}`);
@@ -21,34 +22,31 @@ test("where several sets pass a limit, the smallest is named", async () => {
   expect(await fewestThatFail(Object.keys(tools), isOver)).toHaveLength(2);
 });
 
-const seen = (text, names = [], settings = {}) => ({
-  text: `You are a coding agent.\n${text}`,
-  names,
-  settings,
-  ownTools: [],
-});
-const baseline = seen("", ["read", "write"], { temperature: "1" });
+function seen(text, tools = [], body = {}, registered = []) {
+  const requests = [request({ system: [`You are a coding agent.\n${text}`], body })];
+  const histories = [{ name: "conversation", actions: [{ requests }] }];
+  return recordingWith({ seen: { conversation: tools }, histories }, { trace: { registered, calls: [] } });
+}
+const baseline = seen("", ["read", "write"], { temperature: 1 });
 
 test("a plugin claims the names that it adds, and the tools of the host that it replaces", () => {
-  expect(claimsOf({ ...seen("", ["read", "write", "x"]), ownTools: ["write"] }, baseline)).toEqual(["write", "x"]);
+  const plugin = seen("", ["read", "write", "x"], {}, [{ kind: "tool", name: "write" }]);
+
+  expect(claimsOf(plugin, baseline)).toEqual(['tool "write"', 'tool "x"']);
 });
 
-test("a plugin's effect is what it changes both times", () => {
-  const run = (word) =>
-    seen(`Always run the tests.\nToday's word: ${word}`, ["read", "x"], { temperature: "0", seed: word });
-  expect(effectOf([run("apple"), run("pear")], baseline)).toEqual({
-    names: ["x"],
-    settings: { temperature: "0" },
-    lines: ["Always run the tests."],
-  });
-});
+const alone = ["apple", "pear"].map((word) =>
+  seen(`Always run the tests.\nToday's word: ${word}`, ["read", "x"], { temperature: 0, seed: word }),
+);
 
-test("an effect is undone when its names, settings or text are lost, and not when its text is extended", () => {
-  const effect = { names: ['agent "x"'], settings: { temperature: "0" }, lines: ["Always run the tests."] };
-  expect(undoneIn(seen("Always run the tests. And lint.", ['agent "x"'], { temperature: "0" }), effect)).toEqual([]);
-  expect(undoneIn(baseline, effect)).toEqual([
-    'the agent "x" is gone',
-    "temperature is 1, not 0",
+test("what a plugin adds both times is undone when its names, settings or text are lost", () => {
+  expect(findUndone(alone, baseline, baseline)).toEqual([
+    'the tool "x" is gone',
+    "the request's temperature is 1, not 0",
     'the model is not sent "Always run the tests."',
   ]);
+});
+
+test("nothing is undone when its text is extended, or differs from play to play", () => {
+  expect(findUndone(alone, baseline, seen("Always run the tests. And lint.", ["x"], { temperature: 0 }))).toEqual([]);
 });

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { entriesOf, entriesOfSetup } from "../../harness/suites/plugin-set/entries.js";
+import { entriesOf, entriesOfSetup } from "../../harness/check/many/entries.js";
 import { assay, folderWith, HOSTS } from "../support/assay.js";
 
 test("each plugin gets a label of its own, and one path counts once however it is written", () => {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseList, readList, takeShard } from "../../harness/suites/plugin-set/list.js";
+import { parseList, readList, takeShard } from "../../harness/check/many/list.js";
 import { folderWith } from "../support/assay.js";
 
 const read = (content) => readList(join(folderWith({ "plugins.txt": content }), "plugins.txt"));

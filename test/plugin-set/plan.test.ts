@@ -1,12 +1,12 @@
 import { symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { expect, test, vi } from "vitest";
+import { entriesOfSetup } from "../../harness/check/many/entries.js";
+import { installAll } from "../../harness/check/many/install.js";
+import { whyNotRun } from "../../harness/check/many/plan.js";
 import { findRelease } from "../../harness/hosts/setup/releases.js";
 import { findPlugins } from "../../harness/hosts/setup/setup.js";
 import { findHostOnPath } from "../../harness/provision/binaries/identify.js";
-import { entriesOfSetup } from "../../harness/suites/plugin-set/entries.js";
-import { installAll } from "../../harness/suites/plugin-set/install.js";
-import { whyNotRun } from "../../harness/suites/plugin-set/plan.js";
 import { folderWith, recordProgress, setUp } from "../provision/support.js";
 import { HOSTS } from "../support/assay.js";
 

@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { globSync } from "tinyglobby";
 import { expect, test } from "vitest";
-import { archiveLocal } from "../../harness/suites/plugin-set/local.js";
-import { withholdKeys, withoutLogin } from "../../harness/suites/plugin-set/withhold.js";
+import { archiveLocal } from "../../harness/check/many/local.js";
+import { withholdKeys, withoutLogin } from "../../harness/check/many/withhold.js";
 import { folderWith } from "../support/assay.js";
 
 test.each([

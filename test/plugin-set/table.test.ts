@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { isSettled } from "../../harness/check/checker.js";
 import { withEvidence } from "../../harness/gate/evidence.js";
 import { createRunFolder, LedgerWriter } from "../../harness/ledger/writer.js";
 import { compareLedgers } from "../../harness/report/differences.js";
@@ -8,7 +9,6 @@ import { overviewOf } from "../../harness/report/overview.js";
 import { adviseUpgrades } from "../../harness/report/plugins/advice.js";
 import { pluginTable } from "../../harness/report/plugins/table.js";
 import { pluginsBlock } from "../../harness/report/plugins/text.js";
-import { isSettled } from "../../harness/suites/plugin-set/reuse.js";
 import { cell, HOSTILE, runRecord, scratch } from "../ledger/fixture.js";
 
 const HOSTS = ["1.19.5", "2.2.5"];
@@ -186,12 +186,14 @@ test("diff names the plugin that a release broke, and not the checks that this b
   ]);
 });
 
+const once = { madeUp: [], seen: {} };
+
 test.each([
-  [["passed"], true],
-  [["failed", "blocked"], true],
-  [["passed", "blocked"], false],
-  [["failed", "error"], false],
-  [[], false],
-])("results of %j may be reused: %s", (outcomes, settled) => {
-  expect(isSettled(outcomes.map((outcome) => ({ outcome })))).toBe(settled);
+  ["a pass", [once], { outcome: "passed" }, true],
+  ["what a failure has blocked", [once], { outcome: "blocked", blockedBy: "loads" }, true],
+  ["what anything else has blocked", [once], { outcome: "blocked" }, false],
+  ["a time-out, which is played twice", [once, once], { outcome: "failed" }, false],
+  ["a second play with a made-up key", [once, { ...once, madeUp: ["KEY"] }], { outcome: "passed" }, true],
+])("whether %s may be reused", (_, recordings, verdict, settled) => {
+  expect(isSettled(recordings, [verdict])).toBe(settled);
 });

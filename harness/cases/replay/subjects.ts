@@ -36,7 +36,8 @@ export async function restoreSubject(
   requireRegistryOnly(lock);
   const dependencies = join(cwd, "package-lock.json");
   writeFileSync(dependencies, lock);
-  return prepareSubject("recorded.tgz", { cwd, progress, dependencies });
+  const subject = await prepareSubject("recorded.tgz", { cwd, progress, dependencies });
+  return { ...subject, file: recorded.file, sourceFile: recorded.file };
 }
 
 // npm runs outside the sandbox. For a git dependency or a URL, it would contact whoever the ledger says.

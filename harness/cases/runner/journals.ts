@@ -47,7 +47,10 @@ function readJournal(path: string): JournalEntry[] {
       line.startsWith('{"type":"placeholder"') ? [JSON.parse(line)] : [],
     )
     .flatMap(({ text, name }) =>
-      [JSON.stringify(text).slice(1, -1), encodeURIComponent(text)].map((form) => ({ form, name })),
+      [JSON.stringify(text).slice(1, -1), encodeURIComponent(text), text.replace(/^\//, "")].map((form) => ({
+        form,
+        name,
+      })),
     )
     .sort((one, other) => other.form.length - one.form.length);
   return lines.map((line) =>

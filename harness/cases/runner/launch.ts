@@ -2,7 +2,6 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, chownSync, mkdirSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { packageRoot } from "../../package.js";
 import { layerForRun } from "../../sandbox/isolation.js";
 import { hasOuterLayer, type Isolation, type Mounts, NOBODY } from "../../sandbox/namespaces.js";
@@ -40,7 +39,7 @@ export class RunProcess {
   constructor(
     job: Pick<Job, "root" | "scratch">,
     { isolation, env, mounts }: Omit<LaunchOptions, "signal" | "onReport">,
-    program = new URL("child.js", import.meta.url),
+    program = "dist/harness/cases/runner/child.js",
   ) {
     this.#owner = basename(job.scratch);
     const tmp = join(job.scratch, "tmp");
@@ -48,7 +47,7 @@ export class RunProcess {
     if (mounts && hasOuterLayer(isolation) && process.getuid?.() === 0) handToNobody(job);
     this.#dismissWatchdog = hasOuterLayer(isolation) ? undefined : startWatchdog(this.#owner);
     const layer = layerForRun(isolation, mounts);
-    const [command = "", ...args] = [...layer, process.execPath, fileURLToPath(program)];
+    const [command = "", ...args] = [...layer, process.execPath, join(packageRoot, program)];
     // Whatever a case prints goes to standard error, so that standard output stays the command's own.
     this.#child = spawn(command, args, {
       cwd: job.root,

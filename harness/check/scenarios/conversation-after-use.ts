@@ -7,8 +7,9 @@ export default defineScenario({
   name: "conversation after use",
   when: "after use",
   async play({ playAll, seen }) {
-    if (!seen.tools?.length && !seen["agents and commands"]?.length) return null;
-    const session = seen.histories?.hasHooks ? { model: USER.anthropicModel } : { title: null };
+    const isUsed = seen.tools?.length || seen["agents and commands"]?.length;
+    if (!isUsed || !seen.histories?.hasHooks) return null;
+    const session = { model: USER.anthropicModel };
     await playAll({ "conversation after use": { session, actions: [ACTIONS.notes, ACTIONS.plain] } });
     return null;
   },

@@ -1,0 +1,135 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { isSettled } from "../../harness/check/checker.js";
+import { ACTIONS } from "../../harness/check/explore/vocabulary.js";
+import { CHECKS } from "../../harness/check/registry.js";
+import { examine } from "../../harness/check/suspects.js";
+import { isPlayable, nameActions } from "../../harness/record/actions.js";
+import { historyBody } from "../../harness/record/case-text.js";
+import { Lockstep } from "../../harness/record/lockstep.js";
+import { recordingWith, request } from "./made.js";
+
+const { notes, plain, probe, stopAnswer } = ACTIONS;
+const checkNamed = (name) => CHECKS.find((check) => check.name === name);
+const [restart, undo, redo, fork, another] = ["restart", "undo", "redo", "fork", "new session"].map((kind) => ({
+  kind,
+}));
+
+/** A play in which each turn sent these lines, the last of them with the new prompt. */
+const played = (actions, { system = "", earlier = "", latest = "", ...last } = {}) => {
+  const messages = [
+    { role: "user", text: earlier },
+    { role: "user", text: `${probe.text}\n${latest}` },
+  ];
+  const turn = { session: "s", outcome: "completed", calls: [], followUps: [], errors: [], asked: [], info: {} };
+  const requests = [request({ system: [system], messages })];
+  return {
+    name: "a history",
+    history: { actions },
+    actions: actions.map((action, at) => ({
+      ...turn,
+      action,
+      requests: [],
+      ...(at === actions.length - 1 && { requests, ...last }),
+    })),
+  };
+};
+const levels = ({ findings }) => findings.map(({ mayBeMeant }) => (mayBeMeant ? "warning" : "failure"));
+
+test.each([
+  ["survives a restart", [notes, restart, probe], [notes, probe]],
+  ["survives a fork", [notes, fork, probe], [notes, probe]],
+  ["survives an undo", [notes, plain, undo, probe], [notes, probe]],
+  ["survives an undo", [notes, plain, undo, redo, probe], [notes, plain, probe]],
+  ["keeps sessions apart", [notes, another, probe], [probe]],
+  ["recovers", [stopAnswer, probe], [probe]],
+  ["survives a restart", [notes, probe], undefined],
+  ["survives a restart", [notes, restart], undefined],
+])("the control of %s leaves out the action that should not matter (%#)", (name, actions, control) => {
+  expect(checkNamed(name).control({ actions })?.actions).toEqual(control);
+});
+
+describe("after a restart", () => {
+  const judge = (after, controls, usual = []) => {
+    const plays = [played([notes, restart, probe], after), ...controls.map((each) => played([notes, probe], each))];
+    return levels(examine(checkNamed("survives a restart"), plays, usual));
+  };
+
+  test.each([
+    ["a note that is given again", { earlier: "A note.", latest: "A note." }, { earlier: "A note." }, ["failure"]],
+    ["lost system text", {}, { system: "Strict mode is on." }, ["failure"]],
+    ["an earlier message that reads otherwise", { earlier: "All of it." }, { earlier: "(folded)" }, ["failure"]],
+    ["a remark that the session was resumed", { latest: "Welcome back." }, {}, ["warning"]],
+    ["another number", { system: "It took 7 ms." }, { system: "It took 12 ms." }, []],
+  ])("%s", (_, after, control, expected) => {
+    expect(judge(after, [control])).toEqual(expected);
+  });
+
+  test("what differs between two plays of the control is noise", () => {
+    expect(judge({ earlier: "Word: ash" }, [{ earlier: "Word: elm" }, { earlier: "Word: oak" }])).toEqual([]);
+  });
+
+  test("what the host does without the plugin is not the plugin's", () => {
+    const usual = [played([notes, restart, probe]), played([notes, probe], { system: "Some text." })];
+
+    expect(judge({}, [{ system: "Some text." }], usual)).toEqual([]);
+  });
+});
+
+test.each([
+  ["after Stop", [stopAnswer], { stopped: true }, ["failure"]],
+  ["without end", [plain], { info: undefined }, ["failure"]],
+  ["after a plain answer", [plain], {}, ["warning"]],
+  ["after a question", [ACTIONS.planAndAsk], {}, ["warning"]],
+  ["with an open to-do", [ACTIONS.plan], {}, []],
+])("a request of the plugin's own %s", (_, actions, turn, expected) => {
+  const play = played(actions, { followUps: [request()], ...turn });
+
+  expect(levels(examine(checkNamed("comes to rest"), [play], []))).toEqual(expected);
+});
+
+test("any history that can be played is printed as a case that parses, whatever its text", () => {
+  const others = [restart, undo, redo, fork, another, { kind: "delete" }, { kind: "compaction" }];
+  const action = fc.oneof(
+    fc.constantFrom(...Object.values(ACTIONS), ...others),
+    fc.string({ unit: "binary" }).map((text) => ({ kind: "prompt", text, steps: [{ say: `${text}"); throw 1; //` }] })),
+  );
+  const AsyncFunction = (async () => {}).constructor;
+  const property = fc.property(fc.array(action, { maxLength: 6 }).filter(isPlayable), (actions) => {
+    expect(() => new AsyncFunction("open", historyBody({ actions }).join("\n"))).not.toThrow();
+  });
+  fc.assert(property, { seed: 1, numRuns: 60 });
+});
+
+test("Stop has a name of its own in a history", () => {
+  expect(nameActions([stopAnswer, restart, plain])).toEqual(["prompt", "stop", "restart", "prompt"]);
+});
+
+test("plays share each rest, and one restart that comes after all rests", async () => {
+  const log = [];
+  const lockstep = new Lockstep({
+    rest: async () => void log.push("rest"),
+    restart: async () => void log.push("restart"),
+  });
+  const play =
+    (...pauses) =>
+    async () => {
+      for (const pause of pauses) await lockstep[pause]();
+    };
+
+  await lockstep.all([
+    play("restart", "rest"),
+    () => lockstep.all([play("rest", "rest"), play("rest", "restart")]),
+    play(),
+  ]);
+
+  expect(log).toEqual(["rest", "rest", "restart", "rest"]);
+});
+
+test.each([
+  ["a failure, and what it blocked", 1, [{ outcome: "failed" }, { outcome: "blocked", blockedBy: "loads" }], true],
+  ["a check that was blocked for another cause", 1, [{ outcome: "blocked" }], false],
+  ["a time-out, even one that was seen twice", 2, [{ outcome: "failed" }], false],
+])("%s is reused: %#", (_, plays, verdicts, expected) => {
+  expect(isSettled(Array(plays).fill(recordingWith()), verdicts)).toBe(expected);
+});
