@@ -10,14 +10,16 @@ import type { Finding } from "../ledger/values.js";
 import { prepareSubject, resolveHostSpecs, type Subject, SubjectError } from "../provision/index.js";
 import { confinesPlugins, unconfinedError } from "../sandbox/isolation.js";
 import { withScratchFolder } from "../scratch.js";
+import { prepareAgainst } from "./against.js";
 import type { Checked } from "./checker.js";
+import { probesOfSource } from "./explore/probe-words.js";
 import { readVariables, stagePrograms, stageProject } from "./inputs.js";
 import type { Verdict } from "./judge.js";
 import { withoutLogin } from "./many/withhold.js";
 import { requireEntry } from "./package.js";
 import type { Params } from "./params.js";
 import { CHECKS, checkNamed } from "./registry.js";
-import { CHECKS_FILE, runChecks, withCheckRun } from "./run.js";
+import { CHECKS_FILE, type CheckRunRequest, runChecks, withCheckRun } from "./run.js";
 
 export interface CheckRequest extends Pick<RunRequest, "progress" | "onResult" | "verbose" | "coverage" | "workers"> {
   /** A folder, a single file, a `.tgz` or an npm spec, or one of those already prepared by `preparePlugin`. */
@@ -31,6 +33,8 @@ export interface CheckRequest extends Pick<RunRequest, "progress" | "onResult" |
   env?: string[];
   bin?: string[];
   allow?: string[];
+  /** Another release to compare with: anything that `subject` may be, or a bare version or tag. */
+  against?: string;
   /** For how many seconds random histories are played, and from which seed. */
   explore?: number;
   seed?: number;
@@ -80,13 +84,20 @@ export interface Staged {
 }
 
 /** Prepares a check once, for a caller that runs it on hosts of its own choice. It can be run until `use` ends. */
-export function withCheck<Result>(request: CheckRequest, use: (run: RunRequest) => Promise<Result>): Promise<Result> {
+export function withCheck<Result>(
+  request: CheckRequest,
+  use: (run: CheckRunRequest) => Promise<Result>,
+): Promise<Result> {
   return withStaged(request, async ({ run, suite, knownFailures }) => {
     const subject =
       typeof request.subject === "string" ? await preparePlugin(request.subject, request) : request.subject;
     request.progress.note(`Checking ${subject.name}@${subject.version}: each scenario runs with it and without it`);
-    const config = parseConfig({ suites: { check: { ...suite, subject: subject.name } }, knownFailures });
-    return use({ ...run, config, subjects: new Map([[subject.name, subject]]) });
+    const prepare = (spec: string) => preparePlugin(spec, request);
+    const against = request.against ? await prepareAgainst(request.against, subject, request.cwd, prepare) : undefined;
+    const probes = against && "name" in against ? [...new Set([against, subject].flatMap(probesOfSource))] : undefined;
+    const params = { ...suite.params, ...(probes && { probes }) };
+    const config = parseConfig({ suites: { check: { ...suite, params, subject: subject.name } }, knownFailures });
+    return use({ ...run, config, against, subjects: new Map([[subject.name, subject]]) });
   });
 }
 

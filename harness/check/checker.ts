@@ -8,12 +8,14 @@ import type { CellContext } from "../driver/context.js";
 import { HarnessError } from "../hosts/errors.js";
 import { lineOf } from "../hosts/features.js";
 import type { Settings } from "../hosts/setup/plugin-settings.js";
+import type { Profile, ReleaseChanges } from "../ledger/profile.js";
 import { forgetRecording, keepRecording, pruneRecordings, readRecording, recordingKey } from "../record/cache.js";
 import type { Recording } from "../record/recording.js";
 import { type Job, runJob } from "./job.js";
 import { judgeAll, needsBaseline, type Verdict } from "./judge.js";
 import { excludingRange } from "./package.js";
 import { paramsSchema } from "./params.js";
+import { makeProfile } from "./profile/profile.js";
 import { CHECKS } from "./registry.js";
 
 /** The results for one suite on one host. */
@@ -21,6 +23,8 @@ export interface Checked {
   context: Pick<CellContext, "suite" | "cell" | "knownFailures">;
   verdicts: Verdict[];
   baseline?: Recording;
+  profile?: Profile;
+  release?: ReleaseChanges;
   /** Whether an earlier command played the baseline, and the ledger of one that played the plugin. */
   isBaselineReused?: boolean;
   reusedFrom?: string;
@@ -76,7 +80,8 @@ export class Checker {
         : { baseline: first, isReused: false };
       const verdicts = judgeAll(recordings, baseline);
       for (const { check, outcome } of verdicts) this.#outcomes.set(outcomeKey(context, check.name), outcome);
-      const checked = { context, verdicts, baseline, isBaselineReused: isReused, reusedFrom: cached?.head };
+      const profile = verdicts[0]?.outcome === "passed" ? makeProfile({ plugin: first, baseline }) : undefined;
+      const checked = { context, verdicts, baseline, profile, isBaselineReused: isReused, reusedFrom: cached?.head };
       if (!key || cached) return checked;
       forgetRecording(key);
       return isSettled(recordings, verdicts) ? { ...checked, keep: keepRecording(key, recordings) } : checked;

@@ -111,7 +111,7 @@ function turnMsByHook(plugin: Recording): Map<string, number> {
   return new Map(times);
 }
 
-function hostsOf({ traffic, trace }: HostResult): string[] {
+export function hostsOf({ traffic, trace }: HostResult): string[] {
   const connected = trace.calls.flatMap((call) => (call.kind === "fetch" ? [] : deedsOf(call, "connected")));
   const names = [
     ...traffic.map(({ url }) => URL.parse(url)?.host ?? url),
@@ -121,7 +121,7 @@ function hostsOf({ traffic, trace }: HostResult): string[] {
 }
 
 /** A new folder stands for all that is in it. */
-function writtenUnderHome({ plugin, baseline }: Sides): string[] {
+export function writtenUnderHome({ plugin, baseline }: Sides): string[] {
   const usual = baseline.seen["the home folder"] ?? [];
   const added = beyond(plugin.seen["the home folder"] ?? [], usual);
   const isParent = (path: string) => /^\.(cache|config|local(\/\w+)?)(\/opencode(\/storage)?)?$/.test(path);

@@ -20,6 +20,8 @@ export interface Job {
   hasPlugin: boolean;
   /** Plays nothing but the first conversation. */
   isBrief?: boolean;
+  /** Plays only these scenarios of the main host, once. */
+  only?: string[];
 }
 
 export type PlayerReport =

@@ -9,6 +9,8 @@ export const paramsSchema = z.object({
   hostsNamed: z.boolean().default(false),
   /** Whether the plugin's tools may run where there is no sandbox. */
   acceptsRisk: z.boolean().default(false),
+  /** In a comparison of two releases: the probes that either suggests. */
+  probes: z.array(z.string()).optional(),
   /** For how long random histories are played after the fixed ones. */
   explore: z.object({ seconds: z.number(), seed: z.number() }).optional(),
 });

@@ -41,7 +41,7 @@ try {
 await send({ type: "done", ...(await sweep(job.context.sandboxing.root)) });
 
 async function recordAll(): Promise<Recording[]> {
-  if (!job.hasPlugin || job.isBrief) return [await playScenarios(stage)];
+  if (!job.hasPlugin || job.isBrief || job.only) return [await playScenarios(stage)];
   const recordings = await recordTwiceIfSlow(stage);
   const calls = recordings.at(-1)?.main.trace.calls ?? [];
   const madeUp = [...new Set(calls.flatMap((call) => deedsOf(call, "unset")))].filter((name) => KEY_NAME.test(name));

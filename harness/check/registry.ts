@@ -1,6 +1,8 @@
 import { readdirSync } from "node:fs";
 import { usageError } from "../errors.js";
 import type { Check, Warning } from "../record/check.js";
+import { SAME_ON_BOTH_LINES } from "./profile/lines.js";
+import { NO_BREAKING_CHANGE } from "./profile/releases.js";
 
 /** Each file in `checks/` is a check, and each in `warnings/` a warning. */
 export const CHECKS: Check[] = (await importFolder<Check>("checks")).sort((one, other) => one.order - other.order);
@@ -16,9 +18,10 @@ export function checkNamed(text: string): string {
       .toLowerCase()
       .replace(/['’]/g, "")
       .replace(/[\s_-]+/g, " ");
-  const found = CHECK_NAMES.find((name) => plain(name) === plain(text));
+  const names = [...CHECK_NAMES, SAME_ON_BOTH_LINES.name, NO_BREAKING_CHANGE.name];
+  const found = names.find((name) => plain(name) === plain(text));
   if (found) return found;
-  throw usageError(`There is no check named "${text}".`, `The checks are: ${CHECK_NAMES.join(", ")}.`);
+  throw usageError(`There is no check named "${text}".`, `The checks are: ${names.join(", ")}.`);
 }
 
 export async function importFolder<Item>(name: string): Promise<Item[]> {

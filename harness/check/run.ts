@@ -1,4 +1,5 @@
 // One command's checks, from its suites to its sealed ledger.
+
 import { setMaxListeners } from "node:events";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
@@ -19,6 +20,7 @@ import { createRunFolder, LedgerWriter } from "../ledger/writer.js";
 import { type Lock, loadLock, newestOfEachLine } from "../provision/index.js";
 import { sandboxParent } from "../sandbox/root.js";
 import { type Checked, Checker, type CheckerOptions } from "./checker.js";
+import { type Against, Comparer, type Side } from "./comparer.js";
 import { listInputs } from "./inputs.js";
 import { writeChecked } from "./write.js";
 
@@ -33,6 +35,7 @@ type Run = RecordOf<"run">;
 export interface CheckRunRequest extends RunRequest, Pick<CheckerOptions, "own" | "reuses"> {
   /** The plugins are a user's set-up, so the ledger is private. `supplied` is all that the user gave them. */
   setup?: Run["setup"] & { supplied: unknown[] };
+  against?: Against;
 }
 
 /** In a check of many plugins: what a suite stands for. */
@@ -129,15 +132,28 @@ export class CheckRun {
 
   /** `onChecked` gets each before it is written, which lets go of its recordings. */
   async checkAll(contexts: CellContext[], onChecked?: (checked: Checked) => void): Promise<void> {
+    const { against } = this.request;
+    const comparer = new Comparer(this.checker);
+    const waiting = new Map<string, Side[]>();
     const checkOne = async (context: CellContext): Promise<void> => {
       if (this.signal.aborted) return;
       const checked =
         this.#fileOf(context) === SET_FILE ? await this.#checkSet(context) : await this.checker.check(context);
       if (this.signal.aborted) return;
-      onChecked?.(checked);
-      this.add(checked);
+      if (against) await comparer.compareRelease({ context, checked }, against);
+      // A plugin's lines are compared once it has been checked on its last host.
+      const sides = [...(waiting.get(context.suite) ?? []), { context, checked }];
+      waiting.set(context.suite, sides);
+      if (sides.length < contexts.filter(({ suite }) => suite === context.suite).length) return;
+      waiting.delete(context.suite);
+      await comparer.compareLines(sides);
+      for (const side of this.signal.aborted ? [] : sides) {
+        onChecked?.(side.checked);
+        this.add(side.checked);
+      }
     };
     await pMap(contexts, checkOne, { concurrency: this.request.workers ?? Math.min(availableParallelism(), 8) });
+    for (const { checked } of [...waiting.values()].flat()) this.add(checked);
   }
 
   add(checked: Checked): void {

@@ -30,10 +30,11 @@ type Into = HostPlan["into"];
 
 /** Plays every scenario, on the main host and on the untouched one at the same time. */
 export async function playScenarios(stage: Stage): Promise<Recording> {
-  const { context, hasPlugin, isBrief, madeUp } = stage;
+  const { context, hasPlugin, isBrief, only, madeUp } = stage;
   const recorder = new Recorder(context);
   const into: Into = { seen: {}, scenarios: {}, histories: [] };
-  const due = SCENARIOS.filter(({ hasBaseline, when }) => (isBrief ? when === "first" : hasPlugin || hasBaseline));
+  const wanted = SCENARIOS.filter(({ name }) => only?.includes(name) ?? true);
+  const due = wanted.filter(({ hasBaseline, when }) => (isBrief ? when === "first" : hasPlugin || hasBaseline));
   let used!: (projects: Project[] | undefined) => void;
   const afterUse = new Promise<Project[] | undefined>((resolve) => {
     used = resolve;
@@ -57,7 +58,10 @@ export async function playScenarios(stage: Stage): Promise<Recording> {
       }
       return result;
     });
-  const plays = [play(false).finally(() => used(undefined)), hasPlugin && !isBrief ? play(true) : undefined] as const;
+  const plays = [
+    play(false).finally(() => used(undefined)),
+    hasPlugin && !isBrief && !only ? play(true) : undefined,
+  ] as const;
   await Promise.allSettled(plays);
   const [main, untouched] = await Promise.all(plays);
   const { events, hostsStarted, ms } = recorder;

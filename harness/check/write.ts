@@ -16,6 +16,7 @@ import type { Checked } from "./checker.js";
 import { coverageOf } from "./coverage.js";
 import { findWhatWakes, measure } from "./figures.js";
 import type { Verdict } from "./judge.js";
+import { NO_BREAKING_CHANGE } from "./profile/releases.js";
 import { WARNINGS } from "./registry.js";
 import { isFailure } from "./suspects.js";
 
@@ -53,6 +54,10 @@ export function writeChecked(ledger: LedgerWriter, checked: Checked, origin: Ori
     const isJudged = verdict.outcome === "passed" || verdict.outcome === "failed";
     const reused = isBaselineReused ? " (reused from an earlier check)" : "";
     const events: CaseEvent[] = [
+      ...(check.name === "loads" && checked.profile ? [{ kind: "profile", ...checked.profile } as const] : []),
+      ...(check.name === NO_BREAKING_CHANGE.name && checked.release
+        ? [{ kind: "release", ...checked.release } as const]
+        : []),
       ...(isJudged ? shows(recording, "with the plugin") : []),
       ...(tried.length > 0 ? [{ kind: "action", title: "try smaller sets", detail: tried.join("\n") } as const] : []),
       ...(check.name === "loads" && verdict.outcome === "passed" ? describePlugin(recording, checked) : []),

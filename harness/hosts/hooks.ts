@@ -57,12 +57,17 @@ export function callsHook(version: string, name: string): "yes" | "no" | "unknow
   return placeAmongTried(version) === "newer" ? "unknown" : "no";
 }
 
+export const listHooks = (version: string): string[] => Object.keys(HOOKS[lineOf(version)]);
+
 /** How a case can make the host call a hook. */
 export const howToReach = (version: string, name: string): string | undefined =>
   HOOKS[lineOf(version)][name] ?? undefined;
 
 /** Whether a hook only listens, so that no turn waits for it. */
 export const isListener = (name: string): boolean => name === "event";
+
+/** Whether a hook can block or change a call of a tool. */
+export const isCallHook = (name: string): boolean => /^(tool\.execute|shell|permission)\./.test(name);
 
 /** Whether a hook runs while the project starts. */
 export const isStartUpHook = (name: string): boolean =>

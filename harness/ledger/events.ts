@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { profile, releaseChanges } from "./profile.js";
 import { blobRef, dialect, part, text } from "./values.js";
 
 const kind = <Kind extends string, Shape extends z.ZodRawShape>(name: Kind, shape: Shape) =>
@@ -84,6 +85,9 @@ export const caseEvent = z.discriminatedUnion("kind", [
    * at all, and names the variables and files that it did not find.
    */
   kind("coverage", { parts: z.array(part), lookedFor: z.array(z.string()).optional() }),
+  /** What the subject does on this host, and what that changes for the users of another release. */
+  kind("profile", profile.shape),
+  kind("release", releaseChanges.shape),
   /** A call of the subject by the host. `did` is JSON: what it read, wrote, started and asked of the host. */
   kind("plugin-call", { session, part: z.string(), ms: z.number().optional(), error: text.optional(), did: text }),
   /** Stands for these events of a recording, which are stored once, under its id, before any check that shows them. */

@@ -1,6 +1,7 @@
 import { groupBy } from "./cells.js";
 import type { CaseEvent } from "./events.js";
 import { migrateChecks } from "./migrate.js";
+import type { Profile, ReleaseChanges } from "./profile.js";
 import { type EventRecord, readRecords, readText } from "./read.js";
 import type { LedgerRecord, RecordOf, Result } from "./records.js";
 import type { Part } from "./values.js";
@@ -11,6 +12,8 @@ export type Figure = Omit<Extract<CaseEvent, { kind: "figure" }>, "kind">;
 export interface Lifted {
   /** For each subject and host, the sum of its coverage events. `ids` are the results that recorded them. */
   coverage: { subject: string; host: string | null; parts: Part[]; lookedFor?: string[]; ids: string[] }[];
+  profiles: (Profile & { subject: string; suite: string; host: string | null })[];
+  releases: (ReleaseChanges & { subject: string; host: string | null })[];
   /** By the id of their result. */
   figures: Map<string, Figure[]>;
   warnings: { subject: string; host: string | null; case: string; id: string; text: string }[];
@@ -18,7 +21,7 @@ export interface Lifted {
   hiddenHosts: Set<string>;
 }
 
-const KEPT_KINDS: CaseEvent["kind"][] = ["coverage", "warning", "figure"];
+const KEPT_KINDS: CaseEvent["kind"][] = ["coverage", "warning", "figure", "profile", "release"];
 /** Only a case that holds a host records these. */
 const HOST_KINDS: CaseEvent["kind"][] = ["prompt", "request", "host-event", "permission", "call", "cleanup", "shows"];
 
@@ -61,6 +64,14 @@ export function liftEvents(folder: string): { records: LedgerRecord[]; lifted: L
       lookedFor: same.find(({ lookedFor }) => lookedFor)?.lookedFor,
       ids: [...new Set(same.map(({ id }) => id))],
     })),
+    profiles: found.flatMap(({ event, subject, result: { host, suite } }) =>
+      event.kind === "profile"
+        ? { subject, suite, host, effects: event.effects, covers: event.covers, porting: event.porting }
+        : [],
+    ),
+    releases: found.flatMap(({ event, subject, result: { host } }) =>
+      event.kind === "release" ? { subject, host, ...event } : [],
+    ),
     figures: new Map(
       cases.map(({ result, events: own }) => [
         result.id,

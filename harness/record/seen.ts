@@ -20,6 +20,7 @@ export interface Seen {
   "agents and commands": PartRun[];
   "sign-in": SignIns;
   permissions: GuardedAction[];
+  probes: Probes;
   "conversation after use": null;
   "what tools were denied": { tool: string; what: string; input: Input }[];
   "the home folder": string[];
@@ -39,6 +40,14 @@ export interface Seen {
 }
 
 export type Input = Record<string, unknown>;
+
+/** Calls that show what a plugin blocks, rewrites or sets. A plugin with no hook for that is spared them. */
+export interface Probes {
+  /** The names of those that were due. */
+  tried: string[];
+  /** `output` is what the model was sent. */
+  results: (Pick<Call, "status" | "output"> & { name: string })[];
+}
 
 /** What a host offers its user, and what the user's files hold. */
 export interface Offered {

@@ -1,4 +1,5 @@
 // What `assay check` prints of one plugin: a verdict for each host, the failures, and what the verdict stands on.
+
 import { faultOf, isFault, undecidedResults } from "../gate/outcomes.js";
 import { checkParts, coverageText } from "../gate/parts.js";
 import type { Judgement } from "../gate/verdict.js";
@@ -9,6 +10,7 @@ import type { Result } from "../ledger/records.js";
 import type { Summary } from "../ledger/summary.js";
 import { replayCommand, showCommand } from "./commands.js";
 import { explainFindings, hasCode, joinMessages, listFindings, type PlacedFinding } from "./findings.js";
+import { listSections, sectionLines } from "./profile.js";
 import { block, needsAttention, paint, paragraphs, row, verdictBlock } from "./terminal.js";
 import { clip, oneLine } from "./text.js";
 
@@ -40,10 +42,13 @@ export function describeCheck(ledger: Ledger, summary: Summary, judgement: Judge
   const warnings = findings.filter(({ level }) => level === "warning");
   // An error of the run's own is the same for each check that it kept from running.
   const errors = summary.results.filter(({ outcome }) => outcome === "error");
-  const first = summary.results.find((result) => needsAttention(result) && !isForOtherLine(summary, result));
+  const first = summary.results.find(
+    (result) => needsAttention(result) && !isForOtherLine(summary, result) && result.case !== "no breaking change",
+  );
   const figures = groupBy(listFigures(summary), ({ host }) => host);
   return paragraphs([
     hosts.map(([host, results]) => hostLine(summary, host, results)),
+    ...listSections(summary).map(sectionLines),
     ...[...groupBy(errors, ({ reason }) => reason).values()].map(errorLines),
     ...[...groupBy(failures, ({ result }) => result.case).values()].map(failureLines),
     first ? [row("evidence", showCommand(ledger.path, first)), row("replay", replayCommand(ledger.path, first))] : [],

@@ -1,6 +1,7 @@
 import type { CaseEvent } from "../ledger/events.js";
 import type { EventRecord, Ledger } from "../ledger/read.js";
 import type { Text } from "../ledger/values.js";
+import { describeChange, describeEffects } from "./effects.js";
 import { patchLines } from "./patch.js";
 
 /** What stands behind an event's one line. */
@@ -76,6 +77,10 @@ function detailsOf(event: CaseEvent): Detail[] {
       return all({ processes: event.leftovers.join("\n") });
     case "coverage":
       return all({ parts: event.parts.map(({ kind, name, runs }) => `${kind} ${name}: ${runs}`).join("\n") }, true);
+    case "profile":
+      return all(Object.fromEntries(describeEffects(event.effects)));
+    case "release":
+      return all({ changes: event.changes.map(describeChange).join("\n") });
     case "plugin-call":
       return [...all({ error: event.error }), ...all({ did: event.did }, true)];
     case "shows":

@@ -11,6 +11,7 @@ import { type Overview, provenance } from "./overview.js";
 import { packTimelines } from "./packs.js";
 import { pluginsSection } from "./plugins/html.js";
 import { hasPluginRows, pluginTable } from "./plugins/table.js";
+import { profileCards } from "./profile.js";
 
 /** One file that opens offline. All but the timelines is plain HTML, which needs no script to be read. */
 export function htmlReport(overview: Overview): string {
@@ -38,6 +39,7 @@ export function htmlReport(overview: Overview): string {
 ${verdictHeader(overview)}
 <main>
 ${hasPluginRows(overview.summary) && pluginsSection(pluginTable(overview))}
+${profileCards(overview.summary)}
 ${findings(overview)}
 ${acceptedSection(overview)}
 <div id="browse">

@@ -4,6 +4,7 @@ import { subjectOf } from "../ledger/lifted.js";
 import type { Ledger } from "../ledger/read.js";
 import type { Summary } from "../ledger/summary.js";
 import { findingsDocument } from "./findings.js";
+import { profileDocument } from "./profile.js";
 import { isBuiltIn } from "./steps.js";
 
 /** The document that `--json` prints for a judged ledger. */
@@ -43,6 +44,7 @@ export function verdictDocument(ledger: Ledger, summary: Summary, judgement: Jud
     coverage: summary.coverage.map(({ ids: _ids, ...coverage }) => coverage),
     warnings: summary.warnings,
     findings: isCheck ? findingsDocument(summary) : undefined,
+    ...profileDocument(summary),
     results: summary.results.map(({ seq: _seq, type: _type, prev: _prev, failure, ...result }) => ({
       subject: subjectOf(result, summary.subjects),
       ...result,

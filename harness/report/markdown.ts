@@ -15,6 +15,7 @@ import {
 } from "./overview.js";
 import { adviseUpgrades, explain, NOT_JUDGED } from "./plugins/advice.js";
 import { hasPluginRows, headingsOf, pluginTable, wordsOf } from "./plugins/table.js";
+import { listSections } from "./profile.js";
 import { failureBlock, needsAttention } from "./terminal.js";
 import { clip, oneLine } from "./text.js";
 import { coverageLines, groupKnownFailures, STANDING_WORDS, tallyText, WEAKNESSES, weaknessText } from "./verdict.js";
@@ -39,6 +40,9 @@ export function markdownReport(overview: Overview): string {
     `# ${text(title)}: ${gate.verdict}`,
     text(gate.meaning),
     facts.map((fact) => `- ${fact}`).join("\n"),
+    ...listSections(overview.summary).flatMap((each) =>
+      section(text(each.title), bullets(each.rows.map((row) => row.join(": ")))),
+    ),
     ...(hasPluginRows(overview.summary) ? plugins(overview) : section("Failures", bullets(faults(overview)))),
     ...section("Not judged", bullets(gate.gaps)),
     ...section(WEAKNESSES, bullets(limits)),

@@ -4,6 +4,7 @@ import type { EventRecord } from "../ledger/read.js";
 import type { Result } from "../ledger/records.js";
 import type { Summary } from "../ledger/summary.js";
 import type { Finding, Text } from "../ledger/values.js";
+import { describeEffects } from "./effects.js";
 import { explainFindings, findingsAt } from "./findings.js";
 import { patchLines } from "./patch.js";
 import { clip } from "./text.js";
@@ -56,6 +57,14 @@ export function describeEvent(event: CaseEvent, read: (value: Text) => string): 
     }
     case "coverage":
       return `ran ${coverageText(event.parts)}`;
+    case "profile":
+      return `what the plugin does: ${
+        describeEffects(event.effects)
+          .map(([label]) => label)
+          .join(", ") || "nothing"
+      }`;
+    case "release":
+      return `changes since ${event.against}: ${event.changes.length}`;
     case "plugin-call":
       return `the plugin's ${event.part}${event.error ? " threw" : event.ms === undefined ? " did not return" : ""}`;
     case "shows":

@@ -1,5 +1,9 @@
+import { SAME_ON_BOTH_LINES } from "../../check/profile/lines.js";
+import { NO_BREAKING_CHANGE } from "../../check/profile/releases.js";
+import { usageError } from "../../errors.js";
 import { type Evidence, withEvidence } from "../../gate/evidence.js";
 import { count } from "../../gate/words.js";
+import { lineOf } from "../../hosts/features.js";
 import { differenceBlock } from "../../report/changes.js";
 import { paint } from "../../report/terminal.js";
 import { oneLine } from "../../report/text.js";
@@ -26,8 +30,11 @@ export async function replay(old: Evidence, targets: Target[], options: ReplayOp
     notes.push(message);
     progress.note(message);
   };
-  const folder = await withRestored(old, targets, { subject, progress: { ...progress, note } }, (request) =>
-    runnerFor(old.summary)({ ...request, ...running, progress }),
+  const folder = await withRestored(
+    old,
+    withOtherLine(old, targets),
+    { subject, progress: { ...progress, note } },
+    (request) => runnerFor(old.summary)({ ...request, ...running, progress }),
   );
   const comparisons = await withEvidence(folder, ({ ledger, summary }) =>
     targets.map((target) => {
@@ -36,6 +43,18 @@ export async function replay(old: Evidence, targets: Target[], options: ReplayOp
     }),
   );
   return { folder, notes, comparisons };
+}
+
+/** A comparison needs both its sides. */
+function withOtherLine({ summary }: Evidence, targets: Target[]): Target[] {
+  return targets.flatMap((target) => {
+    const { recorded, cell } = target;
+    if (recorded.check && recorded.case === NO_BREAKING_CHANGE.name)
+      throw usageError("The ledger does not hold the other release.", "Run `assay check --against` again.");
+    if (recorded.case !== SAME_ON_BOTH_LINES.name) return target;
+    const others = summary.profiles.filter(({ suite, host }) => suite === recorded.suite && lineOf(host ?? "") === 1);
+    return [target, ...others.map(({ host }) => ({ recorded: { ...recorded, host }, cell: { ...cell, host } }))];
+  });
 }
 
 /** For each cell, whether the outcome and the observations are the same, or their first difference. */

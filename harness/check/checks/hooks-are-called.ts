@@ -1,4 +1,5 @@
 import { callsHook } from "../../hosts/hooks.js";
+import { adviseOnHooks } from "../../hosts/porting.js";
 import { defineCheck } from "../../record/check.js";
 import { notApplicable } from "../../record/recording.js";
 import { list, quote } from "../../record/words.js";
@@ -21,7 +22,8 @@ export default defineCheck({
     );
     const named = (answer: string) =>
       list(idle.filter((name) => callsHook(host, name) === answer).map((name) => quote(name)));
-    if (named("no")) return [{ observed: `OpenCode ${host} never calls the hook ${named("no")}` }];
+    if (named("no"))
+      return [{ observed: `OpenCode ${host} never calls the hook ${named("no")}`, remedy: adviseOnHooks(host, idle) }];
     const observed = `the hook ${named("unknown")} never ran, and no older OpenCode calls it`;
     return named("unknown") ? [{ observed, remedy: `Look it up for ${host}.`, mayBeMeant: true }] : [];
   },

@@ -13,6 +13,7 @@ import type { Register } from "../register.js";
 
 interface Options extends ManyOptions {
   coverage?: boolean;
+  against?: string;
   commit?: string;
   live?: boolean;
 }
@@ -26,6 +27,7 @@ export const register: Register = (program, exit) => {
     .option("--from <file>", "a list of plugins, one on each line")
     .option("--together", "also check the plugins as a set")
     .option("--shard <i/n>", "only this share of the plugins", shard)
+    .option("--against <spec>", "say what changes since another release: a version, a tag, an npm spec or a path")
     .option("--explore <seconds>", "also play random histories for this long", wholeNumber(1))
     .option("--seed <n>", "repeat the random histories of an earlier --explore", wholeNumber(0))
     .option("--fresh", "reuse nothing of an earlier check")
@@ -65,6 +67,9 @@ export const register: Register = (program, exit) => {
       const isConfig = existsSync(subject) && /^opencode\.jsonc?$/.test(basename(subject));
       if (coverage && (isSeveral || isConfig)) {
         throw usageError("--coverage measures the sources of one plugin.", "Check that plugin alone.");
+      }
+      if (options.against !== undefined && (isSeveral || isConfig || !options.against)) {
+        throw usageError("--against compares two releases of one plugin.", "Name one plugin, and its other release.");
       }
       if (isSeveral) return exit(await (await import("../check-many.js")).checkSeveral(subjects, options));
       if (isConfig) {

@@ -1,9 +1,11 @@
+import { listChanges } from "../../check/profile/releases.js";
 import { ExitCode, usageError } from "../../errors.js";
 import { type Evidence, withEach, withEvidence } from "../../gate/evidence.js";
 import { count } from "../../gate/words.js";
 import { differencesBlock } from "../../report/changes.js";
 import { compareLedgers } from "../../report/differences.js";
 import { compareHosts, type HostPair, newestHosts } from "../../report/hosts.js";
+import { changeRows, type PlacedChange, sectionLines } from "../../report/profile.js";
 import { list, paragraphs } from "../../report/terminal.js";
 import { oneLine } from "../../report/text.js";
 import { printJson } from "../conclude.js";
@@ -40,14 +42,29 @@ export const register: Register = (program, exit) => {
 
 function diffLedgers([before, after]: Evidence[], json = false): ExitCode {
   const differences = compareLedgers(before as Evidence, after as Evidence);
-  const same = Object.values(differences).every((found) => found.length === 0);
-  if (json) printJson({ same, ...differences });
-  else
-    console.log(
-      same ? "No differences in inputs, outcomes, or what the model was sent." : differencesBlock(differences),
-    );
+  const pairs = pairProfiles(before as Evidence, after as Evidence);
+  const changes = pairs.flatMap(([one, other]) =>
+    listChanges([one], [other]).map(
+      (change): PlacedChange => ({ subject: other.subject, host: other.host, ...change }),
+    ),
+  );
+  const same = [changes, ...Object.values(differences)].every((found) => found.length === 0);
+  const rows = changeRows(changes, new Set(pairs.map(([, { host }]) => host)).size);
+  // The changes say in a few lines what the requests of two checks say in hundreds.
+  const text = paragraphs([
+    rows.length > 0 ? sectionLines({ title: "Changes for users", rows }) : [],
+    [differencesBlock(rows.length > 0 ? { ...differences, requests: [] } : differences)].filter(Boolean),
+  ]);
+  if (json) printJson({ same, ...differences, changes: pairs.length > 0 ? changes : undefined });
+  else console.log(same ? "No differences in inputs, outcomes, or what the model was sent." : text);
   return same ? ExitCode.qualified : ExitCode.notQualified;
 }
+
+const pairProfiles = (before: Evidence, after: Evidence) =>
+  after.summary.profiles.flatMap((other) => {
+    const one = before.summary.profiles.find(({ suite, host }) => suite === other.suite && host === other.host);
+    return one ? [[one, other] as const] : [];
+  });
 
 function diffHosts(evidence: Evidence, hosts: string, json = false): ExitCode {
   const differences = compareHosts(

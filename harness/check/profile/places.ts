@@ -1,0 +1,28 @@
+// Where a plugin's text can reach the model, and what shows the rest of its effects.
+
+export const TEXT_PLACES = {
+  turn: "a turn",
+  subagent: "a subagent's turn",
+  compaction: "a compaction",
+  compacted: "the turn after a compaction",
+  prompt: "a prompt of its own",
+  toast: "a toast",
+} as const;
+
+/** What a profile is made from. A second play needs no other scenario. */
+export const PROFILE_SCENARIOS = [
+  "conversation",
+  "histories",
+  "changes",
+  "work",
+  "tools",
+  "agents and commands",
+  "probes",
+  "the home folder",
+];
+
+/** An effect of the whole recording is `seenIn` this, which is covered once all those scenarios have finished. */
+export const EVERY_SCENARIO = "every scenario";
+export const TO_DOS = "to-dos";
+
+export const CODE_MODE = "only through code mode";

@@ -1,0 +1,23 @@
+import { fileURLToPath } from "node:url";
+import { expect, test } from "vitest";
+import { assayJson, folderWith } from "../support/assay.js";
+
+const fixture = (name) => fileURLToPath(new URL(`../../fixtures/compare/${name}`, import.meta.url));
+const ofLines = ({ findings }) => findings.filter(({ check }) => check === "same on both lines");
+
+test("a sound port is the same on both lines, and the same as itself", async () => {
+  const run = await assayJson(folderWith(), ["check", fixture("ported.js"), "--against", fixture("ported.js")]);
+
+  expect(run.results).toContainEqual(expect.objectContaining({ case: "same on both lines", outcome: "passed" }));
+  expect([ofLines(run), run.changes, run.exitCode]).toEqual([[], [], 0]);
+});
+
+test("a guard and a listener that are dead on 2.x fail", async () => {
+  const run = await assayJson(folderWith(), ["check", fixture("dead-port.js")]);
+
+  expect(ofLines(run)).toMatchObject([
+    { level: "failure", message: expect.stringContaining('"shell git branch -D" is blocked on 1.x') },
+    { level: "failure", message: expect.stringContaining("runs the program true on 1.x") },
+  ]);
+  expect(run.exitCode).toBe(1);
+});
