@@ -38,8 +38,10 @@ test("init writes a suite with a case for each tool that works, says why the oth
   expect(started.skipped).toEqual([{ kind: "tool", name: "ping", why: expect.stringContaining('"offline"') }]);
   expect(text("cases/plugin.case.ts")).toContain('call("sky_weather", {"city":"example"})');
   expect(Object.keys(JSON.parse(text("assay.lock.json")).opencode)).toEqual(hosts);
-  expect(parse(text(".github/workflows/assay.yml")).jobs.assay.steps).toContainEqual({ run: "npx --no assay run" });
-  expect(run.results.filter(({ outcome }) => outcome === "passed")).toHaveLength(hosts.length);
+  expect(parse(text(".github/workflows/assay.yml")).jobs.assay.steps).toContainEqual(
+    expect.objectContaining({ run: "npx --no assay run" }),
+  );
+  expect(run.results.filter(({ outcome }) => outcome === "passed")).toHaveLength(started.cases.length);
   expect(run.exitCode).toBe(0);
   expect(again).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("has a suite already") });
 });

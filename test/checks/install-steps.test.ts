@@ -19,5 +19,5 @@ test.each([
   const { install } = await installSteps(folderWith(files));
   const runs = parse(workflowText("", install)).jobs.assay.steps.flatMap(({ run }) => run ?? []);
 
-  expect(runs.slice(1, -1)).toEqual(commands);
+  expect(runs.slice(1, 1 + commands.length)).toEqual(commands);
 });

@@ -9,6 +9,7 @@ import { summarize } from "../../ledger/summary.js";
 import { LOCK_FILE, loadLock, readPins, writePins } from "../../provision/binaries/lock.js";
 import { pin } from "../../provision/binaries/pin.js";
 import type { Progress } from "../../provision/types.js";
+import { listCandidates, plainTurn } from "./candidates.js";
 import { chooseCases } from "./choose.js";
 import { installSteps } from "./install-steps.js";
 import { caseFileText, configText, workflowText } from "./templates.js";
@@ -48,23 +49,37 @@ export async function startSuite(request: InitRequest): Promise<Started> {
   refuseExisting(cwd, [...["ts", "mts", "js", "mjs"].map((ending) => `assay.config.${ending}`), CASE, workflow]);
   const subject = await preparePlugin(request.subject, request);
   const ledger = await checkPlugin({ ...request, subject });
-  const { results, hosts, uses, skipped } = await readCheck(ledger);
+  const { results, hosts, uses, skipped, profiles } = await readCheck(ledger);
 
-  progress.note("Running a case for each tool and command that worked in the check");
+  progress.note("Running a case for each thing that the plugin did, with the plugin and without it");
   const suite = { subject: specFor(request.subject, cwd), hosts, options };
   const project = request.project && resolve(cwd, request.project);
   const lock = await loadLock(cwd);
   // A local binary is good for trying, but a config that is committed names versions only.
   const specs = hosts.map((host) => request.hosts?.find((spec) => spec.startsWith(`${host}=`)) ?? host);
   const subjects = new Map([[suite.subject, subject]]);
-  const chosen = await chooseCases(uses, { suite: { ...suite, hosts: specs }, project, subjects, lock, progress });
+  const { candidates, skipped: unwritten } = listCandidates(uses, profiles, project);
+  const trying = { suite: { ...suite, hosts: specs }, subjects, lock, progress };
+  const chosen = await chooseCases(candidates, plainTurn(project), trying);
+  const from = project && (relative(cwd, project) || ".");
+  // The cases were tried in another folder, by the project's absolute path.
+  const nearby = (line: string) => (project ? line.replace(JSON.stringify(project), () => JSON.stringify(from)) : line);
+  const check = [
+    suite.subject,
+    ...(options ? ["--options", JSON.stringify(options)] : []),
+    ...(from ? ["--project", from] : []),
+  ];
 
   await pinHosts(cwd, hosts, progress);
   const { install, add } = await installSteps(cwd);
   const files = {
     [CONFIG]: configText(suite),
-    [CASE]: caseFileText(chosen.cases, project && (relative(cwd, project) || ".")),
-    [workflow]: workflowText(prefix, install),
+    [CASE]: caseFileText(chosen.cases.map((each) => ({ ...each, body: each.body.map(nearby) }))),
+    [workflow]: workflowText(prefix, install, {
+      check,
+      hosts,
+      hasReleases: !subject.file && !subject.manifest.private,
+    }),
   };
   for (const [path, text] of Object.entries(files)) {
     mkdirSync(dirname(join(cwd, path)), { recursive: true });
@@ -76,7 +91,7 @@ export async function startSuite(request: InitRequest): Promise<Started> {
     files: [LOCK_FILE, ...Object.keys(files)],
     cases: titles,
     case: titles[0] ?? "",
-    skipped: [...skipped, ...chosen.skipped],
+    skipped: [...skipped, ...chosen.skipped, ...unwritten],
     hosts,
     ledger: relative(cwd, ledger),
     failed,
@@ -87,7 +102,8 @@ export async function startSuite(request: InitRequest): Promise<Started> {
 function readCheck(path: string) {
   return withLedger(path, async (ledger) => {
     const summary = await summarize(ledger);
-    return { results: summary.results, hosts: loadedOn(summary.results), ...readUses(summary) };
+    const profiles = summary.profiles.map(({ effects }) => effects);
+    return { results: summary.results, profiles, hosts: loadedOn(summary.results), ...readUses(summary) };
   });
 }
 

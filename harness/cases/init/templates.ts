@@ -1,9 +1,10 @@
-import { caseBody, caseText, type Use } from "../../record/case-text.js";
+import { quote } from "shlex";
+import { lineOf } from "../../hosts/features.js";
+import { caseText } from "../../record/case-text.js";
 
-/** With no `use` it is a plain turn. */
 export interface Case {
   title: string;
-  use: Use | undefined;
+  body: string[];
   /** The one host line on which it was seen to pass, where the suite has two. */
   onlyLine?: number;
 }
@@ -26,35 +27,48 @@ export default defineConfig({
 `;
 }
 
-/** `project` is a folder to copy into each case's project. */
-export function caseFileText(cases: Case[], project: string | undefined): string {
-  const texts = cases.map(({ title, use, onlyLine }) => {
-    if (!onlyLine) return caseText(title, caseBody(use, project));
+export function caseFileText(cases: Case[]): string {
+  const texts = cases.map(({ title, body, onlyLine }) => {
+    if (!onlyLine) return caseText(title, body);
     const rule = `if (cell.line !== ${onlyLine}) notApplicable("This was seen to work on OpenCode ${onlyLine}.x only.");`;
-    return caseText(title, [rule, ...caseBody(use, project)], "open, cell, notApplicable");
+    return caseText(title, [rule, ...body], "open, cell, notApplicable");
   });
-  const steps = new Set(cases.flatMap(({ use }) => (use ? STEPS[use.kind] : [])));
+  const steps = ["call", "maybe"].filter((step) => texts.some((text) => text.includes(`${step}(`)));
   return `import { ${["expect", "say", "test", ...steps].sort().join(", ")} } from "opencode-assay";\n\n${texts.join("\n\n")}\n`;
 }
 
-const STEPS = { tool: "call", command: "maybe" };
-
-export function titleOf(use: Use | undefined): string {
-  if (!use) return "a turn completes with the plugin loaded";
-  return use.kind === "command" ? `the command /${use.name} runs` : `the tool ${use.name} answers`;
+export interface Workflow {
+  /** The arguments of `assay check`, but for the hosts. */
+  check?: string[];
+  hosts?: string[];
+  /** Whether the plugin is a package that may be published. */
+  hasReleases?: boolean;
 }
 
 /** `folder` is the suite's place in its repository: empty, or with a final slash. */
-export function workflowText(folder: string, install: string[]): string {
+export function workflowText(folder: string, install: string[], workflow: Workflow = {}): string {
+  const { check = ["."], hosts = [], hasReleases } = workflow;
+  const pinned = hosts.map((host) => `--host ${host}`);
+  const newest = new Set(hosts.map((host) => `--host latest-${lineOf(host)}`));
+  // GitHub would act on `${{`, even inside the shell's quotes.
+  const given = check
+    .map(quote)
+    .join(" ")
+    .replaceAll("${{", () => "$''{{");
+  const command = (...more: string[]) => literal(["npx --no assay check", given, ...more].join(" "));
   return `name: assay
-on: [push, pull_request]
+on:
+  push:
+  pull_request:
+  schedule:
+    - cron: "17 5 * * 1"
 permissions:
   contents: read
 
 jobs:
   assay:
     runs-on: ubuntu-latest
-    timeout-minutes: 20
+    timeout-minutes: 30
     defaults:
       run:
         working-directory: ${literal(folder || ".")}
@@ -76,7 +90,18 @@ jobs:
           key: assay-\${{ runner.os }}-\${{ hashFiles('**/assay.lock.json') }}
       - run: ${install.join("\n      - run: ")}
       # assay comes from your devDependencies. \`--no\` keeps npx from fetching a stranger's package of that name.
+      - name: Check the plugin
+        run: ${command(...pinned, ...(hasReleases ? ["--against latest"] : []))}
+      - name: Write the job summary
+        if: \${{ !cancelled() }}
+        run: |
+          ledgers=(ledgers/run-*)
+          npx --no assay report "\${ledgers[-1]}" --format github
       - run: npx --no assay run
+        if: \${{ !cancelled() }}
+      - name: Explore on the newest hosts
+        if: \${{ !cancelled() && github.event_name == 'schedule' }}
+        run: ${command(...newest, "--explore 120")}
       - uses: actions/upload-artifact@v6
         if: \${{ !cancelled() }}
         with:

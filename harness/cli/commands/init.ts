@@ -16,7 +16,7 @@ interface Options {
 export const register: Register = (program) => {
   program
     .command("init")
-    .description("turn a plugin into a suite: config, lock, a case for each tool and command, and a CI workflow")
+    .description("turn a plugin into a suite: config, lock, a case for each thing that it does, and a CI workflow")
     .argument("[subject]", "a plugin's folder, its single file, a .tgz or an npm spec", ".")
     .option("--host <version>", "a host for the suite (default: the newest pin of each line); repeats", repeated)
     .option("--options <json>", "the plugin's own options", jsonObject)

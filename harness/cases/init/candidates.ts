@@ -1,0 +1,61 @@
+// The cases that are worth trying for a plugin: one for each use that worked, and one for each effect in its profile.
+import { bodyOfEffect } from "../../check/profile/cases.js";
+import { groupBy } from "../../ledger/cells.js";
+import type { PluginEffect } from "../../ledger/profile.js";
+import { caseBody, type Use } from "../../record/case-text.js";
+import { nameEffect } from "../../report/effects.js";
+import type { Case } from "./templates.js";
+import type { Skipped } from "./uses.js";
+
+const MOST_LINES_OF_A_TEXT = 3;
+
+/** Several may share a title, and the one that passes on the most lines is kept. */
+export interface Candidate extends Case, Pick<Skipped, "kind" | "name"> {}
+
+export const plainTurn = (project: string | undefined): Case => ({
+  title: "a turn completes with the plugin loaded",
+  body: caseBody(undefined, project),
+});
+
+/** `profiles` has the effects on each host, and `project` is a folder to copy into each case's project. */
+export function listCandidates(
+  uses: Use[],
+  profiles: PluginEffect[][],
+  project: string | undefined,
+): { candidates: Candidate[]; skipped: Skipped[] } {
+  const ofUses = uses.map((use): Candidate => {
+    const title = use.kind === "command" ? `the command /${use.name} runs` : `the tool ${use.name} answers`;
+    return { kind: use.kind, name: use.name, title, body: caseBody(use, project) };
+  });
+  const isUsed = ({ kind, name }: PluginEffect) => uses.some((use) => use.kind === kind && use.name === name);
+  const isWanted = (effect: PluginEffect) =>
+    effect.kind !== "cost" && !isUsed(effect) && !(effect.kind === "text" && effect.partOf);
+  const ofEffects = profiles.flatMap((effects) =>
+    [...groupBy(effects.filter(isWanted), titleOf)].map(([title, same]): Candidate => {
+      const [{ kind, name }] = same;
+      const bodies = same.map((effect) => bodyOfEffect(effect, project)).filter((body) => body !== undefined);
+      // They differ only in their last line, which asserts.
+      const body = [...new Set((kind === "text" ? bodies.slice(0, MOST_LINES_OF_A_TEXT) : bodies).flat())];
+      return { kind, name, title, body };
+    }),
+  );
+  const all = [...new Map([...ofUses, ...ofEffects].map((each) => [JSON.stringify(each), each])).values()];
+  const unwritten = groupBy(all, ({ title }) => title);
+  return {
+    candidates: all.filter(({ body }) => body.length > 0),
+    skipped: [...unwritten.values()]
+      .filter((same) => same.every(({ body }) => body.length === 0))
+      .map(([{ kind, name }]) => ({ kind, name, why: "assay cannot write one yet. `check --against` watches it." })),
+  };
+}
+
+function titleOf(effect: PluginEffect): string {
+  if (effect.kind === "argument") return `the ${effect.partOf} takes its arguments`;
+  if (effect.kind === "text") return `the plugin's text is in ${effect.name}`;
+  const verbs: Partial<Record<PluginEffect["kind"], string>> = {
+    guard: "holds",
+    variable: "is set",
+    file: "is written",
+  };
+  return `${nameEffect(effect)} ${verbs[effect.kind] ?? "is there"}`;
+}
