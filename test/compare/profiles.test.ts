@@ -25,7 +25,7 @@ test.each([
   ["the same effects", [tool, guard], [guard, tool], []],
   ["a lost tool, with its argument", [tool, argument("required")], [], ["failure"]],
   ["a lost argument", [tool, argument("required")], [tool], ["failure"]],
-  ["a tool behind code mode", [tool, argument("required")], [effect("tool", "ticket", CODE_MODE)], ["failure"]],
+  ["a tool behind code mode", [tool, argument("required")], [effect("tool", "ticket", CODE_MODE)], ["warning"]],
   ["a lost guard", [guard], [], ["failure"]],
   ["one of two lines lost", [rule("Be brief."), rule("Be kind.")], [rule("Be brief.")], ["failure"]],
   ["a text in other words", [rule("Use bash.")], [rule("Use shell.")], ["warning"]],

@@ -24,8 +24,8 @@ const REPLACEABLE = ["file", "program", "service"];
 export function judgeLines(v1: Plays, v2: Plays, keepsState = false): Finding[] {
   const all = compareProfiles(v1, v2).filter((each) => each.kind !== "cost" && !isMoved(each, v1, v2));
   const gained = (kind: string) => all.some((each) => each.kind === kind && each.change === "added");
-  const isLost = ({ kind, name, change, before, after }: Difference): boolean => {
-    if (change !== "removed") return kind === "tool" && after?.value === CODE_MODE;
+  const isLost = ({ kind, name, change, before }: Difference): boolean => {
+    if (change !== "removed") return false;
     // To-do lists and sign-in work so differently on 2.x that a port may have no way to do the same.
     if (before?.seenIn === TO_DOS || name.startsWith("the sign-in ")) return false;
     if (kind === "text") return name !== TEXT_PLACES.toast && !name.startsWith("the description");
@@ -34,9 +34,10 @@ export function judgeLines(v1: Plays, v2: Plays, keepsState = false): Finding[] 
   };
   return [...groupBy(all, ({ kind, name }) => `${kind} ${name}`).values()].map((same): Finding => {
     const [first] = same;
+    const mend = first.after?.value === CODE_MODE ? "add the tool with `options: { codemode: false }`" : "make the two agree";
     // Where 2.x has lines of its own in the same place, the text is only worded differently.
     if (!same.every(isLost))
-      return { observed: tell(same), remedy: "If that is not meant, make the two agree.", mayBeMeant: true };
+      return { observed: tell(same), remedy: `If that is not meant, ${mend}.`, mayBeMeant: true };
     const effect = first.before as PluginEffect;
     const body = bodyOfEffect(effect);
     const example = body && caseText(`${nameEffect(effect)} is there`, body);
