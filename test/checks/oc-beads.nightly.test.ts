@@ -29,7 +29,8 @@ test("oc-beads passes every check awake, with prime's text in the request", { ti
   const run = await assayJson(folder, ["check", join(repository, "plugin"), ...awake]);
 
   for (const host of HOSTS) {
-    expect(casesWith(run, host, "passed", "not-applicable")).toEqual(CHECK_NAMES);
+    const compared = host.startsWith("2.") ? ["same on both lines"] : [];
+    expect(casesWith(run, host, "passed", "not-applicable")).toEqual([...CHECK_NAMES, ...compared]);
     expect(run.coverage.find((each) => each.host === host).parts.filter(({ runs }) => runs === 0)).toEqual([]);
     expect(await lastRequest(run.ledger, "survives compaction", host)).toContain("only-prime-knows-this");
   }

@@ -34,7 +34,8 @@ export function judgeLines(v1: Plays, v2: Plays, keepsState = false): Finding[] 
   };
   return [...groupBy(all, ({ kind, name }) => `${kind} ${name}`).values()].map((same): Finding => {
     const [first] = same;
-    const mend = first.after?.value === CODE_MODE ? "add the tool with `options: { codemode: false }`" : "make the two agree";
+    const mend =
+      first.after?.value === CODE_MODE ? "add the tool with `options: { codemode: false }`" : "make the two agree";
     // Where 2.x has lines of its own in the same place, the text is only worded differently.
     if (!same.every(isLost))
       return { observed: tell(same), remedy: `If that is not meant, ${mend}.`, mayBeMeant: true };
