@@ -2,6 +2,7 @@ import { isAbsolute, relative } from "node:path";
 import type { SuiteRun } from "../check/repository/run.js";
 import type { ExitCode } from "../errors.js";
 import { type Evidence, scanIfUnsealed } from "../gate/evidence.js";
+import { sortByHarm } from "../gate/harm.js";
 import { type Judgement, judgeRun } from "../gate/verdict.js";
 import { type Ledger, readEvents, withLedger } from "../ledger/read.js";
 import { type Summary, summarize } from "../ledger/summary.js";
@@ -60,7 +61,7 @@ export function printJudgement(ledger: Ledger, summary: Summary, judgement: Judg
     console.log(`\n${options.describe(ledger, summary, judgement)}`);
     return;
   }
-  const failures = summary.results.filter(needsAttention);
+  const failures = sortByHarm(summary.results.filter(needsAttention));
   const events = readEvents(
     ledger,
     failures.map(({ id }) => id),

@@ -3,6 +3,7 @@ import { subjectOf } from "../ledger/lifted.js";
 import type { RecordOf, Result } from "../ledger/records.js";
 import type { Summary } from "../ledger/summary.js";
 import type { KnownFailure, Outcome, Policy } from "../ledger/values.js";
+import { sortByHarm } from "./harm.js";
 import { WEAK_ISOLATION } from "./isolation.js";
 import { caseName, count, some } from "./words.js";
 
@@ -55,7 +56,7 @@ export function checkOutcomes(summary: Summary, today: string): Findings {
   const reused = results.filter((result) => result.reusedFrom);
   return {
     faults: [
-      ...results.filter(({ outcome }) => isFault(outcome)).map(faultOf),
+      ...sortByHarm(results.filter(({ outcome }) => isFault(outcome))).map(faultOf),
       ...unbacked.map((result) => `${caseName(result)} is a known failure that nobody accepted.`),
       ...limitationsOf(summary)
         .filter(({ expires }) => expires !== undefined && !(/^\d{4}-\d\d-\d\d$/.test(expires) && today <= expires))

@@ -1,5 +1,6 @@
 // What `assay check` prints of one plugin: a verdict for each host, the failures, and what the verdict stands on.
 
+import { sortByHarm } from "../gate/harm.js";
 import { faultOf, isFault, undecidedResults } from "../gate/outcomes.js";
 import { checkParts, coverageText } from "../gate/parts.js";
 import type { Judgement } from "../gate/verdict.js";
@@ -8,8 +9,9 @@ import type { Figure } from "../ledger/lifted.js";
 import type { Ledger } from "../ledger/read.js";
 import type { Result } from "../ledger/records.js";
 import type { Summary } from "../ledger/summary.js";
+import { packageRoot } from "../package.js";
 import { replayCommand, showCommand } from "./commands.js";
-import { explainFindings, hasCode, joinMessages, listFindings, type PlacedFinding } from "./findings.js";
+import { explainFindings, hasCode, joinMessages, listFindings, locateDocs, type PlacedFinding } from "./findings.js";
 import { listSections, sectionLines } from "./profile.js";
 import { block, needsAttention, paint, paragraphs, row, verdictBlock } from "./terminal.js";
 import { clip, oneLine } from "./text.js";
@@ -42,7 +44,7 @@ export function describeCheck(ledger: Ledger, summary: Summary, judgement: Judge
   const warnings = findings.filter(({ level }) => level === "warning");
   // An error of the run's own is the same for each check that it kept from running.
   const errors = summary.results.filter(({ outcome }) => outcome === "error");
-  const first = summary.results.find(
+  const first = sortByHarm(summary.results).find(
     (result) => needsAttention(result) && !isForOtherLine(summary, result) && result.case !== "no breaking change",
   );
   const figures = groupBy(listFigures(summary), ({ host }) => host);
@@ -69,11 +71,13 @@ function listRemarks(summary: Summary): string[] {
   const remarks: string[] = [];
   if (asleep.length > 0) {
     remarks.push(
-      `The plugin showed no effect at all on opencode ${asleep.join(" and ")}. If it sleeps until it finds a file, a variable or a program, supply that with --project, --env or --bin.`,
+      `The plugin showed no effect at all on opencode ${asleep.join(" and ")}. If it needs a file, a variable or a program, supply that with --project, --env or --bin.`,
     );
   }
   if (listFigures(summary).some(({ name }) => name === "baseline")) {
-    remarks.push("The host without the plugin was reused from an earlier check of today. --fresh plays it again.");
+    remarks.push(
+      "The run without the plugin, which assay compares with, was reused from an earlier check today. --fresh runs it again.",
+    );
   }
   return remarks;
 }
@@ -124,11 +128,12 @@ function failureLines(same: [PlacedFinding, ...PlacedFinding[]]): string[] {
   const results = groupBy(same, ({ result }) => result);
   const seen = [...groupBy(results.values(), joinMessages)];
   const { story, fix, case: example } = explainFindings(same);
-  const allow = check?.mayBeDeliberate && `If it is the plugin's purpose: --allow "${name}"`;
+  const docs = locateDocs(same[0].result, packageRoot);
+  const allow = check?.mayBeDeliberate && `If the plugin does this on purpose, add --allow "${name}"`;
   return [
     `${paint.bold(paint.red("FAILED"))}  ${oneLine(name)}   ${nameHosts([...results.keys()])}`,
     ...seen.map(([text, [[{ result }]]]) => block(seen.length > 1 ? oneLine(result.host ?? "") : "seen", text)),
-    ...rows({ story, why: check?.why, fix: [fix, allow].filter(Boolean).join(" "), case: example }),
+    ...rows({ story, why: check?.why, fix: [fix, allow].filter(Boolean).join(" "), case: example, docs }),
   ];
 }
 

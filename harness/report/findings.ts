@@ -1,4 +1,5 @@
 // What the built-in checks found, as every format gives it.
+import { isPluginCheck, sortByHarm } from "../gate/harm.js";
 import { isFault } from "../gate/outcomes.js";
 import { subjectOf } from "../ledger/lifted.js";
 import type { Result } from "../ledger/records.js";
@@ -11,7 +12,7 @@ export interface PlacedFinding extends Finding {
 
 /** The findings of each failed result, and each warning. A case that has only a sentence gets a finding made of that. */
 export function listFindings({ results, warnings }: Summary): PlacedFinding[] {
-  return results.flatMap((result) => {
+  return sortByHarm(results).flatMap((result) => {
     const typed = findingsAt("failure", result);
     const failures: Finding[] =
       typed.length > 0 ? typed : [{ level: "failure", message: result.reason ?? result.outcome }];
@@ -35,6 +36,12 @@ export const findingsDocument = (summary: Summary) =>
     message,
     history,
   }));
+
+/** Where to read about the check that failed. The default folder is for a report that is read on another machine. */
+export function locateDocs(result: Result, folder = "node_modules/opencode-assay"): string | undefined {
+  if (!isFault(result.outcome) || !isPluginCheck(result)) return undefined;
+  return `${folder}/docs/checks.md#${result.case.toLowerCase().replaceAll("'", "").replaceAll(" ", "-")}`;
+}
 
 export const findingsAt = (level: Finding["level"], { findings = [] }: Result): Finding[] =>
   findings.filter((finding) => finding.level === level);

@@ -1,4 +1,5 @@
 import { join, relative, resolve } from "node:path";
+import { sortByHarm } from "../gate/harm.js";
 import { placeName } from "../gate/words.js";
 import { groupBy } from "../ledger/cells.js";
 import { portableCommand, replayCommand } from "./commands.js";
@@ -13,7 +14,7 @@ const MOST = 10;
 
 /** Workflow commands that put failures on their lines of a pull request, one to a line of output. */
 export function githubAnnotations({ ledger, summary, gate, ran, title }: Overview): string {
-  const failures = groupBy(summary.results.filter(needsAttention), (one) =>
+  const failures = groupBy(sortByHarm(summary.results.filter(needsAttention)), (one) =>
     JSON.stringify([one.file, one.case, one.failure?.at]),
   );
   const errors = [...failures.values()].slice(0, MOST - 1).map(([result, ...others]) => {

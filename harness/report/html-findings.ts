@@ -1,4 +1,5 @@
 // The first screen of the HTML report: the verdict, why it is not better, and its limits.
+import { sortByHarm } from "../gate/harm.js";
 import { faultOf, isFault, type Limitation, undecidedResults } from "../gate/outcomes.js";
 import { checkParts } from "../gate/parts.js";
 import { openRequirements } from "../gate/requirements.js";
@@ -119,7 +120,7 @@ export function findings(overview: Overview): Markup {
 }
 
 function failures({ gate, summary, ledger }: Overview): Markup | false {
-  const failed = summary.results.filter(({ outcome }) => isFault(outcome));
+  const failed = sortByHarm(summary.results.filter(({ outcome }) => isFault(outcome)));
   const named = new Set(failed.map(faultOf));
   const others = gate.faults.filter((fault) => !named.has(fault));
   const cases = [...groupBy(failed, (one) => JSON.stringify([one.suite, one.file, one.case, one.outcome, one.reason]))];

@@ -1,3 +1,4 @@
+import { sortByHarm } from "../gate/harm.js";
 import { faultOf, type Limitation } from "../gate/outcomes.js";
 import { placeName } from "../gate/words.js";
 import { readEvents } from "../ledger/read.js";
@@ -104,7 +105,7 @@ function faults({ gate, summary }: Overview): string[] {
 }
 
 function failures({ ledger, summary }: Overview): string[] {
-  const all = summary.results.filter(needsAttention);
+  const all = sortByHarm(summary.results.filter(needsAttention));
   const shown = all.slice(0, MOST_FAILURES);
   const events = readEvents(
     ledger,

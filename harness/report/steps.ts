@@ -5,7 +5,7 @@ import type { Result } from "../ledger/records.js";
 import type { Summary } from "../ledger/summary.js";
 import type { Finding, Text } from "../ledger/values.js";
 import { describeEffects } from "./effects.js";
-import { explainFindings, findingsAt } from "./findings.js";
+import { explainFindings, findingsAt, locateDocs } from "./findings.js";
 import { patchLines } from "./patch.js";
 import { clip } from "./text.js";
 
@@ -114,7 +114,7 @@ export const isBackground = (event: CaseEvent): boolean =>
 const nameHistory = (finding?: Finding) => finding?.history?.join(" → ") || undefined;
 
 /** Why a case ended as it did, as names and values. */
-export function resultFacts(result: Result, read: (value: Text) => string): [string, Text][] {
+export function resultFacts(result: Result, read: (value: Text) => string, packageFolder?: string): [string, Text][] {
   const { failure, reason, attempts, knownFailures, simulated, reusedFrom } = result;
   const [expected, observed] = [read(failure?.expected ?? ""), read(failure?.observed ?? "")];
   const bothLong = [expected, observed].every((value) => value.split("\n", 9).length > 8);
@@ -131,6 +131,7 @@ export function resultFacts(result: Result, read: (value: Text) => string): [str
     plugin: failure?.pluginError,
     history: nameHistory(found.find(({ story }) => story?.length) ?? found.find(({ history }) => history)),
     ...explainFindings(found),
+    docs: locateDocs(result, packageFolder),
     warning: warnings.join("\n") || undefined,
     at: failure?.at,
     attempts:

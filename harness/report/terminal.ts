@@ -5,6 +5,7 @@ import { placeName, some } from "../gate/words.js";
 import type { EventRecord, Ledger } from "../ledger/read.js";
 import type { Draft, Result } from "../ledger/records.js";
 import type { Outcome } from "../ledger/values.js";
+import { packageRoot } from "../package.js";
 import { portableCommand, replayCommand, showCommand } from "./commands.js";
 import { describeEvent, isBackground, isHeading, isMarked, resultFacts } from "./steps.js";
 import { clip, linesOf, oneLine, seconds } from "./text.js";
@@ -53,7 +54,7 @@ export function failureBlock(ledger: Ledger, result: Result, events: EventRecord
   const last = before.slice(-8);
   if (heading && !last.slice(0, 2).some(({ event }) => isHeading(event))) last[0] = heading;
   return paragraphs([
-    [caseHeading(result, pen), ...resultRows(ledger, result)],
+    [caseHeading(result, pen), ...resultRows(ledger, result, portable)],
     last.map((record) => eventLine(ledger, record, pen)),
     [row("evidence", command(showCommand)), row("replay", command(replayCommand))],
   ]);
@@ -62,8 +63,8 @@ export function failureBlock(ledger: Ledger, result: Result, events: EventRecord
 export const caseHeading = (result: Result, pen = paint): string =>
   `${pen.bold(tint(result.outcome, pen)(result.outcome.toUpperCase()))}  ${oneLine(`${result.case}   (${placeName(result)})`)}`;
 
-export const resultRows = ({ text }: Ledger, result: Result): string[] =>
-  resultFacts(result, text).map(([name, value]) => block(name, text(value)));
+export const resultRows = ({ text }: Ledger, result: Result, portable = false): string[] =>
+  resultFacts(result, text, portable ? undefined : packageRoot).map(([name, value]) => block(name, text(value)));
 
 export function eventLine({ text }: Ledger, { event, ms }: EventRecord, pen = paint): string {
   if (isHeading(event)) return `  ${pen.bold(`${oneLine(describeEvent(event, text))}:`)}`;

@@ -12,7 +12,7 @@ import { pluginsBlock } from "../../harness/report/plugins/text.js";
 import { cell, HOSTILE, runRecord, scratch } from "../ledger/fixture.js";
 
 const HOSTS = ["1.19.5", "2.2.5"];
-const CHECKS = ["loads", "keeps quiet", "imports under Node"];
+const CHECKS = ["loads", "keeps quiet", "imports under Node", "keeps secrets"];
 const UNLOADED = { loads: "failed", "keeps quiet": "blocked", "imports under Node": "blocked" };
 
 /** By suite: the outcomes that are no pass, on the old host and on the new one, and what else sets it apart. */
@@ -101,6 +101,13 @@ test("the answer for a set-up is a table, what is new, what was broken before, a
 
     Do not upgrade yet: beads does not load on 2.2.5. Its newer release 2.0.0 fixes this."
   `);
+});
+
+test("a cell names the worst failure, and the list gives the cause of that one", async () => {
+  const ledger = ledgerOf({ a: { on: [{}, { ...quiet, "keeps secrets": "failed" }] } });
+  const text = await withEvidence(ledger, (evidence) => pluginsBlock(pluginTable(evidence)));
+  expect(text).toMatch(/^a@1\.0\.0 +ok +fails "keeps secrets" and 1 more /m);
+  expect(text).toContain('a fails "keeps secrets" and "keeps quiet". "keeps secrets": a cause.');
 });
 
 test.each([

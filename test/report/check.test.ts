@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { withEvidence } from "../../harness/gate/evidence.js";
 import { judgeRun } from "../../harness/gate/verdict.js";
+import { packageRoot } from "../../harness/package.js";
 import { describeCheck, summarizeCheck } from "../../harness/report/check.js";
 import { htmlReport } from "../../harness/report/html.js";
 import { verdictDocument } from "../../harness/report/json.js";
@@ -29,7 +30,7 @@ function check(results = {}, coverage = {}) {
     const { ledger, summary } = evidence;
     const judgement = judgeRun(summary);
     return {
-      text: describeCheck(ledger, summary, judgement).replaceAll(folder, "<ledger>"),
+      text: describeCheck(ledger, summary, judgement).replaceAll(folder, "<ledger>").replaceAll(packageRoot, "<assay>"),
       json: JSON.parse(JSON.stringify({ ...verdictDocument(ledger, summary, judgement), ...summarizeCheck(summary) })),
       reports: () => [htmlReport, markdownReport].map((report) => report(overviewOf(evidence))),
     };
@@ -67,9 +68,10 @@ test("a failure is printed with its story and its case, and a warning with its s
       story     You send a prompt.
               │ You restart OpenCode.
       why       Users lose their work.
-      fix       Store the ticket. If it is the plugin's purpose: --allow "survives a restart"
+      fix       Store the ticket. If the plugin does this on purpose, add --allow "survives a restart"
       case      test("remembers", () => {
               │ });
+      docs      <assay>/docs/checks.md#survives-a-restart
 
       evidence  assay show '<ledger>' 'survives a restart' --host 1.19.5
       replay    assay replay '<ledger>' 'survives a restart' --host 1.19.5

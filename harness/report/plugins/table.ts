@@ -1,6 +1,8 @@
 // The table of plugins by hosts, as data.
+
 import { compareLoose } from "semver";
 import type { Evidence } from "../../gate/evidence.js";
+import { sortByHarm } from "../../gate/harm.js";
 import { holds, isFault } from "../../gate/outcomes.js";
 import { checkParts, coverageText } from "../../gate/parts.js";
 import { count } from "../../gate/words.js";
@@ -17,7 +19,7 @@ export interface Cell {
   state: "ok" | "fails" | "does not load" | "undecided" | "not applicable" | "not run";
   text: string;
   results: Result[];
-  /** The failures. Of a set, those that take two plugins or more. */
+  /** The failures, the worst first. Of a set, those that take two plugins or more. */
   faults: Result[];
   /** Why the plugin could not be fully judged here, whatever failed besides. */
   gap?: string;
@@ -136,7 +138,7 @@ function describeRow([suite]: Suite[], results: Result[], context: Context): Row
 
 function describeCell(host: string, results: Result[], { summary, text }: Context): Cell {
   const loads = results.find((result) => result.case === "loads");
-  const faults = results.filter(({ outcome, subjects }) => isFault(outcome) && subjects?.length !== 1);
+  const faults = sortByHarm(results).filter(({ outcome, subjects }) => isFault(outcome) && subjects?.length !== 1);
   const open = results.find(({ outcome }) => outcome === "blocked" || outcome === "error");
   const [idle] = checkParts({ ...summary, coverage: coverageOf(summary, results) }).gaps ?? [];
   const gap = open ? (open.reason ?? open.outcome) : idle;
@@ -166,8 +168,9 @@ function describeCell(host: string, results: Result[], { summary, text }: Contex
 export const conflictKey = ({ subjects = [] }: Result): string => JSON.stringify(subjects.toSorted());
 
 function failureWords(faults: Result[]): string {
-  if (faults.every(isDesktopOnly)) return "fails on Desktop";
-  return faults.length === 1 ? `fails "${faults[0]?.case}"` : `fails ${faults.length} checks`;
+  const worst = faults.find((fault) => !isDesktopOnly(fault));
+  if (!worst) return "fails on Desktop";
+  return `fails "${worst.case}"${faults.length > 1 ? ` and ${faults.length - 1} more` : ""}`;
 }
 
 const coverageOf = ({ coverage }: Summary, results: Result[]) =>
