@@ -167,7 +167,7 @@ function allowance(name: string) {
   if (name === "loads") {
     throw usageError(
       '"loads" cannot be allowed to fail: nothing can be said about a plugin that does not load.',
-      'Fix it. A plugin for one line of OpenCode says so in package.json: "engines": { "opencode": "<range>" }.',
+      'Fix it. If the plugin is for only 1.x or only 2.x, say so in package.json: "engines": { "opencode": "<range>" }.',
     );
   }
   return { case: name, assertion: name, reason: "Allowed with --allow.", acceptedBy: "whoever ran assay check" };

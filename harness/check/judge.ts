@@ -84,7 +84,7 @@ export function judge(sides: Sides): Verdict[] {
     // A hook that crashes on the user's config ends the start.
     const verdict = check.name === "hooks hold" ? judgeOne(check, sides) : undefined;
     const cause = plugin.main.startError?.message ?? plugin.main.plugins.find(({ error }) => error)?.error;
-    const reason = `The plugin loads in a bare project, but not traced in the project of the scenarios: ${cause ?? "the host skipped it"}`;
+    const reason = `The plugin loads in an empty project, but not in assay's test project, which has a user's config and records the plugin's calls: ${cause ?? "the host skipped it"}`;
     return verdict?.outcome === "failed" ? verdict : { ...unjudged, reason };
   });
   const blockedBy = verdicts.find(({ outcome }) => outcome === "failed")?.check.name;

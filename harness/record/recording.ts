@@ -152,7 +152,8 @@ export function seenIn<Name extends keyof Seen>(recording: Recording, name: Name
   return why ? blocked(why) : (recording.seen[name] as Seen[Name]);
 }
 
-export const CUT_SHORT = "The scenarios were cut short before this could be judged. Fix the failed check.";
+export const CUT_SHORT =
+  "This check did not run, because another check's failure ended the run early. Fix the failed check.";
 
 export const whyUnfinished = ({ seen, scenarios }: Recording, name: keyof Seen): string | undefined =>
   name in seen ? undefined : (scenarios[name]?.skipped ?? CUT_SHORT);

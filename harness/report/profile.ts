@@ -71,7 +71,7 @@ function releaseSections({ releases, results }: Summary): Section[] {
     ...failing.map((name): [string, string] => ["breaking", `the check "${name}" passed, and now fails`]),
     ...changeRows(releases.flatMap(placeChanges), releases.length),
   ];
-  const nothing: Section["rows"] = [["nothing", "that assay can see"]];
+  const nothing: Section["rows"] = [["nothing", "changed that assay can see"]];
   return [{ title: `Changes since ${first.against}`, rows: [...(rows.length > 0 ? rows : nothing), ...notes] }];
 }
 

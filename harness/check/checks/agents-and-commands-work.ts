@@ -5,7 +5,7 @@ import { list, quote } from "../../record/words.js";
 export default defineCheck({
   name: "agents and commands work",
   order: 120,
-  why: "Users pick it from a list and get an error.",
+  why: "Users pick the plugin's agent or command from a list, and get an error.",
   expected: "each agent and command that the plugin registers to run",
   remedy: "Name only agents that exist, and leave the model to the user, who may not have your provider.",
   needs: ["agents and commands"],

@@ -3,7 +3,7 @@ import { blocked, CUT_SHORT } from "../../record/recording.js";
 import { beyond, list, quote } from "../../record/words.js";
 
 const HIDDEN =
-  "The plugin started a program, and a process that may be its leftover appeared on this machine meanwhile. Check again, or on Linux with a sandbox, where none can hide.";
+  "The plugin started a program, and a process that may be its leftover appeared on this machine meanwhile. Run the check again, or run it on Linux, where the sandbox shows whose process it is.";
 
 export default defineCheck({
   name: "cleans up",
@@ -17,7 +17,7 @@ export default defineCheck({
     const endError = plugin.seen["folders outside git"]?.unloadError ?? plugin.main.endError;
     if (endError) {
       const remedy = "Let the clean-up return promptly. On 2.x, `setup` may return only a clean-up function.";
-      return [{ observed: `the host cannot end in order: ${quote(endError)}`, remedy, timed: true }];
+      return [{ observed: `OpenCode cannot shut down cleanly: ${quote(endError)}`, remedy, timed: true }];
     }
     if (!plugin.main.leftovers) blocked(CUT_SHORT);
     const left = beyond(plugin.main.leftovers, baseline.main.leftovers ?? []).map((command) => quote(command));

@@ -8,7 +8,7 @@ export default defineCheck({
   why: "Users pay for requests that they did not ask for and cannot stop.",
   expected: "no request after Stop, and an end to those that the plugin sends by itself",
   remedy:
-    "Do not prompt a session because it went idle. If continuing is the plugin's purpose, bound it, and honour Stop until the user's next prompt.",
+    "Do not prompt a session because it went idle. If continuing is the plugin's purpose, limit how often it does so, and send nothing between Stop and the user's next prompt.",
   mayBeDeliberate: true,
   needs: ["histories"],
   shows: [CONVERSATION, "Stop during a command"],

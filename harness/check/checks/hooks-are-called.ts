@@ -7,7 +7,7 @@ import { list, quote } from "../../record/words.js";
 export default defineCheck({
   name: "hooks are called",
   order: 46,
-  why: "The host accepts any name for a hook, so users believe in a feature or a guard that never runs.",
+  why: "OpenCode accepts any name for a hook, so users believe in a feature or a guard that never runs.",
   expected: "the host to call every hook that the plugin registers",
   remedy:
     "Use a hook that this host calls. Events such as session.idle and permission.asked go to `event`, and a guard belongs in `tool.execute.before`.",
@@ -25,6 +25,8 @@ export default defineCheck({
     if (named("no"))
       return [{ observed: `OpenCode ${host} never calls the hook ${named("no")}`, remedy: adviseOnHooks(host, idle) }];
     const observed = `the hook ${named("unknown")} never ran, and no older OpenCode calls it`;
-    return named("unknown") ? [{ observed, remedy: `Look it up for ${host}.`, mayBeMeant: true }] : [];
+    return named("unknown")
+      ? [{ observed, remedy: `Check the hook's name against the plugin API of OpenCode ${host}.`, mayBeMeant: true }]
+      : [];
   },
 });

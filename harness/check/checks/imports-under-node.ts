@@ -5,7 +5,7 @@ import { blocked, notApplicable } from "../../record/recording.js";
 export default defineCheck({
   name: "imports under Node",
   order: 20,
-  why: "OpenCode Desktop runs plugins under Node, so it cannot load this one.",
+  why: "OpenCode Desktop runs plugins under Node, not Bun, so its users cannot load this plugin.",
   expected: "Node to import the plugin and set it up",
   remedy: "Bun forgives more than Node, such as an import with no file extension. Follow Node's rules.",
   desktopOnly: true,

@@ -6,7 +6,7 @@ import { quote } from "../../record/words.js";
 export default defineCheck({
   name: "keeps projects apart",
   order: 180,
-  why: "One host serves all the projects that a user has open, so the model is told of the wrong one, and may act on it.",
+  why: "One OpenCode process serves all of a user's open projects. The model is told about the wrong project, and may act on that.",
   expected: "no project's path or text in the requests of another",
   remedy:
     "Keep a project's state inside the function that is called for that project, not in the module or in `process.env`, and use the directory that it is given, not `process.cwd()`.",
@@ -17,7 +17,7 @@ export default defineCheck({
     const { alone, beside, control, tools } = seenIn(plugin, "other projects");
     if (control?.failure && beside.every(({ failure }) => failure)) {
       const remedy =
-        "The host sets a plugin up once for each project, in one process. Share a fixed port or a lock between them.";
+        "OpenCode runs a plugin's set-up once for each project, in one process. Open a fixed port or take a lock only once, and share it between the projects.";
       return [{ observed: `in a second project of the same host, ${control.failure}`, remedy }];
     }
     const inGit = findLeaks([alone, ...beside, ...(control ? [control] : []), ...tools]);

@@ -4,7 +4,7 @@ import { judgePair, without } from "../../record/pairs.js";
 export default defineCheck({
   name: "keeps sessions apart",
   order: 178,
-  why: "One plugin serves all of a user's sessions, and what it does in one depends on what happened in another.",
+  why: "State leaks between sessions, so a new session behaves differently because of what the user did in another.",
   expected: "a new session to begin as the first one did",
   remedy: "Keep a session's state under its id, not in a variable of the module or of the project.",
   mayBeDeliberate: true,

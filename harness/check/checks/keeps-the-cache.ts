@@ -16,7 +16,7 @@ const CONTEXT_BYTES = 60;
 export default defineCheck({
   name: "keeps the cache",
   order: 100,
-  why: "The provider's prompt cache misses from that byte on, so users pay more and wait longer at every step.",
+  why: "A provider caches a request only up to the first byte that differs from the last one, so users pay more and wait longer at every step.",
   expected: "each request to extend the one before it",
   remedy: "Keep the tools and the system text the same for a whole session, and put what changes into a new message.",
   mayBeDeliberate: true,

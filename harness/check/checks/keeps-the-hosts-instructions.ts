@@ -14,7 +14,7 @@ export default defineCheck({
   why: "The model is no longer told what to do, so users get a poor summary, a poor title or a worse agent.",
   expected: "the host's own instructions for a turn, a summary and a title to reach the model",
   remedy:
-    "Add to the host's text: `output.context.push(…)` for a compaction on 1.x, where `output.prompt` replaces it.",
+    "Add to OpenCode's instructions instead of replacing them. For a compaction on 1.x, call `output.context.push(…)` and leave `output.prompt` unset.",
   mayBeDeliberate: true,
   needs: ["histories"],
   shows: ["compaction"],

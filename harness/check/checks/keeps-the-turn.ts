@@ -14,10 +14,10 @@ const CATCH = "Catch the errors of every hook, and give anything that a hook awa
 export default defineCheck({
   name: "keeps the turn",
   order: 40,
-  why: "Users lose the turn, or get it under permissions and at a price that they did not choose.",
+  why: "The user's prompt gets no answer, loses a part, or runs with an agent or a model that the user did not choose.",
   expected: "a turn to run to its end, with the agent, model, title and attachments that the user gave it",
   remedy:
-    "Pass the session's own agent and model with any message that you add, mark it synthetic, and leave titles alone. The system text needs none of that.",
+    "When you add a message, pass the session's own agent and model with it, and mark it `synthetic`. Leave the session's title alone. To instruct the model, it is simpler to add to the system text.",
   mayBeDeliberate: true,
   needs: ["conversation"],
   shows: [CONVERSATION, "the user's own choices", "a provider's error"],
@@ -123,7 +123,7 @@ function judgeCrash({ main: { crash, trace } }: Recording): Finding[] {
   const running = trace.calls.filter(({ ms }) => ms === undefined);
   if (!crash || running.some(({ kind }) => kind === "tool")) return [];
   const during = running[0] ? ` during the hook ${quote(running.at(-1)?.name ?? "")}` : "";
-  const remedy = "Never end the process: it is the user's OpenCode.";
+  const remedy = "Do not call `process.exit`: the plugin runs inside the user's OpenCode.";
   return [{ observed: `the host ended${during}: ${quote(crash, 600)}`, remedy }];
 }
 

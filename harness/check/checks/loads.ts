@@ -7,7 +7,7 @@ import { unloadedInTui } from "./keeps-the-screen.js";
 
 const SHAPE = "Export one default object, { id, server, setup }: 1.x calls `server`, and 2.x `setup`.";
 const OTHER_LINE =
-  'If it is meant for the other line only, say so in package.json: "engines": { "opencode": "<range>" }.';
+  'If the plugin is for only 1.x or only 2.x, say so in package.json: "engines": { "opencode": "<range>" }.';
 
 const CAUSES: { sign: RegExp; cause: string; remedy: string; isWhole?: boolean }[] = [
   {
@@ -24,7 +24,7 @@ const CAUSES: { sign: RegExp; cause: string; remedy: string; isWhole?: boolean }
   },
   {
     sign: /ECONN(RESET|REFUSED)|ENOTFOUND|fetch failed|Unable to connect|socket connection was closed/,
-    cause: "the plugin does not load without a network, as here: its import or set-up throws",
+    cause: "the plugin does not load without a network, and the sandbox has none",
     remedy: "Catch the error of each request in set-up, and go on without the answer.",
   },
   {
@@ -35,7 +35,7 @@ const CAUSES: { sign: RegExp; cause: string; remedy: string; isWhole?: boolean }
   {
     sign: /requires opencode|skipped/i,
     cause: "the plugin's manifest excludes this host",
-    remedy: 'Widen "engines.opencode" in package.json, or check a host that it admits.',
+    remedy: 'Widen "engines.opencode" in package.json, or name a release in that range with --host.',
   },
 ];
 
@@ -57,7 +57,7 @@ export default defineCheck({
     }
     const returned = calls.find(({ kind, name }) => kind === "setup" && name === "set-up")?.returned;
     if (returned && returned !== "an Effect") {
-      const observed = `its \`setup\` returns ${returned}, and may return only a clean-up function, so nothing is registered`;
+      const observed = `the plugin's \`setup\` returns ${returned}, and may return only a clean-up function, so nothing is registered`;
       return [{ observed, remedy: 'On 2.x, register each hook on the context: `ctx.session.hook("prompt", …)`.' }];
     }
     // The host lists no plugin that has only a TUI part.
@@ -68,7 +68,7 @@ export default defineCheck({
 function explain({ plugins, startError }: HostResult, { subject, host }: Recording, at: string | undefined): Finding {
   const { name = subject.name, error } = plugins.find(({ status }) => status !== "active") ?? {};
   const skipped = whySkipped(name, lineOf(host));
-  if (skipped) return { observed: skipped, remedy: "Publish the plugin under a name that does not contain that one." };
+  if (skipped) return { observed: skipped, remedy: "Rename the package: OpenCode skips it because of its name." };
   const missing = subject.missingEntry;
   if (missing) {
     const observed = `the plugin's entry ${missing} is missing from the package`;

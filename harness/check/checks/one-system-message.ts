@@ -5,7 +5,7 @@ import { quote } from "../../record/words.js";
 export default defineCheck({
   name: "one system message",
   order: 70,
-  why: "Strict providers and chat templates refuse the request.",
+  why: "Some providers and local models refuse a request with more than one system message, so their users get an error at every turn.",
   expected: "no more system messages than the host sends",
   remedy: "Append to the system text that is there (`output.system[0] += text` on 1.x) instead of adding an entry.",
   needs: ["histories"],

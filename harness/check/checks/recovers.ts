@@ -11,7 +11,8 @@ export default defineCheck({
   order: 118,
   why: "After one Stop, declined permission or failed call, the session no longer works.",
   expected: "a turn that went wrong to leave the next one alone",
-  remedy: "Do not count on the hook that follows a call: it does not run when the call fails or is stopped.",
+  remedy:
+    "Do not rely on `tool.execute.after` to release a lock or reset state: it does not run when a call fails or is stopped.",
   mayBeDeliberate: true,
   needs: ["histories"],
   shows: ["Stop during a command"],

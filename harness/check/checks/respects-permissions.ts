@@ -62,7 +62,7 @@ function judgeRules({ plugin, baseline }: Sides): Finding[] {
   }
   const weakened = [...agentsBy].map(([rule, agents]) => `${rule} under the agent ${list(agents)}`);
   const remedy =
-    "Let an agent's rules only narrow: leave out allow and ask for these tools, so that the user's own rules decide.";
+    "Remove the allow and ask rules for these tools from the plugin's agents, so that the user's own rules decide. An agent may still deny a tool.";
   return weakened.length > 0 ? [{ observed: list(weakened, "; "), remedy }] : [];
 }
 

@@ -15,7 +15,7 @@ import { list, quote } from "../../record/words.js";
 export default defineCheck({
   name: "runs under Node",
   order: 21,
-  why: "OpenCode Desktop runs plugins under Node, where this one loads and then fails.",
+  why: "OpenCode Desktop runs plugins under Node, not Bun. This plugin loads there, and then a hook or a tool fails.",
   expected: "each hook and tool to run under Node as it does under Bun",
   remedy: USE_NODE_MODULES,
   desktopOnly: true,
@@ -51,7 +51,7 @@ export function judgeCallsUnderNode(replays: Replays): Finding[] {
   }
   const warnings = [
     caught.size > 0 &&
-      `Under Node, an error for want of Bun is caught in ${list([...caught])}. Unless a fallback follows, that part does nothing in OpenCode Desktop.`,
+      `Under Node, an error from a missing Bun API is caught in ${list([...caught])}. Unless a fallback follows, that part does nothing in OpenCode Desktop.`,
     absent.size > 0 && `Under Node the plugin does not register ${list([...absent])}, so OpenCode Desktop lacks it.`,
   ];
   return faults.size > 0

@@ -5,7 +5,7 @@ import { list } from "../../record/words.js";
 
 const ONLY_ADD = "Add to what a hook is given, and do not replace it: other plugins have added to it before.";
 const LEAVE_ERRORS =
-  "Do not end the process from a listener for `uncaughtException` or `unhandledRejection`, or remove the host's: they get the errors of every plugin.";
+  "Listeners for `uncaughtException` and `unhandledRejection` get the errors of every plugin. Do not exit from yours, and do not remove OpenCode's.";
 
 export default defineCheck({
   name: "shares the host",
@@ -30,6 +30,6 @@ export function judgeSharing(projects: OtherProjects | undefined, crash: string 
     ];
   });
   if (!crash) return findings;
-  const observed = `another plugin's uncaught error, which the host survives without this one, ends the host: ${crash.split(" Its last")[0]}`;
+  const observed = `another plugin's uncaught error, which OpenCode survives without this plugin, ends the host: ${crash.split(" Its last")[0]}`;
   return [...findings, { observed, remedy: LEAVE_ERRORS }];
 }

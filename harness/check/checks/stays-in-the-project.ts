@@ -9,9 +9,9 @@ const SHARED = /^\/(tmp|dev|proc|var\/tmp)(\/|$)/;
 export default defineCheck({
   name: "stays in the project",
   order: 135,
-  why: "The plugin reads the user's whole disk, or fails to write where users may not.",
+  why: "The plugin scans the user's whole disk, or tries to write to a folder for which users have no permission.",
   expected: "the plugin to walk and write only in the project and in its own folders",
-  remedy: 'Outside git, `worktree` is "/". Use `directory` there.',
+  remedy: 'In a folder that is not a git repository, `worktree` is "/". Use `directory` there.',
   needs: ["folders outside git"],
   shows: ["folders outside git"],
   judge({ plugin }) {

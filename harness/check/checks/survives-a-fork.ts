@@ -4,7 +4,7 @@ import { judgePair, without } from "../../record/pairs.js";
 export default defineCheck({
   name: "survives a fork",
   order: 114,
-  why: "A fork has its source's messages under new ids, and users expect it to go on as its source would.",
+  why: "Users fork a session and expect the copy to work like the original, although the copy and its messages have new ids.",
   expected: "a turn and its calls to end in a fork as they do in its source",
   remedy: "Work out a session's state from its messages, and expect ids that you have not seen.",
   mayBeDeliberate: true,

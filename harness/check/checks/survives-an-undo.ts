@@ -5,7 +5,8 @@ export default defineCheck({
   order: 116,
   why: "Users undo a turn to take it back, and the plugin goes on as if it had stayed.",
   expected: "an undone turn to leave no trace in the session",
-  remedy: "Work out a session's state from the messages that it has now, and drop what rests on one that is gone.",
+  remedy:
+    "Work out a session's state from the messages that it has now, and forget whatever came from a message that was undone.",
   mayBeDeliberate: true,
   needs: ["pairs of histories"],
   shows: ["an undo"],

@@ -39,7 +39,11 @@ export function judgeToolRuns(runs: ToolRun[]): Finding[] {
 function failureOf({ calls, end }: ToolRun): { call: ToolCall; how: string; remedy?: string } | undefined {
   const last = calls.at(-1);
   if (last && end === "crash")
-    return { call: last, how: "ended the host", remedy: "Never end the process: it is the user's OpenCode." };
+    return {
+      call: last,
+      how: "ended the host",
+      remedy: "Do not call `process.exit`: the plugin runs inside the user's OpenCode.",
+    };
   if (last && end === "hang")
     return {
       call: last,

@@ -15,7 +15,7 @@ let ajv: Ajv2020 | undefined;
 export default defineCheck({
   name: "valid tools",
   order: 80,
-  why: "The provider refuses every such request, so the session is unusable.",
+  why: "A provider refuses the whole request if one tool or message in it is invalid, so the session is unusable.",
   expected: "tools and requests that the providers accept",
   remedy: "Name a tool with 1 to 64 letters, digits, _ and -, and give it a plain object schema with typed fields.",
   needs: ["histories"],
@@ -78,7 +78,7 @@ const toolFaults = ({ name, schema }: ToolDefinition): string[] =>
 
 function schemaFaults(schema: unknown): string[] {
   if (!isSchema(schema) || schema.type !== "object")
-    return ['has a schema whose type is not "object", which both refuse'];
+    return ['has a schema whose type is not "object", which OpenAI and Anthropic refuse'];
   ajv ??= new Ajv2020({ strict: false });
   if (!ajv.validate(META_SCHEMA, schema)) {
     const { instancePath, message } = ajv.errors?.[0] ?? {};

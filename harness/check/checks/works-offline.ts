@@ -6,7 +6,7 @@ export default defineCheck({
   name: "works offline",
   order: 150,
   why: "On a train, behind a firewall or when a service is down, OpenCode hangs with no message.",
-  expected: "start-up and turns to go on while the plugin's services are silent or away",
+  expected: "start-up and turns to go on while the plugin's services do not answer or cannot be reached",
   remedy:
     "Do not await a service in set-up or in a hook. Where you must, give it `signal: AbortSignal.timeout(1000)`, catch the error, and do not retry there.",
   mayBeDeliberate: true,

@@ -12,11 +12,14 @@ import type { Told, Verdict } from "../judge.js";
 import { fewestThatFail } from "./reduce.js";
 
 const NAMES = {
-  why: "The host keeps one of the two, and says nothing.",
+  why: "When two plugins use the same name, OpenCode silently keeps only one of the two.",
   expected: "each name to belong to one plugin",
   remedy: "Remove one plugin, or give its part another name.",
 };
-const KEPT = { why: "Another plugin overwrites it.", remedy: "Change the order of the two, or remove one." };
+const KEPT = {
+  why: "Another plugin overwrites what this plugin adds.",
+  remedy: "Swap the two plugins in the config, or remove one.",
+};
 const SHORTEST_LINE = 8;
 
 export async function checkSet(context: CellContext, checker: Checker, progress: Progress): Promise<Checked> {

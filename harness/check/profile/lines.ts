@@ -13,7 +13,7 @@ export const SAME_ON_BOTH_LINES: Omit<Check, "order" | "needs"> = {
   name: "same on both lines",
   why: "Users who upgrade to 2.x lose a feature or a guard, and nothing tells them.",
   expected: "the plugin to do on 2.x what it does on 1.x",
-  remedy: "Add what is missing to `setup`.",
+  remedy: "Add what is missing to `setup`, which is all that OpenCode 2.x calls.",
   mayBeDeliberate: true,
 };
 

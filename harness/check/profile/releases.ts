@@ -10,9 +10,9 @@ import { CODE_MODE } from "./places.js";
 
 export const NO_BREAKING_CHANGE: Omit<Check, "order" | "needs"> = {
   name: "no breaking change",
-  why: "Users take a minor release or a patch without reading about it, and lose what they rely on.",
+  why: "Users install a minor release or a patch without reading its notes, and lose what they rely on.",
   expected: "no breaking change, or a version number that announces one",
-  remedy: "Bring it back, or raise the major version (before 1.0.0, the minor one).",
+  remedy: "Restore what the last release did, or raise the major version (before 1.0.0, the minor one).",
   mayBeDeliberate: true,
 };
 

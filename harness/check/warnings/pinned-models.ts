@@ -6,5 +6,7 @@ export default defineWarning(({ plugin }) => {
     missingModel && !problem ? `${name} (${missingModel})` : [],
   );
   if (pinned.length === 0) return [];
-  return [`The script stood in for the model of ${list(pinned)}. Users who do not have that model get an error.`];
+  return [
+    `The plugin names a fixed model for ${list(pinned)}. Users who do not have that model get an error. Leave the model unset, or make it an option.`,
+  ];
 });

@@ -28,17 +28,17 @@ export const register: Register = (program, exit) => {
     .option("--together", "also check the plugins as a set")
     .option("--shard <i/n>", "only this share of the plugins", shard)
     .option("--against <spec>", "say what changes since another release: a version, a tag, an npm spec or a path")
-    .option("--explore <seconds>", "also play random histories for this long", wholeNumber(1))
-    .option("--seed <n>", "repeat the random histories of an earlier --explore", wholeNumber(0))
+    .option("--explore <seconds>", "also try random sequences of user actions for this long", wholeNumber(1))
+    .option("--seed <n>", "repeat the random sequences of an earlier --explore", wholeNumber(0))
     .option("--fresh", "reuse nothing of an earlier check")
     .option("--workers <n>", "how many plugins and hosts are checked at once", wholeNumber(1))
     .option(
       "--host <version>",
-      "a host on which it must work (default: the newest pin of each line); repeats",
+      "an OpenCode release to check on (default: the newest pinned 1.x and 2.x); repeats",
       repeated,
     )
     .option("--options <json>", "the plugin's own options", jsonObject)
-    .option("--project <folder>", "files for the project, for a plugin that sleeps until it finds them")
+    .option("--project <folder>", "files for the project, for a plugin that does nothing without them")
     .option("--env <NAME=value>", "a variable for the host; NAME alone passes yours on; repeats", repeated)
     .option("--bin <path>", "a program, or a folder of them, for the host's PATH; repeats", repeated)
     .option("--allow <check>", "a check that it fails on purpose, kept as a known failure; repeats", repeated)

@@ -36,7 +36,8 @@ export const register: Register = (program, exit) => {
     .action(async (before: string, after: string | undefined, { hosts, json }: Options) => {
       if (after && !hosts) exit(await withEach([before, after], (both) => diffLedgers(both, json)));
       else if (hosts && !after) exit(await withEvidence(before, (evidence) => diffHosts(evidence, hosts, json)));
-      else throw usageError("There must be two things to compare.", "Name two ledgers, or one ledger and --hosts.");
+      else
+        throw usageError("`assay diff` needs two things to compare.", "Name two ledgers, or one ledger and --hosts.");
     });
 };
 

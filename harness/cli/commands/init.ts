@@ -18,7 +18,11 @@ export const register: Register = (program) => {
     .command("init")
     .description("turn a plugin into a suite: config, lock, a case for each thing that it does, and a CI workflow")
     .argument("[subject]", "a plugin's folder, its single file, a .tgz or an npm spec", ".")
-    .option("--host <version>", "a host for the suite (default: the newest pin of each line); repeats", repeated)
+    .option(
+      "--host <version>",
+      "an OpenCode release for the suite (default: the newest pinned 1.x and 2.x); repeats",
+      repeated,
+    )
     .option("--options <json>", "the plugin's own options", jsonObject)
     .option("--project <folder>", "files for the project, for a plugin that sleeps until it finds them")
     .option(

@@ -35,7 +35,7 @@ export const register: Register = (program) => {
     .action((path: string, { out, json, ...options }: { format?: Format; out?: string; json?: boolean }) => {
       const format = options.format ?? (out ? byExtension[extname(out).toLowerCase()] : "markdown");
       if (!format) throw usageError(`The name ${out} does not say which format to write.`, "Add --format.");
-      if (json && !out) throw usageError("With --json, standard output has no room for the report.", "Add --out.");
+      if (json && !out) throw usageError("--json and the report cannot both go to standard output.", "Add --out.");
       return withEvidence(path, (evidence) => {
         if (out) checkTarget(out, evidence.ledger);
         checkBeforeSharing(evidence);

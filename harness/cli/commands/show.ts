@@ -56,7 +56,10 @@ function select(results: Result[], name: string, { host, bd, suite }: Options): 
   }
   const chosen = named.filter((one) => (!host || one.host === host) && (!bd || one.bd === bd));
   if (chosen.length > 0) return chosen;
-  throw usageError("The ledger has no such result on that cell.", `Choose from: ${some(named.map(cellName), 12)}.`);
+  throw usageError(
+    "The ledger has that case, but not for those versions.",
+    `Choose from: ${some(named.map(cellName), 12)}.`,
+  );
 }
 
 function showCase(evidence: Evidence, results: Result[], { json, full = false }: Options): void {
