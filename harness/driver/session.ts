@@ -3,7 +3,7 @@ import { dirname, resolve, sep } from "node:path";
 import type { Step } from "../../providers/index.js";
 import { summary } from "../../providers/steps.js";
 import { whyLacking } from "../hosts/features.js";
-import type { Delivery, Input, PermissionRequest, SessionInfo, StoredMessage, WebUi } from "../hosts/types.js";
+import type { Delivery, Input, PermissionRequest, SessionExport, SessionInfo, StoredMessage, WebUi } from "../hosts/types.js";
 import { Unjudged } from "./case-run.js";
 import { qualifyModel } from "./options.js";
 import type { ProjectState } from "./project-state.js";
@@ -134,6 +134,11 @@ export class Session {
   /** What the host has stored, oldest first, without what is undone. */
   messages(): Promise<StoredMessage[]> {
     return this.#state.workspace.sessions.messages(this.id);
+  }
+
+  /** What `opencode export` would print for this session, parsed. */
+  export(): Promise<SessionExport> {
+    return this.#state.workspace.sessions.export(this.id);
   }
 
   info(): Promise<SessionInfo> {

@@ -191,6 +191,12 @@ export interface SessionInfo {
   model?: string;
 }
 
+/** What the host's export command prints, in the format of its line. */
+export interface SessionExport {
+  info: Record<string, unknown>;
+  messages: Record<string, unknown>[];
+}
+
 export interface AgentInfo {
   name: string;
   mode: string;
@@ -297,6 +303,7 @@ export interface Sessions {
   redo(id: string): Promise<boolean>;
   /** Without those that are undone. */
   messages(id: string): Promise<StoredMessage[]>;
+  export(id: string): Promise<SessionExport>;
   info(id: string): Promise<SessionInfo>;
   children(id: string): Promise<SessionInfo[]>;
   /** The ids of the sessions that are at work. */

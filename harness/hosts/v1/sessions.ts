@@ -162,6 +162,10 @@ export function sessionsOf(host: DrivenHost, api: Api, directory: string, declin
       return first !== undefined;
     },
     messages: async (id) => (await history(id)).kept.map((each) => readMessage(each, declined)),
+    export: async (id) => ({
+      info: await api(`GET /session/${id}`, z.looseObject({})),
+      messages: await api(`GET /session/${id}/message`, z.array(z.looseObject({}))),
+    }),
     info: async (id) => describe(await api(`GET /session/${id}`, session)),
     children: async (id) => (await api(`GET /session/${id}/children`, z.array(session))).map(describe),
     running,

@@ -20,6 +20,8 @@ const session = z.object({
   revert: z.object({ messageID: z.string() }).optional(),
 });
 
+const whole = z.looseObject({ info: z.looseObject({}), messages: z.array(z.looseObject({})) });
+
 export interface V2Sessions extends Sessions {
   /** A session of assay's own, for calls that need one and leave no trace in it. */
   spare(deadlineMs?: number): Promise<string>;
@@ -157,6 +159,7 @@ export function sessionsOf(api: Api, declined: Set<string>): V2Sessions {
       if (revert) await api.send(`DELETE /api/session/${id}/revert`);
       return revert !== undefined;
     },
+    export: (id) => api.get(`GET /api/experimental/session/${id}/export`, whole),
     info: async (id) => describe(await api.get(`GET /api/session/${id}`, session)),
     children,
     fork: async (id) => (await api.get(`POST /api/session/${id}/fork`, session, { body: {} })).id,
