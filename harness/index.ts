@@ -37,8 +37,11 @@ export type {
   PermissionRequest,
   Question,
   Rule,
+  SessionExport,
   SkillInfo,
   StoredMessage,
   Toast,
 } from "./hosts/types.js";
+export { followIds } from "./record/imported/ids.js";
+export { type RecordedCommand, recordedShell } from "./record/imported/shell.js";
 export type { Change, Files } from "./sandbox/tree.js";

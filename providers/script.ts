@@ -17,6 +17,8 @@ interface ExpectedChild {
 export class Script {
   /** What the case said that it expects, for the record. */
   readonly declarations: string[] = [];
+  /** How many steps it has been given. */
+  size = 0;
   /** The key `null` holds the steps of a session whose id is not known yet. */
   readonly #queues = new Map<string | null, Queued[]>();
   readonly #parents = new Map<string | null, string | null>();
@@ -109,6 +111,7 @@ export class Script {
   }
 
   #declare(steps: Step[]): void {
+    this.size += steps.length;
     for (const { label, need } of steps) {
       if (need === "forbidden") this.declarations.push(`the turn must end before the step ${label}`);
       if (need === "optional") this.declarations.push(`the step ${label} is optional`);

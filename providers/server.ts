@@ -117,8 +117,11 @@ function accept(
   if (!raw) return model.refuse("a request", tooLarge());
   // A check that sends a turn for each of a plugin's agents and commands needs more than a case does.
   const most = model.lenient ? 10 * MOST_REQUESTS : MOST_REQUESTS;
-  if (requests.length >= most) {
-    return model.refuse("a request", refusal("invalid", `one project may send ${most} requests, and no more`));
+  if (requests.length >= most + model.script.size) {
+    return model.refuse(
+      "a request",
+      refusal("invalid", `one project may send ${most} requests more than it has steps`),
+    );
   }
   const headers = Object.fromEntries(Object.entries(incoming.headers).map(([name, value]) => [name, String(value)]));
   const request = parseRequest(

@@ -1,6 +1,6 @@
 import { randomInt } from "node:crypto";
-import { statSync } from "node:fs";
-import { basename, resolve } from "node:path";
+import { statSync, writeFileSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
 import type { RunRequest } from "../cases/runner/request.js";
 import { parseConfig } from "../config/load.js";
 import { usageError } from "../errors.js";
@@ -8,12 +8,13 @@ import { chooseIsolation } from "../hosts/isolation.js";
 import { secretsInSettings } from "../ledger/secrets.js";
 import type { Finding } from "../ledger/values.js";
 import { prepareSubject, resolveHostSpecs, type Subject, SubjectError } from "../provision/index.js";
+import type { History } from "../record/actions.js";
 import { confinesPlugins, unconfinedError } from "../sandbox/isolation.js";
 import { withScratchFolder } from "../scratch.js";
 import { prepareAgainst } from "./against.js";
 import type { Checked } from "./checker.js";
 import { probesOfSource } from "./explore/probe-words.js";
-import { readVariables, stagePrograms, stageProject } from "./inputs.js";
+import { readVariables, SESSION_FILE, stagePrograms, stageProject } from "./inputs.js";
 import type { Verdict } from "./judge.js";
 import { withoutLogin } from "./many/withhold.js";
 import { requireEntry } from "./package.js";
@@ -38,6 +39,8 @@ export interface CheckRequest extends Pick<RunRequest, "progress" | "onResult" |
   /** For how many seconds random histories are played, and from which seed. */
   explore?: number;
   seed?: number;
+  /** A user's exported session, to play after the fixed histories. */
+  history?: History;
   /** Plays the host without the plugin, even if another check has today. */
   fresh?: boolean;
   /** Lets a package, a build and a plugin's tools run where there is no sandbox. */
@@ -113,7 +116,11 @@ export async function withStaged<Result>(
     const secrets = [...inVariables, ...secretsInSettings(options), ...(withheld?.secrets ?? [])];
     const bin = await stagePrograms(request.bin ?? [], cwd, root);
     const hosts = request.hosts && (await resolveHostSpecs(request.hosts));
-    await chooseIsolation(progress, true, hosts);
+    const isolation = await chooseIsolation(progress, true, hosts);
+    if (request.history) {
+      if (!confinesPlugins(isolation) && !request.riskFilesAndNetwork) throw unconfinedError("a user's session");
+      writeFileSync(join(root, SESSION_FILE), JSON.stringify(request.history, null, 1));
+    }
     const explore = request.explore ? { seconds: request.explore, seed: request.seed ?? randomInt(1e6) } : undefined;
     const params = {
       env,

@@ -24,6 +24,9 @@ const LARGEST_RECORDED_PROGRAM = 2 ** 20;
 const LEFT_OUT = ["**/.git/**", "**/.git", "**/node_modules/**", "ledgers/**"];
 const LARGEST_SETTINGS_FILE = 2 ** 16;
 
+/** In the run's root: the cleaned history of a user's session. */
+export const SESSION_FILE = "session.json";
+
 /** What the host may see of a project, and the ledger may not keep. */
 interface Withheld {
   /** The copies of `.env` files and of all that git ignores. */
@@ -98,7 +101,7 @@ export function listInputs(root: string): string[] {
   const programs = globSync("bin/*", { cwd: root, absolute: true, onlyFiles: false });
   return [
     ...programs.filter((path) => statSync(path).size <= LARGEST_RECORDED_PROGRAM),
-    ...globSync("project/**", { cwd: root, absolute: true, dot: true, followSymbolicLinks: false }),
+    ...globSync(["project/**", SESSION_FILE], { cwd: root, absolute: true, dot: true, followSymbolicLinks: false }),
   ];
 }
 

@@ -8,6 +8,7 @@ import type { Sides } from "../record/check.js";
 import { deedsOf } from "../record/crashes.js";
 import { isLoaded, type Recording } from "../record/recording.js";
 import { repeatSuspects } from "./explore/repeat.js";
+import { playSession } from "./explore/session.js";
 import type { Job, PlayerReport } from "./job.js";
 import { judge, needsBaseline, restsOnTime, type Verdict } from "./judge.js";
 import { CHECKS } from "./registry.js";
@@ -48,6 +49,8 @@ async function recordAll(): Promise<Recording[]> {
   const woken = madeUp.length > 0 && isLoaded((recordings.at(-1) as Recording).main) ? { ...stage, madeUp } : undefined;
   if (woken) recordings.push(...(await recordTwiceIfSlow(woken)));
   const awake = recordings.findLast(({ seen }) => "pairs of histories" in seen);
+  const loaded = awake ?? recordings.findLast(({ main }) => isLoaded(main));
+  if (loaded) await playSession({ ...stage, madeUp: loaded.madeUp }, loaded);
   if (awake && job.params.explore) {
     const { explore } = await import("./explore/explore.js");
     await explore({ ...stage, madeUp: awake.madeUp }, awake, (histories) => void send({ type: "explored", histories }));

@@ -1,12 +1,17 @@
 // Plays the scenarios of a check on their hosts.
 
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { CellContext } from "../driver/context.js";
 import type { Fixtures } from "../driver/fixtures.js";
+import type { OpenOptions } from "../driver/options.js";
 import type { Project } from "../driver/project.js";
 import { lineOf } from "../hosts/features.js";
 import { MADE_UP_VARIABLE } from "../hosts/tracing/variables.js";
 import { type History, PROJECT_KINDS } from "../record/actions.js";
+import { rebuildFiles } from "../record/imported/files.js";
+import { commandsOf, settingsOf } from "../record/imported/setting.js";
+import { recordedShell } from "../record/imported/shell.js";
 import { Recorder } from "../record/recorder.js";
 import { blocked, CUT_SHORT, isLoaded, type Recording } from "../record/recording.js";
 import { confinesPlugins } from "../sandbox/isolation.js";
@@ -76,7 +81,7 @@ export interface Round extends Pick<Recording, "histories" | "main" | "events" |
 export async function playRound(stage: Stage, histories: Record<string, History>): Promise<Round> {
   const recorder = new Recorder(stage.context);
   const into: Into = { seen: {}, scenarios: {}, histories: [] };
-  const { place } = Object.values(histories)[0] ?? {};
+  const [first] = Object.values(histories);
   const round = defineScenario({
     name: "work",
     when: "use",
@@ -84,11 +89,18 @@ export async function playRound(stage: Stage, histories: Record<string, History>
   });
   const main = await recorder.run((fixtures) => {
     const plan = planFor(stage, fixtures, false, into);
-    const shared = [...plan.shared, place ? PROJECT_KINDS[place] : {}];
+    const shared = [...plan.shared, ...(first ? settingsFor(first, stage) : [])];
     return playHost(fixtures, { ...plan, shared, scenarios: [round], afterUse: async () => [] });
   });
   const { events, hostsStarted } = recorder;
   return recorder.withoutPaths({ histories: into.histories, main, events, hostsStarted });
+}
+
+function settingsFor(history: History, { context }: Stage): OpenOptions[] {
+  if (!history.isImported) return history.place ? [PROJECT_KINDS[history.place]] : [];
+  const isGiven = (path: string) => existsSync(join(context.root, "project", path));
+  const files = Object.entries(rebuildFiles(history.actions)).filter(([path]) => !isGiven(path));
+  return [{ files: Object.fromEntries(files) }, settingsOf(history), recordedShell(commandsOf(history))];
 }
 
 function planFor(

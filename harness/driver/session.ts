@@ -3,7 +3,15 @@ import { dirname, resolve, sep } from "node:path";
 import type { Step } from "../../providers/index.js";
 import { summary } from "../../providers/steps.js";
 import { whyLacking } from "../hosts/features.js";
-import type { Delivery, Input, PermissionRequest, SessionExport, SessionInfo, StoredMessage, WebUi } from "../hosts/types.js";
+import type {
+  Delivery,
+  Input,
+  PermissionRequest,
+  SessionExport,
+  SessionInfo,
+  StoredMessage,
+  WebUi,
+} from "../hosts/types.js";
 import { Unjudged } from "./case-run.js";
 import { qualifyModel } from "./options.js";
 import type { ProjectState } from "./project-state.js";

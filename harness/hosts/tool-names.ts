@@ -30,3 +30,9 @@ export const nameOn = (line: Line, tool: string): string => (line === 2 ? permis
 /** A file's rules as a line reads them. */
 export const rulesOn = <R extends Rule>(line: Line, rules: readonly R[]): R[] =>
   rules.map((rule) => ({ ...rule, tool: nameOn(line, rule.tool) }));
+
+/** Whether a tool that a case names comes with OpenCode, on either line. */
+export const isBuiltInTool = (tool: string): boolean =>
+  /^(shell|read|write|edit|(apply_)?patch|glob|grep|list|lsp|web(fetch|search)|skill|question|todowrite|subagent|execute)$/.test(
+    tool,
+  );

@@ -1,5 +1,5 @@
 // All that a user, a model and the world can do to a session, as data: it can be generated, shrunk and printed.
-import type { SessionOptions } from "../hosts/types.js";
+import type { CallStatus, SessionOptions } from "../hosts/types.js";
 import { quote } from "./words.js";
 
 /** Stands for the project's folder in an input. */
@@ -18,13 +18,15 @@ export const longCommand = (marker: string): string => `touch ${marker} && sleep
 export interface ToolUse {
   tool: string;
   input: Record<string, unknown>;
+  /** What came of it in the session that it was imported from. */
+  recorded?: { status: CallStatus; output: string; exit?: number };
 }
 
 /** One response of the model, or the moment at which the user presses Stop. */
 export type ModelStep =
   | { say: string; times?: number; thought?: string }
-  | { calls: ToolUse[]; thought?: string }
-  | { subagent: string; steps: ModelStep[]; resumes?: boolean }
+  | { calls: ToolUse[]; thought?: string; remark?: string }
+  | { subagent: string; steps: ModelStep[]; resumes?: boolean; task?: string }
   | { fault: "badRequest" | "rateLimit" | "overflow" }
   | { summary: true }
   | { stop: "the answer" | "a command" | "a permission prompt" };
@@ -34,6 +36,8 @@ export interface PromptAction {
   text: string;
   steps: ModelStep[];
   files?: string[];
+  /** In an imported history: the text of each of these files, or null for an image. */
+  attached?: Record<string, string | null>;
   /** The user declines each permission prompt. The default is to allow it. */
   declines?: boolean;
   /** Its calls are meant to fail, or are declined. */
@@ -58,6 +62,8 @@ export interface History {
   actions: Action[];
   /** The default is a git repository. */
   place?: keyof typeof PROJECT_KINDS;
+  /** It is a user's exported session, whose shell commands must not run. */
+  isImported?: boolean;
 }
 
 const WORKTREE = "main/.git/worktrees/project";
@@ -89,6 +95,9 @@ export function stepsIn(action: Action): ModelStep[] {
     steps.flatMap((step) => [step, ...("subagent" in step ? flatten(step.steps) : [])]);
   return action.kind === "prompt" ? flatten(action.steps) : [];
 }
+
+export const usesIn = (action: Action): ToolUse[] =>
+  stepsIn(action).flatMap((step) => ("calls" in step ? step.calls : []));
 
 export const hasStop = (action: Action): boolean => stepsIn(action).some((step) => "stop" in step);
 export const hasFault = (action: Action): boolean => stepsIn(action).some((step) => "fault" in step);

@@ -1,5 +1,6 @@
 // Histories and uses of a plugin, as cases that a user can paste.
 
+import { isBuiltInTool } from "../hosts/tool-names.js";
 import {
   type Action,
   ASKED_COMMAND,
@@ -11,7 +12,11 @@ import {
   type PromptAction,
   stepsIn,
   TASK,
+  type ToolUse,
+  usesIn,
 } from "./actions.js";
+import { rebuildFiles } from "./imported/files.js";
+import { commandsOf, settingsOf } from "./imported/setting.js";
 import { INPUT_FILES, INPUT_FOLDER, USER_FILES, USER_SETTINGS } from "./user.js";
 
 /** A use of a plugin, from which a case can be written. */
@@ -20,7 +25,32 @@ export type Use = { kind: "tool"; name: string; input: unknown; agent?: string }
 /** Source text for a value. A user's text stays text. */
 export const literal = (value: unknown): string => JSON.stringify(value);
 
-const inputText = (input: unknown): string => literal(input).replaceAll(`"${PROJECT}`, 'project.directory + "');
+const LONGEST_LINE = 100;
+
+function inputText(input: unknown): string {
+  if (typeof input === "string" && input.includes(PROJECT)) {
+    const parts = input.split(PROJECT).flatMap((part) => ["project.directory", literal(part)]);
+    return parts
+      .slice(1)
+      .filter((part) => part !== '""')
+      .join(" + ");
+  }
+  if (typeof input !== "object" || input === null) return literal(input);
+  if (Array.isArray(input)) return `[${input.map(inputText).join(",")}]`;
+  const entries = Object.entries(input).filter(([, value]) => value !== undefined);
+  return `{${entries.map(([key, value]) => `${literal(key)}:${inputText(value)}`).join(",")}}`;
+}
+
+/** On one line if they fit, and otherwise each on its own. */
+function listText(items: string[]): string {
+  const line = items.join(", ");
+  return line.length <= LONGEST_LINE
+    ? line
+    : `\n${items.map((item) => `  ${item.replaceAll("\n", "\n  ")},\n`).join("")}`;
+}
+
+const fileText = ([path, content]: [string, unknown]): string =>
+  `${literal(path)}: ${Buffer.isBuffer(content) ? `Buffer.from("${content.toString("base64")}", "base64")` : literal(content)}`;
 
 const named = <Value>(all: Record<string, Value>, text: string): Record<string, Value> | undefined => {
   const used = Object.entries(all).filter(([name]) => text.includes(`${name}"`));
@@ -58,15 +88,21 @@ export function caseBody(use: Use | undefined, from?: string): string[] {
 }
 
 export const caseText = (title: string, body: string[], fixtures = "open"): string =>
-  [`test(${literal(title)}, async ({ ${fixtures} }) => {`, ...body.map((line) => `  ${line}`), "});"].join("\n");
+  [
+    `test(${literal(title)}, async ({ ${fixtures} }) => {`,
+    ...body.map((line) => `  ${line.replaceAll("\n", "\n  ")}`),
+    "});",
+  ].join("\n");
 
-/** The body of a case that plays a history. Lines that follow it have `project`, `session` and the last `turn`. */
-export function historyBody({ session, actions, place }: History): string[] {
+/**
+ * The body of a case that plays a history. Lines that follow it have `project`, `session` and the last `turn`.
+ * `from` is a folder with the files of an imported one.
+ */
+export function historyBody(history: History, from?: string): string[] {
+  const { session, actions, place, isImported } = history;
   const text = literal([session, actions]);
-  const files = Object.entries({ ...named(USER_FILES, text), ...inputFilesIn(text) }).map(
-    ([path, content]) =>
-      `${literal(path)}: ${Buffer.isBuffer(content) ? `Buffer.from("${content.toString("base64")}", "base64")` : literal(content)}`,
-  );
+  const rebuilt = isImported && rebuildFiles(actions, from !== undefined);
+  const files = Object.entries({ ...named(USER_FILES, text), ...inputFilesIn(text), ...rebuilt }).map(fileText);
   const asks = /"declines":true|"stop":"a permission prompt"/.test(text);
   const options = {
     ...Object.fromEntries(Object.entries(USER_SETTINGS).map(([key, all]) => [key, named<unknown>(all, text)])),
@@ -76,11 +112,17 @@ export function historyBody({ session, actions, place }: History): string[] {
     snapshots: text.includes('"kind":"undo"') ? false : undefined,
     todos: text.includes('"tool":"todowrite"') || undefined,
     clock: true,
-    expects: { extraRequests: true, unusedSteps: true },
+    ...(isImported && { ...settingsOf(history), from }),
+    expects: { extraRequests: true, unusedSteps: true, unknownHosts: isImported },
   };
-  const filesText = files.length > 0 ? `"files":{${files.join(",")}},` : "";
+  const settings = [
+    ...(files.length > 0 ? [`files: {${listText(files)}}`] : []),
+    ...Object.entries(options).flatMap(([key, value]) => (value === undefined ? [] : `${key}: ${literal(value)}`)),
+    ...(isImported ? [`...recordedShell([${listText(commandsOf(history).map(literal))}])`] : []),
+  ];
   return [
-    `const project = await open({${filesText}${literal(options).slice(1)});`,
+    `const project = await open({${listText(settings)}});`,
+    ...(actions.flatMap(usesIn).some(mayHaveIds) ? ["const callWithIds = followIds(project);"] : []),
     `let session = await project.session(${optionsText(session ?? {})});`,
     "let turn;",
     ...actions.flatMap((action, at) => [
@@ -131,7 +173,9 @@ function promptLines(action: PromptAction, at: number): string[] {
   const steps = stepsText(action.steps, stopStep);
   const answers = stop === "a permission prompt" ? undefined : action.declines ? "reject" : "once";
   const asksUser = literal(action.steps).includes('"tool":"question"');
-  const options = literal({ answers, files: action.files, replies: asksUser ? ["Left"] : undefined });
+  const given = literal({ answers, files: action.files });
+  const replies = 'replies: ({ choices }) => choices[0] ?? "Yes"';
+  const options = asksUser ? `{ ${replies}, ${given.slice(1)}` : given;
   const start = (text: string, script: string) => `session.start(${literal(text)}, ${script}, ${options})`;
   if (!stop && !action.queued) return [`turn = await session.prompt(${literal(action.text)}, ${steps}, ${options});`];
   return [
@@ -155,11 +199,18 @@ function stepsText(steps: ModelStep[], stop: string): string {
     if ("summary" in step) return "maybe(summary())";
     if ("stop" in step) return stop;
     if ("calls" in step) {
-      const calls = step.calls.map(({ tool, input }) => `call(${literal(tool)}, ${inputText(input)})`);
-      return thinking(step.thought, calls.length > 1 ? `together(${calls.join(", ")})` : calls.join(""));
+      const calls = [...(step.remark ? [`say(${literal(step.remark)})`] : []), ...step.calls.map(callText)];
+      return thinking(step.thought, calls.length > 1 ? `together(${listText(calls)})` : calls.join(""));
     }
     const resume = step.resumes ? ", { resume: (await session.children()).at(-1)?.id }" : "";
-    return `subagent(${literal(step.subagent)}, ${literal(TASK)}, ${stepsText(step.steps, stop)}${resume})`;
+    return `subagent(${literal(step.subagent)}, ${literal(step.task ?? TASK)}, ${stepsText(step.steps, stop)}${resume})`;
   };
-  return `[${steps.map(stepText).join(", ")}]`;
+  return `[${listText(steps.map(stepText))}]`;
+}
+
+const mayHaveIds = ({ tool, recorded }: ToolUse): boolean => recorded !== undefined && !isBuiltInTool(tool);
+
+function callText(use: ToolUse): string {
+  const given = `${literal(use.tool)}, ${inputText(use.input)}`;
+  return mayHaveIds(use) ? `callWithIds(${given}, ${literal(use.recorded?.output)})` : `call(${given})`;
 }

@@ -9,6 +9,7 @@ import type { ModelRequest } from "../../providers/types.js";
 import type { Session } from "../driver/session.js";
 import type { RunningTurn, Turn } from "../driver/turn.js";
 import { HostError } from "../hosts/errors.js";
+import { isBuiltInTool } from "../hosts/tool-names.js";
 import {
   type Action,
   ASKED_COMMAND,
@@ -22,6 +23,7 @@ import {
   stepsIn,
   TASK,
 } from "./actions.js";
+import { type CallWithIds, followIds } from "./imported/ids.js";
 import type { Lockstep } from "./lockstep.js";
 import type { Played, PlayedAction } from "./recording.js";
 import { AGREES, type Turns } from "./turns.js";
@@ -49,13 +51,16 @@ class Player {
   #taken: ModelRequest[] = [];
   #stopped = false;
   #subagent?: string;
+  readonly #callWithIds: CallWithIds;
 
   constructor(
     private readonly turns: Turns,
     private readonly lockstep: Lockstep,
     private session: Session,
     private readonly chosen: PlayedAction["chosen"],
-  ) {}
+  ) {
+    this.#callWithIds = followIds(turns.project);
+  }
 
   async play(action: Action, rests: boolean): Promise<PlayedAction> {
     const { turns } = this;
@@ -180,11 +185,20 @@ class Player {
       if ("summary" in step) return maybe(summary());
       if ("stop" in step) return stop;
       if ("calls" in step) {
-        const calls = step.calls.map(({ tool, input }) => call(tool, inProject(input, directory)));
-        return thinking(step.thought, together(...calls));
+        const calls = step.calls.map(({ tool, input, recorded }) =>
+          recorded && !isBuiltInTool(tool)
+            ? this.#callWithIds(tool, inProject(input, directory), recorded.output)
+            : call(tool, inProject(input, directory)),
+        );
+        return thinking(step.thought, together(...(step.remark ? [say(step.remark)] : []), ...calls));
       }
       const resume = step.resumes ? this.#subagent : undefined;
-      return subagent(step.subagent, TASK, this.#stepsFor(step.steps, stop), resume ? { resume } : undefined);
+      return subagent(
+        step.subagent,
+        step.task ?? TASK,
+        this.#stepsFor(step.steps, stop),
+        resume ? { resume } : undefined,
+      );
     };
     return this.#script(steps.map(stepFor));
   }

@@ -30,6 +30,8 @@ export interface Recording {
   hostsStarted: number;
   ms: number;
   explored?: { seed: number; histories: number; ms: number };
+  /** Of a user's exported session. */
+  session?: { actions: number; played: number };
 }
 
 export type RecordedEvent = { ms: number } & ({ event: CaseEvent } | { request: SentRequest });

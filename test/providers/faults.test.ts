@@ -131,6 +131,14 @@ test("a host that asks without end is stopped, even by a tolerant provider", asy
   expect(provider.requests).toHaveLength(MOST_REQUESTS);
 });
 
+test("a script may have more steps than a project may send requests without one", async () => {
+  const { provider, ask, guards } = await start();
+  provider.script(null, Array(MOST_REQUESTS + 1).fill(say("On.")));
+  for (let sent = 0; sent <= MOST_REQUESTS; sent++) await ask();
+
+  expect(guards()).toEqual([]);
+});
+
 test("a request without this provider's token is not this case's", async () => {
   const { provider } = await start();
 

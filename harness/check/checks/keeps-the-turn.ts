@@ -67,7 +67,7 @@ function judgeEnd(played: PlayedAction): Found[] {
 }
 
 function judgeAttachments({ action, requests, followUps }: PlayedAction): Found[] {
-  if (action.kind !== "prompt" || !action.files) return [];
+  if (action.kind !== "prompt" || !action.files || action.attached) return [];
   return [...requests, ...followUps].flatMap((request, at) => {
     const has = {
       image: /data:image\/|"image\/\w+"/.test(JSON.stringify(request.body)),

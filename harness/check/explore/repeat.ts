@@ -1,12 +1,14 @@
 // Plays a suspect history again in a new project, and shrinks it to the fewest actions that still show its finding.
-import { type Action, type History, isPlayable } from "../../record/actions.js";
+import type { History } from "../../record/actions.js";
 import type { Check, HistoryFinding } from "../../record/check.js";
+import { needsOwnProject } from "../../record/imported/setting.js";
 import type { Played, Recording, Repeat } from "../../record/recording.js";
 import { playRound, type Round, type Stage } from "../stage.js";
 import { examine, examineRepeat, isFailure, type Suspect } from "../suspects.js";
+import { shrink } from "./shrink.js";
 
 /** Each try takes a host of its own. */
-const MOST_TRIES = { fixed: 6, random: 16 };
+const MOST_TRIES = { fixed: 6, random: 16, imported: 80 };
 const MOST_SUSPECTS_OF_A_CHECK = 3;
 
 /** Repeats a check's suspects, the worst first, until one shows again. Adds what came of that to the recording. */
@@ -48,8 +50,12 @@ class Repeater {
 
   async run(): Promise<Repeat> {
     const { check, stage, recording } = this;
-    const actions = this.#played.history.actions.slice(0, this.#finding.at + 1);
-    if ((await this.#shows(actions)) && isFailure(this.#finding) && actions.length > 1) await this.#shrink(actions);
+    const { actions, isImported } = this.#played.history;
+    const history = { ...this.#played.history, actions: actions.slice(0, this.#finding.at + 1) };
+    const mostTries = MOST_TRIES[isImported ? "imported" : recording.explored ? "random" : "fixed"];
+    // Even a warning must not repeat more of a user's session than it needs.
+    if ((await this.#shows(history)) && (isFailure(this.#finding) || isImported))
+      await shrink(history, mostTries, (smaller) => this.#shows(smaller));
     if (!this.#best) return { check: check.name, histories: this.suspect.histories, showedAgain: false, usual: [] };
     const { histories, rounds } = this.#best;
     recording.events.push(...rounds.flatMap(({ events }) => events));
@@ -59,19 +65,8 @@ class Repeater {
     return { check: check.name, histories, showedAgain: true, usual: usual?.histories ?? [] };
   }
 
-  async #shrink(actions: Action[]): Promise<void> {
-    const { default: fc } = await import("fast-check");
-    let left = MOST_TRIES[this.recording.explored ? "random" : "fixed"];
-    const holds = async (some: Action[]) =>
-      some.length < actions.length && !(isPlayable(some) && left-- > 0 && (await this.#shows(some)));
-    await fc.check(fc.asyncProperty(fc.subarray(actions, { minLength: 1 }), holds), {
-      examples: [[actions]],
-      numRuns: 1,
-    });
-  }
-
-  async #shows(actions: Action[]): Promise<boolean> {
-    const tried = await this.#play({ ...this.#played.history, actions }, true);
+  async #shows(history: History): Promise<boolean> {
+    const tried = await this.#play(history, true);
     const [found] = tried ? examine(this.check, tried.histories, []).findings : [];
     const shows = found !== undefined && (isFailure(found) || !isFailure(this.#finding));
     if (shows) this.#best = tried;
@@ -85,7 +80,8 @@ class Repeater {
     if (check.control && !control) return undefined;
     const own = { [this.#played.name]: history };
     const controls: Record<string, History>[] = control ? [{ control }, { "control again": control }] : [];
-    const groups = check.isControlAlone ? [own, ...controls] : [Object.assign(own, ...controls)];
+    const groups =
+      check.isControlAlone || needsOwnProject(history) ? [own, ...controls] : [Object.assign(own, ...controls)];
     const rounds = await Promise.all(groups.map((group) => playRound({ ...stage, hasPlugin }, group)));
     for (const { hostsStarted } of rounds) recording.hostsStarted += hostsStarted;
     const [first, ...rest] = rounds.flatMap(({ histories }) => histories);

@@ -3,6 +3,7 @@ import { basename, dirname } from "node:path";
 import { checkPlugin } from "../../check/check.js";
 import { isRepository } from "../../check/repository/recognize.js";
 import { type ExitCode, usageError } from "../../errors.js";
+import { importSession, privacyNote } from "../../record/imported/history.js";
 import { describeCheck, summarizeCheck } from "../../report/check.js";
 import type { ManyOptions } from "../check-many.js";
 import { conclude, concludeSuite, resultPrinter } from "../conclude.js";
@@ -16,6 +17,7 @@ interface Options extends ManyOptions {
   against?: string;
   commit?: string;
   live?: boolean;
+  session?: string;
 }
 
 export const register: Register = (program, exit) => {
@@ -30,6 +32,7 @@ export const register: Register = (program, exit) => {
     .option("--against <spec>", "say what changes since another release: a version, a tag, an npm spec or a path")
     .option("--explore <seconds>", "also try random sequences of user actions for this long", wholeNumber(1))
     .option("--seed <n>", "repeat the random sequences of an earlier --explore", wholeNumber(0))
+    .option("--session <export>", "also play a user's session, from the file that `opencode export` wrote")
     .option("--fresh", "reuse nothing of an earlier check")
     .option("--workers <n>", "how many plugins and hosts are checked at once", wholeNumber(1))
     .option(
@@ -71,6 +74,9 @@ export const register: Register = (program, exit) => {
       if (options.against !== undefined && (isSeveral || isConfig || !options.against)) {
         throw usageError("--against compares two releases of one plugin.", "Name one plugin, and its other release.");
       }
+      if (options.session && (isSeveral || isConfig)) {
+        throw usageError("--session plays a user's session with one plugin.", "Check that plugin alone.");
+      }
       if (isSeveral) return exit(await (await import("../check-many.js")).checkSeveral(subjects, options));
       if (isConfig) {
         return exit(await (await import("../check-many.js")).checkSeveral([], { ...options, setup: dirname(subject) }));
@@ -92,12 +98,15 @@ async function checkFolder(folder: string, { host, commit, live, json, verbose, 
   return concludeSuite(await checkRepository(folder, options), json);
 }
 
-async function check(subject: string, { host, json = false, ...options }: Options): Promise<ExitCode> {
+async function check(subject: string, { host, json = false, session, ...options }: Options): Promise<ExitCode> {
+  const imported = session === undefined ? undefined : importSession(session);
+  if (imported) console.error([...imported.notes, privacyNote("the ledger")].join("\n"));
   const coverage = await startCoverage(options.coverage);
   const folder = await checkPlugin({
     ...options,
     coverage,
     subject,
+    history: imported?.history,
     hosts: host,
     cwd: process.cwd(),
     progress: createProgress(),
