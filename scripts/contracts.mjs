@@ -1,4 +1,4 @@
-// Rewrites the tables in docs/contracts.md from a run of cases/hosts: node scripts/contracts.mjs <ledger> [page]
+// Rewrites the tables in reports/host-contracts.md from a run of cases/hosts: node scripts/contracts.mjs <ledger> [page]
 import { readFileSync, writeFileSync } from "node:fs";
 import semver from "semver";
 import { openLedger } from "../dist/harness/ledger/read.js";
@@ -7,7 +7,7 @@ import { summarize } from "../dist/harness/ledger/summary.js";
 const MARK = "<!-- The rest of this page is written by scripts/contracts.mjs. -->";
 const WORDS = { passed: "holds", "known-failure": "**does not hold**", "not-applicable": "n/a" };
 
-const [path, page = new URL("../docs/contracts.md", import.meta.url)] = process.argv.slice(2);
+const [path, page = new URL("../reports/host-contracts.md", import.meta.url)] = process.argv.slice(2);
 try {
   if (!path) throw new Error("Name a ledger: node scripts/contracts.mjs ledgers/run-0001");
   const ledger = await openLedger(path);

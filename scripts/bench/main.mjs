@@ -1,4 +1,4 @@
-// `npm run bench [-- --rounds n] [--against <another checkout>] [part…]` prints the table of docs/figures.md. Every figure is a ratio within this one run.
+// `npm run bench [-- --rounds n] [--against <another checkout>] [part…]` prints the figures of CONTRIBUTING.md. Every figure is a ratio within this one run.
 import { availableParallelism } from "node:os";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
