@@ -4,6 +4,7 @@ import { ExitCode } from "../errors.js";
 import { packageVersion } from "../package.js";
 import { PACKING_MARK } from "../provision/types.js";
 import { describeFailure } from "./failure.js";
+import { arrangeHelp } from "./help.js";
 import type { Register } from "./register.js";
 
 // A reader such as `head` may leave early. The command still ends its work, and gives its own exit code.
@@ -14,7 +15,7 @@ for (const stream of [process.stdout, process.stderr]) {
 }
 
 const program = new Command("assay")
-  .description("Does this OpenCode plugin work on that exact host, and where is the proof?")
+  .description("Runs an OpenCode plugin on real OpenCode releases, and shows what it breaks.")
   .version(packageVersion)
   .showHelpAfterError("Add --help to see the options and an example.")
   .exitOverride();
@@ -40,6 +41,7 @@ try {
       process.exitCode = code;
     });
   }
+  arrangeHelp(program);
   await program.parseAsync();
 } catch (error) {
   const failure = describeFailure(error);

@@ -22,7 +22,7 @@ interface Options {
 export const register: Register = (program) => {
   program
     .command("accept")
-    .description("Sign a review of this exact ledger with your SSH key.")
+    .description("Sign a review of a ledger with your SSH key.")
     .argument(
       "<ledger>",
       "a run's folder, its ledger.jsonl, or a .tgz, which is then written anew with the review in it",

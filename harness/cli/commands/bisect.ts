@@ -17,7 +17,7 @@ interface Options extends Omit<BisectOptions, "case"> {
 export const register: Register = (program, exit) => {
   program
     .command("bisect")
-    .description("Find the first host release on which a case or a check fails. Exits 0 when it has.")
+    .description("Find the first OpenCode release that fails a case or a check. Exits 0 when it is found.")
     .argument("[case]", "a case file, or a part of a case's title")
     .requiredOption("--good <version>", "a release on which it passes")
     .requiredOption("--bad <version>", "a release on which it fails, newer or older; or latest")

@@ -23,7 +23,7 @@ interface Options extends ManyOptions {
 export const register: Register = (program, exit) => {
   program
     .command("check")
-    .description("find what a plugin or a repository's agent files break, with no config and no case written")
+    .description("Find what a plugin or a repository's agent files break. It needs no config and no cases.")
     .argument("[subjects...]", "a plugin's folder, its single file, a .tgz, an npm spec, or a repository (default: .)")
     .option("--setup [folder]", "the plugins of your own OpenCode config there, on your release and the newest")
     .option("--from <file>", "a list of plugins, one on each line")

@@ -5,7 +5,7 @@ import type { Register } from "../register.js";
 export const register: Register = (program) => {
   program
     .command("clean")
-    .description("remove the cache, and the sandboxes and processes that killed runs left; ledgers stay")
+    .description("Remove the cache, and what killed runs left behind. Ledgers stay.")
     .option("--leftovers", "keep the cache")
     .option("--json", "print one JSON document")
     .addHelpText("after", "\nExample:\n  assay clean --leftovers")

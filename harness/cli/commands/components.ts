@@ -14,12 +14,12 @@ const JSON_OUTPUT = "print one JSON document";
 export const register: Register = (program, exit) => {
   const components = program
     .command("components")
-    .description("build agents, commands and skills from one source each, and fail on drift")
+    .description("Build agents, commands and skills from one source each.")
     .addHelpText("after", "\nExample:\n  assay components build && assay components check");
 
   components
     .command("build")
-    .description("build content/ into .opencode/, plugins/claude-code/ and registry.json")
+    .description("Build content/ into .opencode/, plugins/claude-code/ and registry.json.")
     .argument("[folder]", FOLDER, ".")
     .option("--dry-run", "print the diff and its digest, and write nothing")
     .addOption(
@@ -34,7 +34,7 @@ export const register: Register = (program, exit) => {
 
   components
     .command("check")
-    .description("fail if an output, the registry or the manifest is edited, missing or stale")
+    .description("Fail if an output, the registry or the manifest is edited, missing or stale.")
     .argument("[folder]", FOLDER, ".")
     .option(
       "--host [version]",

@@ -20,7 +20,7 @@ export const register: Register = (program, exit) => {
   program
     .command("diff")
     .description(
-      "What changed between two ledgers: inputs, outcomes, and what the model was sent. Exits 1 if anything did.",
+      "Show what changed between two ledgers. That covers inputs, outcomes and what the model was sent. Exits 1 if anything changed.",
     )
     .argument("<before>", "a ledger")
     .argument("[after]", "another ledger")

@@ -7,7 +7,7 @@ import type { Register } from "../register.js";
 export const register: Register = (program, exit) => {
   program
     .command("doctor")
-    .description("say what this machine lacks, and how to get it")
+    .description("Say what this machine lacks, and how to get it.")
     .option("--json", "print one JSON document")
     .addHelpText("after", "\nExample:\n  assay doctor")
     .action(async ({ json }: { json?: boolean }) => {

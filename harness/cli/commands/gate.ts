@@ -22,7 +22,9 @@ interface Options extends Omit<Policy, "noReuse" | "requiredBd" | "reviewers"> {
 export const register: Register = (program, exit) => {
   program
     .command("gate")
-    .description("Judge the whole: every declared case and requirement, on every cell.")
+    .description(
+      "Decide whether a ledger is enough for a release. Every declared case and requirement counts, on every version in the config.",
+    )
     .argument("<ledger>", "a run's folder, its ledger.jsonl, or a .tgz of the folder")
     .option("--subject <tgz>", "demand that this archive is the one that was tested")
     .option("--head <sha256>", "demand this head")

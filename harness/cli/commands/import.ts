@@ -15,7 +15,7 @@ interface Options {
 export const register: Register = (program) => {
   program
     .command("import")
-    .description("write a user's exported session as a case")
+    .description("Turn a user's exported session into a case.")
     .argument("<export>", "the JSON file that `opencode export` wrote")
     .option("--out <file>", "where the case goes (default: cases/<name of the export>.case.ts)")
     .option("--project <folder>", "the project's files, in place of those rebuilt from the session")

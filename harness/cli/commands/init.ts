@@ -16,7 +16,7 @@ interface Options {
 export const register: Register = (program) => {
   program
     .command("init")
-    .description("turn a plugin into a suite: config, lock, a case for each thing that it does, and a CI workflow")
+    .description("Write a config, first cases and a CI workflow for a plugin.")
     .argument("[subject]", "a plugin's folder, its single file, a .tgz or an npm spec", ".")
     .option(
       "--host <version>",

@@ -14,7 +14,7 @@ import type { Register } from "../register.js";
 export const register: Register = (program) => {
   program
     .command("merge")
-    .description("Join the shards of one run into one sealed ledger. Exits 0 whatever its verdict.")
+    .description("Join the shards of one run into one ledger. Exits 0 whatever the verdict.")
     .argument("<ledgers...>", "the shards: folders or .tgz archives")
     .requiredOption("--out <folder>", "a new folder for the merged ledger")
     .option("--json", "print one JSON document")

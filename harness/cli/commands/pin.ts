@@ -7,7 +7,7 @@ import type { Register } from "../register.js";
 export const register: Register = (program) => {
   program
     .command("pin")
-    .description("add versions of OpenCode and bd to assay.lock.json, with their digests for every platform")
+    .description("Add releases of OpenCode and bd to assay.lock.json. Each gets its digests for every platform.")
     .option("--host <version>", "an OpenCode release, or latest, latest-1 or latest-2 (repeats)", repeated)
     .option("--bd <version>", "a bd release (repeats)", repeated)
     .option("--json", "print one JSON document")

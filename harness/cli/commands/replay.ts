@@ -23,7 +23,7 @@ interface Options {
 export const register: Register = (program, exit) => {
   program
     .command("replay")
-    .description("Rerun a recorded case from its ledger alone, and compare. Exits as `run` would.")
+    .description("Run a recorded case again, from its ledger alone. Says what differs, and exits as `run` would.")
     .argument("<ledger>", "a run's folder, its ledger.jsonl, or a .tgz of the folder")
     .argument("<case>", "a case's title, or a part of it")
     .option("--host <version>", "only this recorded host, or another in its place; repeats", repeated)

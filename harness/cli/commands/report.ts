@@ -21,7 +21,7 @@ const byExtension: Record<string, Format> = { ".html": "html", ".htm": "html", "
 export const register: Register = (program) => {
   program
     .command("report")
-    .description("Write a report of a ledger. Exits 0 whatever the verdict.")
+    .description("Write a ledger as HTML, Markdown or a format for CI. Exits 0 whatever the verdict.")
     .argument("<ledger>", "a run's folder, its ledger.jsonl, or a .tgz of the folder")
     .addOption(
       new Option(

@@ -43,7 +43,7 @@ interface Options {
 export const register: Register = (program, exit) => {
   program
     .command("run")
-    .description("run cases over the matrix, and judge what ran")
+    .description("Run your cases on each OpenCode release in the config.")
     .argument("[files...]", "case files, folders or parts of paths")
     .option("-t, --name <text>", "only cases whose title holds this text or matches this expression")
     .option("--suite <name>", "only this suite; repeats", repeated)

@@ -10,7 +10,7 @@ import type { Register } from "../register.js";
 export const register: Register = (program) => {
   program
     .command("verify")
-    .description("Check a ledger's chain, seal, blobs and reviews.")
+    .description("Confirm that a ledger is complete and unchanged. That covers its chain, seal, blobs and reviews.")
     .argument("<ledger>", "a run's folder, its ledger.jsonl, or a .tgz of the folder")
     .option("--head <sha256>", "also demand this head, which shows that the chain was not written anew")
     .option("--json", "print one JSON document")
