@@ -82,7 +82,9 @@ export class Comparer {
       const { profile, baseline } = checked;
       const second = plugin && baseline && makeProfile({ plugin, baseline });
       if (!profile || !second)
-        throw new HarnessError(`The plugin did not get through a second play on opencode ${hostOf(context)}.`);
+        throw new HarnessError(
+          `A second run, made to confirm a difference, did not finish on opencode ${hostOf(context)}. Run the check again.`,
+        );
       return [profile, second];
     };
     if (!this.#plays.has(checked)) this.#plays.set(checked, playAgain());

@@ -60,7 +60,7 @@ export function coverageOf({ plugin, baseline }: Sides): Part[] {
 function hintFor({ kind, name, provider }: Registered, hasRun: boolean, plugin: Recording): string {
   const { host } = plugin;
   if (kind === "hook") {
-    if (hasRun) return "Write a case with input that it lets through.";
+    if (hasRun) return "Write a case with input that the hook accepts.";
     if (callsHook(host, name) === "no") return "This host never calls it.";
     return provider
       ? `Send a turn through ${provider}.`

@@ -173,7 +173,7 @@ function ofInputs({ run, results, binaries }: Summary): Weakness[] {
   const unpinned: Weakness = {
     kind: "unpinned",
     title: `${count(new Set(loose).size, "binary", "binaries")} not pinned`,
-    reason: `The lock does not vouch for ${some(loose)}.`,
+    reason: `assay.lock.json has no digest for ${some(loose)}.`,
     ids: [],
   };
   const uncommitted: Weakness = {

@@ -19,7 +19,7 @@ export default defineCheck({
   why: "The turn or the tool call fails with an error that means nothing to users, or the plugin silently stops working.",
   expected: "no hook, loader or custom fetch to crash on ordinary input",
   remedy:
-    "Check what the hook is given before using it: the results of MCP tools, images and failed calls have other shapes.",
+    "Check that a field exists before the hook uses it. Events differ in shape, and so do the results of MCP tools, images and failed calls.",
   needs: ["work", "sign-in"],
   shows: ["work", "sign-in"],
   judge({ plugin }) {

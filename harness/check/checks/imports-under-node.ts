@@ -7,7 +7,8 @@ export default defineCheck({
   order: 20,
   why: "OpenCode Desktop runs plugins under Node, not Bun, so its users cannot load this plugin.",
   expected: "Node to import the plugin and set it up",
-  remedy: "Bun forgives more than Node, such as an import with no file extension. Follow Node's rules.",
+  remedy:
+    "Import the built plugin with `node` to see the error. Node is stricter than Bun: for example, an import needs its file extension.",
   desktopOnly: true,
   needs: [],
   judge({ plugin }) {

@@ -38,7 +38,7 @@ export function judgeLines(v1: Plays, v2: Plays, keepsState = false): Finding[] 
       first.after?.value === CODE_MODE ? "add the tool with `options: { codemode: false }`" : "make the two agree";
     // Where 2.x has lines of its own in the same place, the text is only worded differently.
     if (!same.every(isLost))
-      return { observed: tell(same), remedy: `If that is not meant, ${mend}.`, mayBeMeant: true };
+      return { observed: tell(same), remedy: `If you did not intend that, ${mend}.`, mayBeMeant: true };
     const effect = first.before as PluginEffect;
     const body = bodyOfEffect(effect);
     const example = body && caseText(`${nameEffect(effect)} is there`, body);
