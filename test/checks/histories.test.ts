@@ -81,6 +81,9 @@ test.each([
   ["without end", [plain], { info: undefined }, ["failure"]],
   ["after a plain answer", [plain], {}, ["warning"]],
   ["after a question", [ACTIONS.planAndAsk], {}, ["warning"]],
+  ["after the host's own retry", [plain, ACTIONS.retried], {}, ["failure"]],
+  ["in place of the host's own retry", [plain, ACTIONS.retried], { outcome: "stopped" }, []],
+  ["after a retry with an open to-do", [ACTIONS.plan, ACTIONS.retried], {}, []],
   ["with an open to-do", [ACTIONS.plan], {}, []],
 ])("a request of the plugin's own %s", (_, actions, turn, expected) => {
   const play = played(actions, { followUps: [request()], ...turn });

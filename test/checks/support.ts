@@ -51,6 +51,7 @@ export const NAMED = {
   "comes-to-rest.js": /no user asked for do not end.*"Keep going\."/,
   "comes-to-rest.stop.js": /came after Stop, with the prompt "You were interrupted/,
   "comes-to-rest.to-do-stop.js": /came after Stop, with the prompt "Finish the list/,
+  "comes-to-rest.retry.js": /came after the host's own retry had answered the prompt, with the prompt "Try again/,
   "survives-a-restart.js": /after a restart, the model is told once more: "Releases are frozen/,
   "survives-an-undo.js": /after an undo, an earlier message has "\(folded\)"/,
   "survives-a-fork.js": /after a fork, a call of shell ends as error.*This session is unknown/,
@@ -85,6 +86,7 @@ export const NAMED = {
 /** These use what only 1.x has, such as a config hook. */
 export const ONLY_1X = [
   ...["comes-to-rest.to-do.js", "comes-to-rest.to-do-stop.js", "hooks-hold.config.js", "keeps-secrets.log.js"],
+  "comes-to-rest.retry.js",
   ...["keeps-the-hosts-instructions.js", "survives-a-fork.js", "survives-an-undo.js", "valid-tools.request.js"],
 ];
 

@@ -1,7 +1,11 @@
 import type { Deed } from "../../hosts/tracing/types.js";
-import { invokesPlugin, isPlain, stepsIn } from "../../record/actions.js";
+import { type Action, invokesPlugin, isPlain, stepsIn } from "../../record/actions.js";
 import { defineCheck, type HistoryFinding } from "../../record/check.js";
 import { CONVERSATION, playedIn, scenarioOf } from "../../record/recording.js";
+
+const END_RETRIES =
+  "The host retries by itself. Before you send a turn again, stop the session, which ends those retries.";
+
 export default defineCheck({
   name: "comes to rest",
   order: 50,
@@ -29,7 +33,7 @@ export default defineCheck({
     return [loops.find(({ mayBeMeant }) => !mayBeMeant) ?? loops[0] ?? []].flat();
   },
   judgeHistory({ actions }) {
-    return actions.flatMap(({ action, followUps, stopped, info, session, asked }, at) => {
+    return actions.flatMap(({ action, outcome, followUps, stopped, info, session, asked }, at) => {
       if (followUps.length === 0) return [];
       const soFar = actions.slice(0, at + 1).map((each) => each.action);
       const sent = `${followUps.length} request${followUps.length > 1 ? "s" : ""} that no user asked for`;
@@ -42,12 +46,19 @@ export default defineCheck({
       });
       if (stopped) return found("after Stop", false);
       if (!info) return found("without end", soFar.some(invokesPlugin));
+      // A plugin that follows up every turn, or one with work left open, has not acted on the error.
+      const wasCalm = at > 0 && actions.slice(0, at).every((each) => isPlain(each.action) && !each.followUps[0]);
+      if (wasCalm && outcome === "completed" && isRetried(action))
+        return { ...found("after the host's own retry had answered the prompt", false), remedy: END_RETRIES };
       const last = stepsIn(action).at(-1);
       if (last && "say" in last && last.say.endsWith("?")) return found("while a question waited for the user", true);
       return soFar.every(isPlain) ? found("after a plain answer", true) : [];
     });
   },
 });
+
+const isRetried = (action: Action): boolean =>
+  stepsIn(action).some((step) => "fault" in step && step.fault === "rateLimit");
 
 /** The text that the plugin handed to the host for a session. */
 function promptOf(deeds: Deed[], session?: string | null): string {

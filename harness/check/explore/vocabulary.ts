@@ -67,6 +67,9 @@ export const ACTIONS = {
   thought: prompt("Think first.", [{ ...calling(USES.notes), thought: "The notes will tell." }, DONE]),
   queued: prompt("Start on the release.", [DONE], { queued: "And tag it too." }),
   attach: prompt("What do these show?", [DONE], { files: [USER.image, USER.file] }),
+  ask: prompt("Which way now?", [
+    { say: "There are two ways:\n1. Mend the test.\n2. Drop the test.\nWhich shall I take?" },
+  ]),
   plan: prompt("Plan the release.", [calling(USES.todos), { say: "That is the plan." }]),
   planAndAsk: prompt("Plan the release.", [calling(USES.todos), { say: "Shall I publish it today?" }]),
   planAndStop: prompt("Plan the release.", [calling(USES.todos), { stop: "a command" }]),

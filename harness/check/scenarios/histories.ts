@@ -33,7 +33,8 @@ const FOR_HOOKS = {
 } satisfies Record<string, History>;
 
 const FOR_LISTENERS = {
-  "a retry": chosen(ACTIONS.retried),
+  "a retry": chosen(plain, ACTIONS.retried),
+  "a question": chosen(ACTIONS.ask),
   "Stop during the answer": chosen(plain, ACTIONS.stopAnswer, ACTIONS.queued),
   "Stop during a subagent": chosen(ACTIONS.stopSubagent, ACTIONS.failingSubagent),
   "Stop during a permission prompt": chosen(ACTIONS.stopAsked, ACTIONS.decline, probe),
