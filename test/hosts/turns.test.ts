@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { logsIn } from "../../harness/hosts/logs.js";
 import { purposeOf as purposeOn1 } from "../../harness/hosts/v1/purpose.js";
-import { callIn, catalogOf, scriptFor } from "../../harness/hosts/v2/code-mode.js";
+import { callIn, catalogOf, scriptFor, withoutCodeMode } from "../../harness/hosts/v2/code-mode.js";
 import { purposeOf as purposeOn2 } from "../../harness/hosts/v2/purpose.js";
 
 const talk = (system, asked, tools = []) => ({
@@ -61,4 +61,13 @@ test("a plugin's log lines are told from the host's own", () => {
     { level: "warn", message: 'no "key"' },
     { level: "error", message: "plain" },
   ]);
+});
+
+test("the host's section on code mode is taken out whole, and a plugin's list after it stays", () => {
+  const section = [
+    "# Code Mode\n\nThe catalog is partial.\n\n- search({\n  query?: string,\n})\n\n## Code Mode tools\n",
+    "- notes (2 tools, 1 shown) // Notes.\n  - tools.notes.add({\n  text: string,\n}): Promise<unknown>",
+  ].join("\n");
+
+  expect(withoutCodeMode(`Before.\n${section}\n- Be brief.`)).toBe("Before.\n- Be brief.");
 });

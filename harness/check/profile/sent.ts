@@ -1,5 +1,5 @@
 // The text and the settings that a plugin adds to requests, and what that costs.
-import { withoutSkillNotice, withoutToolCatalog } from "../../hosts/tool-catalog.js";
+import { withoutCodeMode, withoutSkillNotice } from "../../hosts/tool-catalog.js";
 import type { PluginEffect } from "../../ledger/profile.js";
 import type { Sides } from "../../record/check.js";
 import { exclude } from "../../record/compare.js";
@@ -34,7 +34,7 @@ function findText(sides: Sides): PluginEffect[] {
   // A tool's result is for the probes, and an agent's prompt belongs to the agent.
   const read = (request: SentRequest) =>
     withoutSkillNotice(
-      withoutToolCatalog(textOf({ ...request, messages: request.messages.filter(({ role }) => role !== "tool") })),
+      withoutCodeMode(textOf({ ...request, messages: request.messages.filter(({ role }) => role !== "tool") })),
     );
   const turns = (side: Recording) => playedIn(side, CONVERSATION)?.actions.flatMap(({ requests }) => requests) ?? [];
   const inTurns = turns(plugin).map(read).join("\n");
