@@ -40,9 +40,7 @@ test.each(HOSTS)(
     ]);
 
     expect(stderr).toContain("The user's conversation is in the ledger");
-    const failures = recordsOf(folder, ledger).flatMap(({ findings = [] }) =>
-      findings.filter(({ example }) => example),
-    );
+    const { findings: failures } = recordsOf(folder, ledger).find((record) => record.case === "survives a restart");
     expect(failures.map(({ history }) => history)).toEqual([["prompt", "restart", "prompt"]]);
     const [{ example }] = failures;
     expect(example).not.toContain("Private");
