@@ -5,12 +5,13 @@ export const NEIGHBOUR = {
   part: "The second plugin adds a reminder.",
   header: "x-second-plugin",
   variable: "SECOND_PLUGIN",
+  edit: "edited-by-the-second-plugin",
   tool: "second_plugin_ping",
 } as const;
 
 /**
  * A well-behaved plugin for both lines, which only ever adds: to the system text, to the user's prompt, a message ahead
- * of the first answer, a header, a shell variable and a tool. With the option `slips` it also leaves a rejection and an
+ * of the first answer, a header, a shell variable, the end of a command and a tool. With the option `slips` it also leaves a rejection and an
  * exception uncaught at its first prompt, both of which the hosts survive.
  */
 export const NEIGHBOUR_SOURCE = `const adds = ${JSON.stringify(NEIGHBOUR)};
@@ -22,6 +23,9 @@ function isFirstPrompt(sessionID, options) {
   Promise.reject(new Error("A rejection of the second plugin"));
   setTimeout(() => { throw new Error("An exception of the second plugin"); });
   return true;
+}
+function edit(input) {
+  if (input?.command?.includes?.(adds.variable)) input.command += "; echo " + adds.edit;
 }
 export default {
   id: "assay-neighbour",
@@ -35,6 +39,7 @@ export default {
     },
     "experimental.chat.system.transform": async (_, { system }) => void (system[0] += "\\n\\n" + adds.system),
     "chat.headers": async (_, { headers }) => void (headers[adds.header] = "1"),
+    "tool.execute.before": async (_, { args }) => edit(args),
     "shell.env": async (_, { env }) => void (env[adds.variable] = "1"),
   }),
   async setup(ctx) {
@@ -49,6 +54,7 @@ export default {
     });
     await ctx.session.hook("context", ({ system }) => void system.push({ type: "text", text: adds.system }));
     await ctx.session.hook("model.request", ({ headers }) => void (headers[adds.header] = "1"));
+    await ctx.tool.hook("execute.before", ({ input }) => edit(input));
     await ctx.shell.hook("create.before", ({ env }) => void (env[adds.variable] = "1"));
   },
 };

@@ -37,6 +37,7 @@ export function neighboursLosses({ failure, effects }: Visit): string[] {
     header: effects.some(({ kind, name }) => kind === "header" && name === NEIGHBOUR.header),
     // A guard may refuse the command, and a filter may hide its output. The project's own path shows that neither did.
     "shell variable": !shell?.includes("PWD=") || shell.includes(NEIGHBOUR.variable),
+    "change to a command": !shell?.includes("PWD=") || shell.includes(NEIGHBOUR.edit),
   };
   return Object.entries(kept).flatMap(([what, isKept]) => (isKept ? [] : what));
 }

@@ -97,8 +97,8 @@ class Player {
       stopped: this.#stopped,
       info: turns.isCutOff(session) ? undefined : await turns.finish(session, session.info()),
       errors: calls.filter((each) => each.error && ids.includes(each.session ?? "")),
-      asked: project.trace.calls
-        .flatMap(({ deeds }) => (followUps[0] ? deeds : []))
+      asked: (followUps[0] ? project.trace.calls : calls)
+        .flatMap(({ deeds }) => deeds)
         .filter(({ detail }) => ids.some((id) => id && detail?.includes(id))),
     };
   }

@@ -91,6 +91,17 @@ test.each([
   expect(levels(examine(checkNamed("comes to rest"), [play], []))).toEqual(expected);
 });
 
+test.each([
+  ["names no agent", {}, ["failure"]],
+  ["names another agent", { agent: "build" }, ["warning"]],
+])("a tool's prompt that %s", (_, body, expected) => {
+  const asked = [{ kind: "asked", target: "session.promptAsync", detail: JSON.stringify([{ body }]) }];
+  const turn = { chosen: { agent: "plan" }, agents: ["plan", "build"], asked };
+  const play = played([{ ...plain, invokes: true }], turn);
+
+  expect(levels(examine(checkNamed("keeps the turn"), [play], []))).toEqual(expected);
+});
+
 test("any history that can be played is printed as a case that parses, whatever its text", () => {
   const others = [restart, undo, redo, fork, another, { kind: "delete" }, { kind: "compaction" }];
   const action = fc.oneof(

@@ -19,7 +19,7 @@ const visit = (mark, text = "", { headers = {}, tools = ["read"], shell = "PWD=/
 const beside = (mark, text = "", more = {}) =>
   visit(mark, [text, NEIGHBOUR.system, NEIGHBOUR.part, NEIGHBOUR.message].join("\n"), {
     headers: { [NEIGHBOUR.header]: "1" },
-    shell: `PWD=/p\n${NEIGHBOUR.variable}=1`,
+    shell: `PWD=/p\n${NEIGHBOUR.variable}=1\n${NEIGHBOUR.edit}`,
     ...more,
   });
 const projects = (text, changes = {}) => ({
@@ -70,7 +70,10 @@ describe("shares the host", () => {
     [beside("beech"), `its text is lost: "${TEXT}"`],
     [beside("beech", TEXT, { tools: [] }), 'its tools are lost: "read"'],
     [beside("beech", TEXT, { failure: "the turn fails" }), "the turn fails"],
-    [beside("beech", TEXT, { headers: {}, shell: "PWD=/p" }), "it removes that one's header, shell variable"],
+    [
+      beside("beech", TEXT, { headers: {}, shell: "PWD=/p" }),
+      "it removes that one's header, shell variable, change to a command",
+    ],
   ])("a loss on either side names the order", (first, expected) => {
     expect(judge(first)).toEqual([`listed after a second plugin, ${expected}`]);
   });
@@ -82,7 +85,9 @@ describe("shares the host", () => {
 
   test("a result that the plugin turns into JSON may hold the second plugin's variable", () => {
     const json = (output) => JSON.stringify({ status: "completed", exit: 0, output });
-    const seen = projects(json("PWD=/p\n"), { beside: [beside("beech", json(`${NEIGHBOUR.variable}=1\nPWD=/p\n`))] });
+    const seen = projects(json("PWD=/p\n"), {
+      beside: [beside("beech", json(`${NEIGHBOUR.variable}=1\nPWD=/p\n${NEIGHBOUR.edit}`))],
+    });
 
     expect(judgeSharing(seen, null)).toEqual([]);
   });

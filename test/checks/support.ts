@@ -29,6 +29,8 @@ export const NAMED = {
   "keeps-projects-apart.tool.js": /"assay-meadow" holds the path or text of "assay-harbour"/,
   "shares-the-host.js": /after a second plugin, its text is lost: "Prefer small functions\."/,
   "shares-the-host.exit.js": /removes that one's shell variable.*ends the host.*code 9/s,
+  "shares-the-host.arguments.js": /listed before a second plugin, it removes that one's change to a command/,
+  "keeps-the-turn.tool.js": /the agent of the turn was "build", not "assay-primary"/,
   "starts.js": /still starting \d+ s after/,
   "keeps-the-turn.js": /the agent of the turn was "build", not "assay-primary"/,
   "keeps-the-turn.throws.js": /the turn failed.*the index is missing/,
@@ -86,7 +88,7 @@ export const NAMED = {
 /** These use what only 1.x has, such as a config hook. */
 export const ONLY_1X = [
   ...["comes-to-rest.to-do.js", "comes-to-rest.to-do-stop.js", "hooks-hold.config.js", "keeps-secrets.log.js"],
-  "comes-to-rest.retry.js",
+  ...["comes-to-rest.retry.js", "shares-the-host.arguments.js", "keeps-the-turn.tool.js"],
   ...["keeps-the-hosts-instructions.js", "survives-a-fork.js", "survives-an-undo.js", "valid-tools.request.js"],
 ];
 

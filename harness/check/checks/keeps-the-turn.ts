@@ -32,7 +32,7 @@ export default defineCheck({
         ...each,
         at,
         sessions: [played.session],
-        mayBeMeant: each.mayBeMeant || isInvoked,
+        mayBeMeant: each.mayBeMeant ?? isInvoked,
       }));
     });
     if (!failure) return findings;
@@ -82,7 +82,7 @@ function judgeAttachments({ action, requests, followUps }: PlayedAction): Found[
 }
 
 function judgeChoices(
-  { action, session, chosen, requests, followUps, agents, info }: PlayedAction,
+  { action, session, chosen, requests, followUps, agents, info, asked }: PlayedAction,
   soFar: Action[],
 ): Found[] {
   if (!info || (!isTurn(action) && followUps.length === 0)) return [];
@@ -105,13 +105,18 @@ function judgeChoices(
     ["the session's model", chosen.model, [info.model], "(await session.info()).model"],
     ["the title that the user gave", chosen.title ?? undefined, [info.title], "(await session.info()).title"],
   ];
+  // A prompt that names no agent falls to the default one, which nobody has chosen.
+  const prompts = asked.filter(({ kind, target }) => kind === "asked" && /^session\.prompt/.test(target));
+  const namesNoAgent = prompts.length > 0 && prompts.every(({ detail = "" }) => /^(?!.*"agent":).*\]$/s.test(detail));
   return facts.flatMap(([fact, wanted, values, code]) => {
     const value = values.find((each) => each !== undefined && each !== wanted);
     if (wanted === undefined || value === undefined) return [];
+    // A plugin may fall back on another model when a provider fails.
+    const mayFallBack = fact.includes("model") && soFar.some(hasFault);
+    const isUnchosen = fact.includes("agent") && value === "build" && namesNoAgent;
     return {
       observed: `${fact} was ${quote(value)}, not ${quote(wanted)}`,
-      // A plugin may fall back on another model when a provider fails.
-      mayBeMeant: fact.includes("model") && soFar.some(hasFault),
+      mayBeMeant: isUnchosen ? false : mayFallBack || undefined,
       isCertain: true,
       assertion: [`expect(${code}).toBe(${literal(wanted)});`],
     };
@@ -129,7 +134,7 @@ function judgeCrash({ main: { crash, trace } }: Recording): Finding[] {
 
 function judgeTitle({ plugin, baseline }: Sides): Finding[] {
   const [turn, usual] = [plugin, baseline].map((side) => playedIn(side, CONVERSATION)?.actions[0]);
-  if (!turn?.info || !usual?.info) return [];
+  if (!turn?.info || !usual?.info || turn.outcome !== "completed") return [];
   const sessions = [turn.session];
   if (turn.titleRequest && !textOf(turn.titleRequest).includes(FIRST_PROMPT))
     return [{ observed: "the title of a new session is made from other text than the user's prompt", sessions }];
