@@ -122,6 +122,7 @@ export async function withStaged<Result>(
       writeFileSync(join(root, SESSION_FILE), JSON.stringify(request.history, null, 1));
     }
     const explore = request.explore ? { seconds: request.explore, seed: request.seed ?? randomInt(1e6) } : undefined;
+    if (explore && request.seed === undefined) progress.note(`To repeat this search, pass --seed ${explore.seed}.`);
     const params = {
       env,
       bin,

@@ -10,6 +10,7 @@ export const USER = {
   command: "assay-hello",
   model: "assay/chosen",
   anthropicModel: "assay-anthropic/claude",
+  responsesModel: "assay-openai/gpt",
   otherModel: "assay/other",
   title: "Named by the user",
   file: "assay-notes.txt",
@@ -38,7 +39,12 @@ export const USER_SETTINGS = {
     [USER.subagent]: { mode: "subagent", description: "The user's own subagent" },
   },
   commands: { [USER.command]: { template: "Say hello." } },
-  models: { [USER.model]: {}, [USER.otherModel]: {}, [USER.anthropicModel]: { dialect: "messages" } },
+  models: {
+    [USER.model]: {},
+    [USER.otherModel]: {},
+    [USER.anthropicModel]: { dialect: "messages" },
+    [USER.responsesModel]: { dialect: "responses" },
+  },
 } satisfies Settings;
 
 /** By each guarded tool: the pattern for a thing of that name. */

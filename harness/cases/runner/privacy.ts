@@ -55,7 +55,7 @@ export function mountsFor({ root, scratch, cells }: Pick<Job, "root" | "scratch"
   const outermost = /^.*?\/node_modules(?=\/)/.exec(packageRoot)?.[0];
   const assay = outermost
     ? [outermost]
-    : ["dist", "node_modules", "package.json"].map((name) => `${packageRoot}/${name}`);
+    : ["dist", "node_modules", "package.json", "assay.lock.json"].map((name) => `${packageRoot}/${name}`);
   const resources = cells.flatMap(({ context: { host, bd, node, subject, plugins = [] } }) => [
     node && "path" in node ? node.path : undefined,
     host?.path,

@@ -65,13 +65,19 @@ export default defineScenario({
     const [hooks, listens] = [!hasPlugin || hasHooks(trace), !hasPlugin || reacts(trace)];
     const listed = (await project.models().catch(() => [])).sort();
     const models = FAMILIES.slice(0, hooks ? 4 : 3).flatMap((family) => listed.findLast((it) => family.test(it)) ?? []);
+    // A hook that runs only at start-up can still wrap a provider's `fetch`.
+    const seesRequests = hooks || trace.registered.some(({ kind }) => kind !== "tool");
+    if (seesRequests) models.push(USER.responsesModel);
     const all: Record<string, History> = {
       ...FOR_ALL,
       ...(hooks && FOR_HOOKS),
       ...(listens && FOR_LISTENERS),
       ...(listens && offered.includes("todowrite") && FOR_TO_DOS),
       ...Object.fromEntries(
-        models.map((model) => [model, { session: { model }, actions: hooks ? [plain, ACTIONS.thought] : [plain] }]),
+        models.map((model) => [
+          model,
+          { session: { model }, actions: seesRequests ? [plain, ACTIONS.thought] : [plain] },
+        ]),
       ),
     };
     const playable = Object.entries(all).map(([name, { session, actions }]) => [
