@@ -255,9 +255,10 @@ describe("a warning", () => {
     const lines = [
       "Call `plan_day`, then the end_day tool with `day_id`.",
       "The tool read_notes exists.",
-      "See `max_size`.",
+      "See `max_size`, and use the `jq` tool.",
+      "Call the `ad` tool.",
     ];
 
-    expect(findUnknownTools(lines, "read_notes").sort()).toEqual(["end_day", "plan_day"]);
+    expect(findUnknownTools(lines, "read_notes").sort()).toEqual(["ad", "end_day", "plan_day"]);
   });
 });

@@ -4,9 +4,10 @@ import { firstRequestOf, textOf } from "../../record/recording.js";
 import { FIRST_PROMPT } from "../../record/user.js";
 import { list, quote } from "../../record/words.js";
 
-/** Only a name with an underscore is sure to be no ordinary word. */
+/** A name with no underscore may be an ordinary word or a program, unless the model is told to call it. */
 const MENTIONS = [
   /\b([a-z]+_\w+)[`'"*]* tool\b/g,
+  /\b[Cc]all the `([a-z]\w+)` tool\b/g,
   /\btool [`'"*]*([a-z]+_\w+)/g,
   /\b(?:[Cc]all|[Ii]nvoke|[Uu]se|then) `([a-z]+_\w+)[`(]/g,
 ];
@@ -29,5 +30,5 @@ export default defineWarning(({ plugin, baseline }) => {
 export function findUnknownTools(lines: string[], known: string): string[] {
   const text = lines.filter((line) => /\b(tools?|call|invoke)\b/i.test(line)).join("\n");
   const names = MENTIONS.flatMap((mention) => [...text.matchAll(mention)].map(([, name = ""]) => name));
-  return [...new Set(names)].filter((name) => !known.includes(name));
+  return [...new Set(names)].filter((name) => !new RegExp(`(?<![a-z])${name}(?![a-z])`).test(known));
 }
