@@ -68,9 +68,6 @@ function migrateResult(
     const code = observed.includes("wrong shape for OpenCode 2.x") ? "other-line" : isSkipped ? "skipped" : undefined;
     findings.unshift({ level: "failure", message: observed || why, remedy: remedy || undefined, code, example });
   }
-  if (outcome === "blocked" && name === "loads" && result.subject && beside.length === 1) {
-    findings.push({ level: "failure", message: why, code: "not-installed" });
-  }
   const check = {
     why: observed ? why : "",
     desktopOnly: name.endsWith("under Node") || undefined,

@@ -51,7 +51,7 @@ export const finding = z.object({
   message: z.string(),
   remedy: z.string().optional(),
   /** What kind of finding it is, where a report has words of its own for that kind. */
-  code: z.enum(["other-line", "skipped", "not-installed"]).optional(),
+  code: z.enum(["other-line", "skipped"]).optional(),
   /** The names of the fewest actions that show it, and a line on each. */
   history: z.array(z.string()).optional(),
   story: z.array(z.string()).optional(),

@@ -82,7 +82,7 @@ test.each([
   ["after a plain answer", [plain], {}, ["warning"]],
   ["after a question", [ACTIONS.planAndAsk], {}, ["warning"]],
   ["after the host's own retry", [plain, ACTIONS.retried], {}, ["failure"]],
-  ["in place of the host's own retry", [plain, ACTIONS.retried], { outcome: "stopped" }, []],
+  ["in place of the host's own retry", [plain, ACTIONS.retried], { asked: [{ target: "session.abort" }] }, []],
   ["after a retry with an open to-do", [ACTIONS.plan, ACTIONS.retried], {}, []],
   ["with an open to-do", [ACTIONS.plan], {}, []],
 ])("a request of the plugin's own %s", (_, actions, turn, expected) => {

@@ -94,7 +94,7 @@ describe("a tool's inputs", () => {
       ["language"],
     );
 
-    expect(inputsNaming(schema, "command", "x")).toEqual([
+    expect(inputsNaming(schema, "command", "made")).toEqual([
       { language: "shell", command: "touch x" },
       { language: "shell", command: "touch", args: ["x"] },
     ]);
@@ -118,9 +118,9 @@ describe("a tool's inputs", () => {
       { kind: "wrote", target: `/p/${where}` },
     ];
 
-    expect(inputsNaming(schema, "command", "x")).toEqual([]);
-    expect(inputsNaming(withKindsSeen(schema, deeds, "/p"), "command", "x")).toEqual([
-      { what: "touch x", where: "assay-data/example.js", note: "example" },
+    expect(inputsNaming(schema, "command", "made")).toEqual([]);
+    expect(inputsNaming(withKindsSeen(schema, deeds, "/p"), "command", "made")).toEqual([
+      { what: "touch made", where: "assay-data/example.js", note: "example" },
     ]);
   });
 

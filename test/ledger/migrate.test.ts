@@ -42,7 +42,6 @@ test("a check in format 1 has its finding", async () => {
 test.each([
   ["other-line", old("loads", "failed", { failure: { message: "", observed: "the wrong shape for OpenCode 2.x" } })],
   ["skipped", old("loads", "failed", { reason: "Not read." }, figure("load", "skipped"))],
-  ["not-installed", old("loads", "blocked", { reason: "No such package.", subject: "a" })],
 ])("a finding gets the code %s", (code, one) => {
   expect(migrate(one)[0].result.findings).toMatchObject([{ code }]);
 });

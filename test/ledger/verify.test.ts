@@ -47,7 +47,7 @@ test("the chain is as documented, so that any program can check it", async () =>
   expect(records.map(({ seq, prev }) => [seq, prev])).toEqual(
     lines.map((_, at) => [at, at ? sha(lines[at - 1]) : null]),
   );
-  expect([records[0].format, records.at(-1).type]).toEqual([2, "seal"]);
+  expect([records[0].format, records.at(-1).type]).toEqual([3, "seal"]);
   expect(await verify(folder)).toBe(sha(lines.at(-1)));
 });
 

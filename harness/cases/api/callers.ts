@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { packageRoot } from "../../package.js";
 
-const OBSERVERS = /\/dist\/harness\/api\/(callers|reads|unawaited)\.js$/;
+const OBSERVERS = /\/dist\/harness\/cases\/api\/(callers|reads|unawaited)\.js$/;
 const ASSAY_CALLS_THROUGH = /\/node_modules\/(execa|vitest|@vitest)\//;
 
 export const isAssayFile = (file: string): boolean => file.startsWith(`${packageRoot}/dist/`);

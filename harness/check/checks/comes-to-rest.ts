@@ -48,7 +48,8 @@ export default defineCheck({
       if (!info) return found("without end", soFar.some(invokesPlugin));
       // A plugin that follows up every turn, or one with work left open, has not acted on the error.
       const wasCalm = at > 0 && actions.slice(0, at).every((each) => isPlain(each.action) && !each.followUps[0]);
-      if (wasCalm && outcome === "completed" && isRetried(action))
+      const hasStopped = asked.some(({ target }) => /abort|interrupt/.test(target));
+      if (wasCalm && !hasStopped && outcome === "completed" && isRetried(action))
         return { ...found("after the host's own retry had answered the prompt", false), remedy: END_RETRIES };
       const last = stepsIn(action).at(-1);
       if (last && "say" in last && last.say.endsWith("?")) return found("while a question waited for the user", true);

@@ -32,7 +32,9 @@ export function judgeToolRuns(runs: ToolRun[]): Finding[] {
     remedy,
     timed: end === "hang",
     example:
-      at === 0 ? caseText(`the tool ${name} does not crash`, caseBody({ kind: "tool", name, input, agent })) : undefined,
+      at === 0
+        ? caseText(`the tool ${name} does not crash`, caseBody({ kind: "tool", name, input, agent }))
+        : undefined,
   }));
 }
 

@@ -106,6 +106,7 @@ class ToolUser {
       await context.project.write(INPUT_FILES);
       await this.#tryMarks();
       if (run.end) return;
+      const marked = run.calls.length;
       run.denied = await this.#planDenied(deniedName);
       const inputs = [...inputsFor(this.#schema, id), ...run.denied.map(({ input }) => input)];
       let used = await this.#call(inputs);
@@ -116,6 +117,8 @@ class ToolUser {
         run.later = next?.requests[0] ? [used.last, next.requests[0]] : [];
       }
       await this.#shrink();
+      // The first call that worked is used again, and a mark makes a poor example.
+      if (!run.end) run.calls.push(...run.calls.splice(0, marked));
     } catch (error) {
       if (!(error instanceof HostError && error.kind === "crashed")) throw error;
     }

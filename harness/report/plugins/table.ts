@@ -160,7 +160,7 @@ function describeCell(host: string, results: Result[], { summary, text }: Contex
   if (loads && faults.includes(loads)) return cell("does not load", isSilent ? "does not load, silently" : undefined);
   if (faults.length > 0) return cell("fails", failureWords(faults));
   if (loads?.outcome === "not-applicable") return cell("not applicable");
-  if (gap) return cell("undecided", hasCode(loads, "not-installed") ? "not installed" : undefined);
+  if (gap) return cell("undecided", results.length === 1 && loads?.outcome === "blocked" ? "not installed" : undefined);
   return cell("ok");
 }
 
