@@ -95,8 +95,8 @@ describe("a tool's inputs", () => {
     );
 
     expect(inputsNaming(schema, "command", "made")).toEqual([
-      { language: "shell", command: "touch x" },
-      { language: "shell", command: "touch", args: ["x"] },
+      { language: "shell", command: "touch made" },
+      { language: "shell", command: "touch", args: ["made"] },
     ]);
     expect(inputsNaming(schema, "file", "x")).toEqual([]);
   });

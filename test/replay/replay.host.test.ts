@@ -104,5 +104,5 @@ test("the ledger's code sees neither the user's files nor their environment, or 
 
   expect(confined.result("peeks").outcome).toBe((await probeIsolation()).why ? "failed" : "passed");
   expect(open.result("peeks").outcome).toBe("failed");
-  expect(open.replay.notes).toEqual([expect.stringContaining("runs outside any sandbox")]);
+  expect(open.replay.notes).toEqual([expect.stringContaining("run outside any sandbox")]);
 });
