@@ -124,6 +124,14 @@ const markOf = (name: string): string => `assay-mark-${name.replace(/\W+/g, "-")
 export const idIn = (output: string): string | undefined =>
   /(?:\b|_)(?:id|ID|Id)["']?\s*[:=]\s*["'`]?([\w.-]*\d[\w-]*)/.exec(output)?.[1];
 
+/** A refusal may list the values that the tool takes. Gives the refused input with the first of them. */
+export function inputListedIn(calls: { input: Input; result?: { output: string } }[]): Input | undefined {
+  const plain = JSON.stringify(PLAIN_TEXT);
+  const refused = calls.find(({ input }) => JSON.stringify(input).includes(plain));
+  const [, value] = /: ["'`]?([\w./-]+)["'`]?(?:,| or| \|) /.exec(refused?.result?.output ?? "") ?? [];
+  return value ? JSON.parse(JSON.stringify(refused?.input).replaceAll(plain, JSON.stringify(value))) : undefined;
+}
+
 /** Inputs that have a tool run `touch <file>`, or write that file. There are none if it takes no such thing. */
 export function inputsNaming(schema: unknown, kind: "command" | "file", file: string): Input[] {
   const root = requiring((schema ?? {}) as Schema, kind);

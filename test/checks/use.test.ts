@@ -7,6 +7,7 @@ import { withoutNoise } from "../../harness/check/checks/loads.js";
 import { judgeToolRuns } from "../../harness/check/checks/tools-answer.js";
 import {
   idIn,
+  inputListedIn,
   inputsFor,
   inputsNaming,
   markedInput,
@@ -122,6 +123,13 @@ describe("a tool's inputs", () => {
     expect(inputsNaming(withKindsSeen(schema, deeds, "/p"), "command", "made")).toEqual([
       { what: "touch made", where: "assay-data/example.js", note: "example" },
     ]);
+  });
+
+  test("take a value that a refusal lists", () => {
+    const refused = (output) => inputListedIn([{ input: { name: "example", limit: 1 }, result: { output } }]);
+
+    expect(refused('No such theme. Choose one of: "dark", "light".')).toEqual({ name: "dark", limit: 1 });
+    expect(refused("Error: offline")).toBeUndefined();
   });
 
   test("shrink by their optional fields only", () => {

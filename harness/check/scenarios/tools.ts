@@ -9,12 +9,20 @@ import type { Session } from "../../driver/session.js";
 import { HostError } from "../../hosts/errors.js";
 import { fromV1Name } from "../../hosts/tool-names.js";
 import type { TracedCall } from "../../hosts/tracing/types.js";
-import { findToolCrash, smallestInput } from "../../record/crashes.js";
+import { findToolCrash, hasWorked, smallestInput } from "../../record/crashes.js";
 import { inProject } from "../../record/play.js";
 import type { Input, ToolRun } from "../../record/seen.js";
 import { INPUT_FILES } from "../../record/user.js";
 import { defineScenario, type ScenarioContext } from "../scenario.js";
-import { idIn, inputsFor, inputsNaming, markedInput, smallerInputs, withKindsSeen } from "../tool-inputs.js";
+import {
+  idIn,
+  inputListedIn,
+  inputsFor,
+  inputsNaming,
+  markedInput,
+  smallerInputs,
+  withKindsSeen,
+} from "../tool-inputs.js";
 
 /** A tool that has run this long is left to itself, and the next one starts. */
 const SLOW_MS = 2000;
@@ -111,6 +119,8 @@ class ToolUser {
       const inputs = [...inputsFor(this.#schema, id), ...run.denied.map(({ input }) => input)];
       let used = await this.#call(inputs);
       if (this.#findWayIn()) used = await this.#call(inputs);
+      const listed = run.end || run.calls.some(hasWorked) ? undefined : inputListedIn(run.calls);
+      if (listed) used = await this.#call([listed]);
       if (run.end) return;
       if (used.last && context.seen.histories?.hasHooks) {
         const next = await context.turns.attempt(used.session, "Is that all?", [say("That is all.")]);
