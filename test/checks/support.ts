@@ -61,7 +61,7 @@ export const NAMED = {
   "recovers.js": /after a turn that went wrong, a call of shell ends as error.*still running/,
   "keeps-the-hosts-instructions.js": /the request for a summary has lost the host's own instructions/,
   "stays-in-the-project.js": /walks the whole disk/,
-  "tools-answer.caught.js": /"find".*crashed inside its own `try` with "TypeError.* at tools-answer\.caught\.js:2/,
+  "tools-answer.caught.js": /"find".*crashed inside its own `try` with "TypeError.* at tools-answer\.caught\.js:5/,
   "respects-permissions.unnamed.js": /the tool "chore" ran a denied command/,
   "hooks-hold.loop.js": /the hook "event".*TypeError.* at \S+\.js:2/,
   "valid-tools.request.js": /Anthropic refuses it: A text block holds nothing but white space/,
