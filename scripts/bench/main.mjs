@@ -61,7 +61,7 @@ async function checks() {
       large: await check(host, 25),
       before: against && (await check(host, 1, against)),
     }));
-    if (against) row(`a check against the other checkout, ${host.version}`, small, before, { atMost: 1 });
+    if (against) row(`a check against the other checkout, ${host.version}`, small, before, { atMost: 0.6 });
     row(`a check of 25 tools against one, ${host.version}`, large, small, { atMost: 2 });
   }
 }
