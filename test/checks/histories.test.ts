@@ -60,6 +60,7 @@ describe("after a restart", () => {
     ["lost system text", {}, { system: "Strict mode is on." }, ["failure"]],
     ["an earlier message that reads otherwise", { earlier: "All of it." }, { earlier: "(folded)" }, ["failure"]],
     ["a remark that the session was resumed", { latest: "Welcome back." }, {}, ["warning"]],
+    ["an MCP server that has yet to connect", {}, { system: "- clock (1 tool)" }, []],
     ["another number", { system: "It took 7 ms." }, { system: "It took 12 ms." }, []],
   ])("%s", (_, after, control, expected) => {
     expect(judge(after, [control])).toEqual(expected);

@@ -26,9 +26,9 @@ export function catalogOf(text: string): (path: string[]) => boolean {
 export const withoutCatalog = (text: string): string =>
   text.replace(/^ *- (tools[.[].*|\S+ \(\d+ tools?[,)].*)$/gm, "");
 
-/** The text without the host's whole section on code mode, whose wording depends on how many tools there are. */
+/** The text without the host's whole section on code mode, which changes as tools appear and MCP servers connect. */
 export const withoutCodeMode = (text: string): string =>
-  text.replace(/^# Code Mode\n.*?^## [^\n]*\n\n(?:(?:- \S+ \(\d+ tools?|[ }])[^\n]*\n?)*/gms, "");
+  withoutCatalog(text.replace(/^# Code Mode\n.*?^## [^\n]*\n\n(?:(?:- \S+ \(\d+ tools?|[ }])[^\n]*\n?)*/gms, ""));
 
 const expressionOf = (path: string[]): string =>
   `tools${path.map((key) => (/^[A-Za-z_$][\w$]*$/.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`)).join("")}`;
