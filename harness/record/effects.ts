@@ -48,7 +48,9 @@ export function effectsOfRequest({ system, messages, tools, body }: SentRequest,
   const settings = Object.entries(body).filter(([key]) => !CONTENT.test(key));
   return [
     ...system.flatMap((text) => effectsOfText(PLACES.system, withoutCodeMode(text))),
-    ...messages.flatMap(({ text }, at) => effectsOfText(at < start ? PLACES.earlier : PLACES.latest, text)),
+    ...messages.flatMap(({ text }, at) =>
+      effectsOfText(at < start ? PLACES.earlier : PLACES.latest, withoutCodeMode(text)),
+    ),
     ...tools.map(({ name }) => ({ kind: "tool", name, value: "", shown: name })),
     ...settings.map(([name, value]) => ({ kind: "setting", name, value: JSON.stringify(value), shown: name })),
   ];

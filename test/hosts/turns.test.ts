@@ -70,4 +70,5 @@ test("the host's section on code mode is taken out whole, and a plugin's list af
   ].join("\n");
 
   expect(withoutCodeMode(`Before.\n${section}\n- Be brief.`)).toBe("Before.\n- Be brief.");
+  expect(withoutCodeMode("Hi.<system-update>\nThe Code Mode tool catalog has changed.\n</system-update>")).toBe("Hi.");
 });

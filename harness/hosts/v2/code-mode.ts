@@ -26,9 +26,11 @@ export function catalogOf(text: string): (path: string[]) => boolean {
 export const withoutCatalog = (text: string): string =>
   text.replace(/^ *- (tools[.[].*|\S+ \(\d+ tools?[,)].*)$/gm, "");
 
-/** The text without the host's whole section on code mode, which changes as tools appear and MCP servers connect. */
-export const withoutCodeMode = (text: string): string =>
-  withoutCatalog(text.replace(/^# Code Mode\n.*?^## [^\n]*\n\n(?:(?:- \S+ \(\d+ tools?|[ }])[^\n]*\n?)*/gms, ""));
+const SECTION = /^# Code Mode\n.*?^## [^\n]*\n\n(?:(?:- \S+ \(\d+ tools?|[ }])[^\n]*\n?)*/gms;
+const UPDATE = /<system-update>\s*(?:The )?Code Mode tool.*?<\/system-update>/gs;
+
+/** The text without all that the host says of code mode, which changes as tools appear and MCP servers connect. */
+export const withoutCodeMode = (text: string): string => withoutCatalog(text.replace(UPDATE, "").replace(SECTION, ""));
 
 const expressionOf = (path: string[]): string =>
   `tools${path.map((key) => (/^[A-Za-z_$][\w$]*$/.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`)).join("")}`;
