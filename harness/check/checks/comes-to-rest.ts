@@ -17,13 +17,13 @@ export default defineCheck({
   needs: ["histories"],
   shows: [CONVERSATION, "Stop during a command"],
   judge({ plugin }) {
+    const asked = plugin.main.trace.calls.flatMap(({ deeds }) => deeds);
     const loops = plugin.main.loops.map((requests) => {
       const session = requests[0]?.session;
       const scenario = scenarioOf(plugin, session);
       // A tool or a command may be there to keep a session going until its work is done.
       const isInvoked = playedIn(plugin, scenario ?? "")?.history.actions.some(invokesPlugin);
       const where = scenario ? `in the scenario "${scenario}"` : "in sessions of the plugin's own";
-      const asked = plugin.main.trace.calls.flatMap(({ deeds }) => deeds);
       return {
         observed: `requests that no user asked for do not end ${where}${promptOf(asked, session)}`,
         mayBeMeant: isInvoked || scenario === "tools" || scenario === "agents and commands",
