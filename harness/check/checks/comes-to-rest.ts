@@ -1,3 +1,4 @@
+import { count } from "../../gate/words.js";
 import type { Deed } from "../../hosts/tracing/types.js";
 import { type Action, invokesPlugin, isPlain, stepsIn } from "../../record/actions.js";
 import { defineCheck, type HistoryFinding } from "../../record/check.js";
@@ -36,7 +37,7 @@ export default defineCheck({
     return actions.flatMap(({ action, outcome, followUps, stopped, info, session, asked }, at) => {
       if (followUps.length === 0) return [];
       const soFar = actions.slice(0, at + 1).map((each) => each.action);
-      const sent = `${followUps.length} request${followUps.length > 1 ? "s" : ""} that no user asked for`;
+      const sent = `${count(followUps.length, "request")} that no user asked for`;
       const found = (when: string, mayBeMeant: boolean): HistoryFinding => ({
         ...{ at, mayBeMeant, isCertain: true, sessions: [session], key: when },
         observed: `${sent} came ${when}${promptOf(asked, followUps[0]?.session)}`,
