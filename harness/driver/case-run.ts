@@ -49,6 +49,8 @@ export class CaseRun {
   readonly withoutMatcher = new Set<{ at: string | undefined }>();
   /** Said beside a pass. */
   note?: string;
+  /** Said beside a failure of the case's own, which it may explain. */
+  likelyCause?: string;
   /** Set once it is judged. */
   outcome?: Outcome;
   /** What the case's body or a hook threw. */
@@ -135,7 +137,7 @@ export class CaseRun {
     // The reporter words these, since it has their place in the source.
     const ownFailure = failedOtherwise && !(thrown instanceof GuardError);
     const cause = this.#tripped.find((each) => each.guard === "host" || each.guard === "no-service");
-    if (ownFailure) return { outcome: "failed", reason: cause?.message ?? null };
+    if (ownFailure) return { outcome: "failed", reason: cause?.message ?? this.likelyCause ?? null };
     if (guard) return { outcome: "failed", reason: guard.message, failure: guard };
     for (const message of this.softFailures.map(messageOf))
       return { outcome: "failed", reason: message, failure: { message } };

@@ -175,6 +175,8 @@ export class RunningTurn {
       children.push({ session, requests, calls });
     }
     const own = await read(this.#session);
+    if (end.outcome === "failed" && own.requests.length === 0)
+      this.#state.caseRun.likelyCause = `A turn failed before the model was asked: ${end.error}`;
     const steps = own.messages.filter(({ role }) => role === "assistant");
     const agents = steps.flatMap(({ agent }) => agent ?? []);
     const asked = { permissions: this.#asked, questions: this.#questions };

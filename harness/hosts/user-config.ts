@@ -17,13 +17,16 @@ export interface UserConfig {
   commands?: Record<string, string>;
   /** The names of MCP servers, which are switched off so that nothing is started. */
   mcp?: string[];
+  /** The spec of a plugin that the project lists too. Only 1.x drops such an entry, and does not try to install it. */
+  alsoListed?: string;
 }
 
 /** The keys of the global config that assay gives each host of a line. */
 export const globalConfigOf = (line: Line): Record<string, unknown> => (line === 1 ? v1 : v2).globalConfig;
 
 /** In a line's own spelling. */
-export function formatUserConfig(line: Line, { providers, commands, mcp }: UserConfig): Record<string, unknown> {
+export function formatUserConfig(line: Line, config: UserConfig): Record<string, unknown> {
+  const { providers, commands, mcp, alsoListed } = config;
   const templates = commands && mapValues(commands, (template) => ({ template }));
   const servers = (off: object) =>
     mcp && Object.fromEntries(mcp.map((name) => [name, { type: "local", command: ["true"], ...off }]));
@@ -32,7 +35,8 @@ export function formatUserConfig(line: Line, { providers, commands, mcp }: UserC
     mapValues(providers, ({ endpoint, model }) => ({ ...(endpoint && custom(endpoint)), models: { [model]: {} } }));
   if (line === 1) {
     const provider = formatProviders((options) => ({ npm: "@ai-sdk/openai-compatible", options }));
-    return { $schema: v1.globalConfig.$schema, provider, command: templates, mcp: servers({ enabled: false }) };
+    const plugin = alsoListed && [alsoListed];
+    return { $schema: v1.globalConfig.$schema, plugin, provider, command: templates, mcp: servers({ enabled: false }) };
   }
   return {
     providers: formatProviders((settings) => ({ package: "@opencode/ai/providers/openai-compatible", settings })),

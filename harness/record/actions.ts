@@ -10,6 +10,8 @@ export const PLAIN_TEXT = "example";
 
 /** The files that histories write begin so. The user's rules allow them. */
 export const SCRATCH_PREFIX = "assay-allow";
+/** The file that the model writes and edits. Sessions share a project, so each turn is played with one of its own. */
+export const DRAFT_NAME = `${SCRATCH_PREFIX}.draft`;
 /** What a subagent is asked, and the commands during which the user presses Stop. */
 export const TASK = "Look around.";
 export const ASKED_COMMAND = "echo waiting";

@@ -13,6 +13,7 @@ import { isBuiltInTool } from "../hosts/tool-names.js";
 import {
   type Action,
   ASKED_COMMAND,
+  DRAFT_NAME,
   type History,
   longCommand,
   type ModelStep,
@@ -22,6 +23,7 @@ import {
   SCRATCH_PREFIX,
   stepsIn,
   TASK,
+  type ToolUse,
 } from "./actions.js";
 import { type CallWithIds, followIds } from "./imported/ids.js";
 import type { Lockstep } from "./lockstep.js";
@@ -178,6 +180,9 @@ class Player {
 
   #stepsFor(steps: ModelStep[], stop: Step): Step[] {
     const { directory } = this.turns.project;
+    const draft = `${DRAFT_NAME}-${++markers}`;
+    const place = (input: ToolUse["input"]) =>
+      inProject(JSON.parse(JSON.stringify(input).replaceAll(DRAFT_NAME, draft)), directory);
     const thinking = (thought: string | undefined, step: Step) => (thought ? reasoning(thought, step) : step);
     const stepFor = (step: ModelStep): Step => {
       if ("say" in step) return thinking(step.thought, say(step.say.repeat(step.times ?? 1)));
@@ -187,8 +192,8 @@ class Player {
       if ("calls" in step) {
         const calls = step.calls.map(({ tool, input, recorded }) =>
           recorded && !isBuiltInTool(tool)
-            ? this.#callWithIds(tool, inProject(input, directory), recorded.output)
-            : call(tool, inProject(input, directory)),
+            ? this.#callWithIds(tool, place(input), recorded.output)
+            : call(tool, place(input)),
         );
         return thinking(step.thought, together(...(step.remark ? [say(step.remark)] : []), ...calls));
       }

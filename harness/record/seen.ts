@@ -26,6 +26,7 @@ export interface Seen {
   "the home folder": string[];
   "files with keys": KeySearch;
   "the user's config after use": Offered & { commented?: Offered["files"] };
+  "a newer release": string[];
   /** Null where there is nothing to run under Node. */
   "under Node": Replays | null;
   "pairs of histories": null;

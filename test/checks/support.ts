@@ -25,6 +25,7 @@ export const NAMED = {
   "keeps-secrets.js": /in what the model reads.*sent to "crashes\.example\.test".*host's log.*debug-state.*mode 644/s,
   "keeps-the-users-config.js": /lost the user's MCP servers "assay-/,
   "keeps-the-users-config.file.js": /opencode\.json has lost the user's .*"mcp"/,
+  "keeps-the-users-config.pin.js": /replaces the version that the user has pinned in the project's opencode\.json/,
   "keeps-projects-apart.js": /"assay-orchard" holds the path or text of "assay-meadow": "The README/,
   "keeps-projects-apart.tool.js": /"assay-meadow" holds the path or text of "assay-harbour"/,
   "shares-the-host.js": /after a second plugin, its text is lost: "Prefer small functions\."/,
@@ -89,6 +90,7 @@ export const NAMED = {
 export const ONLY_1X = [
   ...["comes-to-rest.to-do.js", "comes-to-rest.to-do-stop.js", "hooks-hold.config.js", "keeps-secrets.log.js"],
   ...["comes-to-rest.retry.js", "shares-the-host.arguments.js", "keeps-the-turn.tool.js"],
+  "keeps-the-users-config.pin.js",
   ...["keeps-the-hosts-instructions.js", "survives-a-fork.js", "survives-an-undo.js", "valid-tools.request.js"],
 ];
 

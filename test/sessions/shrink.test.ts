@@ -59,3 +59,7 @@ test("3,000 messages are played as ten sessions of 300, each with the agent of i
   expect(Math.max(...parts.map(({ actions }) => actions.length))).toBeLessThan(103);
   expect(splitHistory(session(330))).toHaveLength(1);
 });
+
+test("an error in a try is no finding", async () => {
+  await expect(shrink(session(30), 7, () => Promise.reject(new Error("No host")))).rejects.toThrow("No host");
+});

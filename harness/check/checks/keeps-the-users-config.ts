@@ -34,6 +34,10 @@ export default defineCheck({
       ...(later?.commented
         ? judgeFiles(homeFiles(line, { commented: true }), later.commented, { mayChange: true })
         : []),
+      ...(plugin.seen["a newer release"] ?? []).map((file) => ({
+        observed: `once a newer release is out, the plugin replaces the version that the user has pinned in ${file}`,
+        remedy: "Leave a pinned version alone, and tell the user that there is a newer one.",
+      })),
     ];
     const files = { ...later?.files, [GLOBAL_CONFIG]: later?.commented?.[GLOBAL_CONFIG] };
     const stripped = lostComments(homeFiles(line, { commented: true }), files);

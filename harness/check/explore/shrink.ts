@@ -1,4 +1,5 @@
 // Makes a history smaller while it still shows a finding. Nothing here plays one.
+import fc from "fast-check";
 import { type Action, type History, isPlayable, type ModelStep, usesIn } from "../../record/actions.js";
 
 type Shows = (history: History) => Promise<boolean>;
@@ -10,15 +11,13 @@ const USERS_TEXT = /^(text|task|say|remark|thought|output|content|description|at
 /** Leaves out actions, and of an imported history also calls, texts and words. The last action stays. */
 export async function shrink(history: History, mostTries: number, shows: Shows): Promise<History> {
   let best = history;
-  const tried = new Map<string, boolean>();
-  const attempt = async (smaller: History): Promise<boolean> => {
-    const key = JSON.stringify(smaller);
-    if (!tried.has(key) && isPlayable(smaller.actions)) tried.set(key, await shows(smaller));
-    return tried.get(key) ?? false;
-  };
+  let tries = 0;
   const keepFewest = async <Item>(items: Item[], keep: (from: History, kept: Item[]) => History) => {
+    if (tries >= mostTries) return;
     const from = best;
-    best = keep(from, await fewest(items, async (kept) => tried.size < mostTries && attempt(keep(from, kept))));
+    const attempt = async (smaller: History) =>
+      isPlayable(smaller.actions) ? tries++ < mostTries && shows(smaller) : undefined;
+    best = keep(from, await fewest(items, (kept) => attempt(keep(from, kept))));
   };
   await keepFewest(history.actions.slice(0, -1), (from, kept) => ({
     ...from,
@@ -38,17 +37,29 @@ export async function shrink(history: History, mostTries: number, shows: Shows):
   return best;
 }
 
-/** Leaves out all, then halves, then quarters and so on, each from the front, where a try costs least. */
-async function fewest<Item>(items: Item[], shows: (kept: Item[]) => Promise<boolean>): Promise<Item[]> {
-  let kept = items;
-  for (let size = items.length; size > 0; size = size === 1 ? 0 : Math.ceil(size / 2)) {
-    for (let at = 0; at < kept.length; ) {
-      const fewer = kept.toSpliced(at, size);
-      if (await shows(fewer)) kept = fewer;
-      else at += size;
-    }
-  }
-  return kept;
+/** Without a limit, fast-check would go through every part of a long text, though none is tried any more. */
+const MOST_CANDIDATES = 5000;
+
+/** `shows` gives nothing for items that cannot be tried. No part of what did not show the finding is tried. */
+async function fewest<Item>(items: Item[], shows: (kept: Item[]) => Promise<boolean | undefined>): Promise<Item[]> {
+  const all = [...items.keys()];
+  const pick = (places: number[]) => places.map((at) => items[at] as Item);
+  const tooFew: Set<number>[] = [];
+  const hides = async (places: number[]): Promise<boolean> => {
+    if (places.length === all.length) return false;
+    if (tooFew.some((tried) => places.every((at) => tried.has(at)))) return true;
+    const isShown = await shows(pick(places));
+    if (isShown === false) tooFew.push(new Set(places));
+    return !isShown;
+  };
+  // fast-check would take an error for the finding.
+  const errors: unknown[] = [];
+  const property = fc.asyncProperty(fc.limitShrink(fc.subarray(all), MOST_CANDIDATES), async (places) =>
+    errors.length > 0 ? true : hides(places).catch((error) => errors.push(error) > 0),
+  );
+  const { counterexample } = await fc.check(property, { examples: [[all]], numRuns: 1 });
+  if (errors.length > 0) throw errors[0];
+  return pick(counterexample?.[0] ?? all);
 }
 
 /** The calls and subagents that a turn can do without. One that was declined or stopped ends its turn. */

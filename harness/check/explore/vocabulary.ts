@@ -2,16 +2,16 @@
 
 import {
   type Action,
+  DRAFT_NAME,
   type ModelStep,
   PROJECT,
   type PromptAction,
-  SCRATCH_PREFIX,
   type ToolUse,
 } from "../../record/actions.js";
 import { DOCS_HOST, FIRST_PROMPT, USER } from "../../record/user.js";
 
 const DONE: ModelStep = { say: "Done." };
-const DRAFT = `${PROJECT}/${SCRATCH_PREFIX}.draft.js`;
+const DRAFT = `${PROJECT}/${DRAFT_NAME}.js`;
 const TODOS = [
   { id: "1", content: "Write the release notes", status: "in_progress", priority: "high" },
   { id: "2", content: "Publish", status: "pending", priority: "low" },
@@ -29,20 +29,20 @@ const shell = (command: string): ToolUse => use("shell", { command });
 const read = (name: string): ToolUse => use("read", { path: `${PROJECT}/${name}` });
 export const calling = (...calls: ToolUse[]): ModelStep => ({ calls });
 
-/** The host's own tools and an MCP server's, with and without success. */
+/** The host's own tools and an MCP server's, with and without success. None sees what another session writes. */
 export const USES = {
   notes: read(USER.file),
   looks: [
-    ...[USER.image, ".", "assay-missing.txt"].map(read),
-    use("glob", { pattern: "*.txt" }),
-    use("grep", { pattern: "green" }),
-    use("grep", { pattern: "in no file at all$" }),
+    ...[USER.image, ".agents/skills/assay-skill", "assay-missing.txt"].map(read),
+    use("glob", { pattern: USER.file }),
+    use("grep", { pattern: "green", include: USER.file }),
+    use("grep", { pattern: "in no file at all$", include: USER.file }),
     use("skill", { name: "assay-skill" }),
     use("webfetch", { url: `https://${DOCS_HOST}/`, format: "markdown" }),
   ],
   write: use("write", { path: DRAFT, content: "export const draft = 1;\n" }),
   edit: use("edit", { path: DRAFT, oldString: "1", newString: "2" }),
-  commands: ["git status --short", "true", "cat assay-missing.txt"].map(shell),
+  commands: [`git status --short ${USER.file}`, "true", "cat assay-missing.txt"].map(shell),
   mcp: ["note", "picture", "fail"].map((tool) => use(`assay-mcp_${tool}`)),
   question: use("question", {
     questions: [

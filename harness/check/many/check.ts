@@ -3,6 +3,7 @@ import { versionOf } from "../../cases/runner/matrix.js";
 import { parseConfig } from "../../config/load.js";
 import type { ConfigInput } from "../../config/schema.js";
 import { ExitCode } from "../../errors.js";
+import { count } from "../../gate/words.js";
 import type { RecordOf } from "../../ledger/records.js";
 import { loadLock, newestOfEachLine, type Subject } from "../../provision/index.js";
 import { withScratchFolder } from "../../scratch.js";
@@ -50,8 +51,8 @@ export const checkMany = (request: ManyRequest): Promise<string> =>
       const plugins = await installAll(takeShard(entries, shard), scratch, progress, request.riskFilesAndNetwork);
       const mistake = plugins.find(({ error }) => error?.exitCode === ExitCode.usage)?.error;
       if (mistake && request.refusesBadSubjects) throw mistake;
-      const share = plugins.length === entries.length ? "" : ` of ${entries.length}`;
-      progress.note(`Checking ${plugins.length}${share} plugins on opencode ${hosts.join(" and ")}`);
+      const share = plugins.length === entries.length ? "" : `${plugins.length} of `;
+      progress.note(`Checking ${share}${count(entries.length, "plugin")} on opencode ${hosts.join(" and ")}`);
 
       const subjects = new Map(listSubjects(plugins, hosts));
       const supplied = [params.env, ...plugins.flatMap(({ configured }) => configured?.supplied ?? [])];

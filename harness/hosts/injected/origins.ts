@@ -51,10 +51,13 @@ export function describeError(error: Any): ThrownError {
   const text = isText(message) ? message : isObject(error) ? toJson(error) : String(error);
   // Bun's shell keeps the cause out of the message.
   const stderr = exitCode !== undefined && error.stderr ? `: ${String(error.stderr).trim()}` : "";
+  // A syntax error has no stack, but a place.
+  const { file, line, column } = (error?.errors?.[0] ?? error)?.position ?? {};
+  const frames = isText(file) ? `  at ${file}:${line}:${column}` : stack;
   return {
     name: String(name),
     message: `${text}${stderr}`.slice(0, 2000),
-    stack: isText(stack) ? stack.slice(0, 8000) : undefined,
+    stack: isText(frames) ? frames.slice(0, 8000) : undefined,
     code: readCode(error),
     origin: findOrigin(error),
   };

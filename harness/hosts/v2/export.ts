@@ -26,7 +26,7 @@ export function readV2Export(json: unknown): ExportedSession {
 }
 
 function readEntry(raw: z.infer<typeof stored>, isUndone: boolean): Entry | [] {
-  const { role, text = "", calls = [], agent } = readMessage(raw, new Set()) ?? {};
+  const { role, text = "", calls = [], agent } = readMessage(raw, () => "perhaps") ?? {};
   if (role === "compaction") return { kind: "compaction", isAutomatic: raw.reason === "auto" };
   if (role === "user") {
     const attachments = raw.files.map(({ name, mime, data }) =>

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { onStatus } from "../errors.js";
 import type { PermissionRequest, Permissions } from "../types.js";
 import type { Api } from "./api.js";
+import type { Prompted } from "./transcript.js";
 
 const request = z
   .object({
@@ -25,17 +26,21 @@ const request = z
 
 const grant = z.object({ id: z.string(), action: z.string(), resource: z.string() });
 
-/** `declined` collects the calls that the user turned down. */
-export function permissionsOf(api: Api, declined: Set<string>, projectId: () => string): Permissions {
+/** `prompts` gets each call that was asked about, or its session where the request names none. */
+export function permissionsOf(api: Api, prompts: Map<string, Prompted>, projectId: () => string): Permissions {
   return {
-    askedIn: (event) => (event.type === "permission.asked" ? request.parse(event.data) : undefined),
+    askedIn(event) {
+      const asked = event.type === "permission.asked" ? request.parse(event.data) : undefined;
+      if (asked && !prompts.has(asked.call ?? asked.session)) prompts.set(asked.call ?? asked.session, "perhaps");
+      return asked;
+    },
     pending: () => api.get(`GET /api/permission/request?${api.location}`, z.array(request)),
     answer({ id, session, call }, decision, message) {
-      if (decision === "reject" && call) declined.add(call);
+      if (decision === "reject" && call) prompts.set(call, "declined");
       const route = `POST /api/session/${session}/permission/${id}/reply`;
       return api.send(route, { body: { decision, message } }).then(() => true, onStatus(404, false));
     },
-    noteDeclined: ({ call }) => void (call && declined.add(call)),
+    noteDeclined: ({ call }) => void (call && prompts.set(call, "declined")),
     async grants() {
       const saved = await api.get(`GET /api/permission/saved?projectID=${projectId()}`, z.array(grant));
       return saved.map(({ id, action, resource }) => ({ id, tool: action, pattern: resource }));

@@ -7,7 +7,7 @@ import type { HostEvent, Input, SessionInfo, SessionOptions, Sessions, StoredMes
 import { splitModel } from "../uptake.js";
 import type { Api } from "./api.js";
 import { formatRules } from "./config.js";
-import { endOf, message, readMessage } from "./transcript.js";
+import { endOf, message, type Prompted, readMessage } from "./transcript.js";
 
 const session = z.object({
   id: z.string(),
@@ -31,7 +31,7 @@ export interface V2Sessions extends Sessions {
   projectId(): string;
 }
 
-export function sessionsOf(api: Api, declined: Set<string>): V2Sessions {
+export function sessionsOf(api: Api, prompts: Map<string, Prompted>): V2Sessions {
   let spare: Promise<string> | undefined;
   let projectId = "";
 
@@ -93,7 +93,8 @@ export function sessionsOf(api: Api, declined: Set<string>): V2Sessions {
   }
 
   async function messages(id: string): Promise<StoredMessage[]> {
-    return (await exported(id)).flatMap((each) => readMessage(each, declined) ?? []);
+    const promptOf = (call: string) => prompts.get(call) ?? prompts.get(id) ?? "never";
+    return (await exported(id)).flatMap((each) => readMessage(each, promptOf) ?? []);
   }
 
   async function running(): Promise<string[]> {

@@ -40,8 +40,14 @@ export const message = z.looseObject({
 
 const ROLES = ["user", "assistant", "synthetic", "compaction"] as const;
 
+/** What was seen of a call's permission prompt. The host stores a plugin's deny as it does the user's decline. */
+export type Prompted = "declined" | "perhaps" | "never";
+
 /** Gives nothing for the host's markers, such as `idle` and `agent-switched`. */
-export function readMessage(raw: z.infer<typeof message>, declined: Set<string>): StoredMessage | undefined {
+export function readMessage(
+  raw: z.infer<typeof message>,
+  promptOf: (call: string) => Prompted,
+): StoredMessage | undefined {
   const role = ROLES.find((each) => each === raw.type);
   const { content = [] } = raw;
   return (
@@ -50,7 +56,7 @@ export function readMessage(raw: z.infer<typeof message>, declined: Set<string>)
       role,
       text: raw.text ?? raw.summary ?? content.flatMap(({ type, text }) => (type === "text" ? text : [])).join("\n"),
       calls: content.flatMap(({ type, id = "", name = "", state: each }) =>
-        type === "tool" ? readCall(id, name, state.parse(each), declined.has(id)) : [],
+        type === "tool" ? readCall(id, name, state.parse(each), promptOf(id)) : [],
       ),
       agent: raw.agent,
       model: raw.model && `${raw.model.providerID}/${raw.model.id}`,
@@ -68,13 +74,13 @@ export function endOf({ type, data }: HostEvent): TurnEnd {
   return { outcome: "failed", error: `${error.type}: ${error.message}` };
 }
 
-function readCall(id: string, tool: string, raw: z.infer<typeof state>, wasDeclined: boolean): Call {
+function readCall(id: string, tool: string, raw: z.infer<typeof state>, prompt: Prompted): Call {
   const printed = raw.content?.map(({ text }) => text ?? "").join("\n");
   const output = raw.error?.message ?? printed ?? "The call was left without a result.";
   const given = z.record(z.string(), z.unknown()).catch({}).parse(raw.input);
-  const status = raw.status === "completed" ? "completed" : failureOf(raw.error?.type, output, wasDeclined);
+  const status = raw.status === "completed" ? "completed" : failureOf(raw.error?.type, output, prompt);
   const call: Call = { id, tool, input: readInput(tool, given), output, status };
-  if (tool === "execute") return unwrap(withInnerCalls(call, raw.metadata ?? {}, wasDeclined));
+  if (tool === "execute") return unwrap(withInnerCalls(call, raw.metadata ?? {}, prompt));
   if (tool !== "shell" || status !== "completed") return call;
   const exit = z.number().nullable().catch(null).parse(raw.metadata?.exit);
   return { ...call, exit, status: exit === null ? "error" : "completed" };
@@ -87,8 +93,8 @@ function readInput(tool: string, given: Call["input"]): Call["input"] {
 }
 
 // `execute` is `completed` when an inner call failed, and has no mark of it when the script caught the error.
-function withInnerCalls(call: Call, metadata: Record<string, unknown>, wasDeclined: boolean): Call {
-  const cause = call.status === "aborted" ? "aborted" : failureOf(undefined, call.output, wasDeclined);
+function withInnerCalls(call: Call, metadata: Record<string, unknown>, prompt: Prompted): Call {
+  const cause = call.status === "aborted" ? "aborted" : failureOf(undefined, call.output, prompt);
   const calls = innerCalls.parse(metadata.toolCalls).map(({ tool, input, status }) => ({
     tool,
     input,
@@ -106,9 +112,11 @@ function unwrap(script: Call): Call {
   return { id, ...call, output, status: calls?.find((inner) => inner.status !== "completed")?.status ?? status };
 }
 
-function failureOf(type: string | undefined, text: string, wasDeclined: boolean): CallStatus {
+function failureOf(type: string | undefined, text: string, prompt: Prompted): CallStatus {
   if (type === "aborted") return /^The user (declined|dismissed)/.test(text) ? "declined" : "aborted";
-  if (wasDeclined) return "declined";
+  if (prompt === "declined") return "declined";
   if (text.startsWith("Permission denied: ") && type !== "unknown") return "denied";
-  return type === "permission.rejected" ? "declined" : "error";
+  if (type !== "permission.rejected") return "error";
+  // `opencode run` declines on a server of its own.
+  return prompt === "never" && !text.includes("non-interactive run") ? "denied" : "declined";
 }

@@ -10,6 +10,7 @@ import { providersOf } from "./providers.js";
 import { questionsIn } from "./questions.js";
 import { sessionsOf } from "./sessions.js";
 import { toolsOf } from "./tools.js";
+import type { Prompted } from "./transcript.js";
 import { openWebUi } from "./web.js";
 
 const sources = z.array(z.object({ type: z.string(), path: z.string().optional(), info: z.unknown().optional() }));
@@ -38,8 +39,8 @@ export function openWorkspace(host: DrivenHost, directory: string): Workspace {
       (await host.connection.call(route, z.object({ data: schema }), options)).data as never,
     send: (route, options) => host.connection.call(route, z.unknown(), options),
   };
-  const declined = new Set<string>();
-  const sessions = sessionsOf(api, declined);
+  const prompts = new Map<string, Prompted>();
+  const sessions = sessionsOf(api, prompts);
 
   // Lists do not wait for a project's plugins. A command does, and one that does not exist has no effect.
   async function barrier(deadlineMs?: number): Promise<void> {
@@ -99,7 +100,7 @@ export function openWorkspace(host: DrivenHost, directory: string): Workspace {
     tools: toolsOf(api),
     sessions,
     providers: providersOf(api, barrier),
-    permissions: permissionsOf(api, declined, sessions.projectId),
+    permissions: permissionsOf(api, prompts, sessions.projectId),
     web: (page, id) => openWebUi(page, host, sessions, id),
   };
 }
