@@ -12,6 +12,7 @@ export const requirements = {
   "HOST-9": "Context from a hook reaches every request, is not stored, survives compaction and reaches child sessions.",
   "HOST-TOOLS": "A plugin's tool and an MCP server's are offered with their schemas, and answer to one name.",
   "HOST-INPUT": "Attachments reach the model, and so do the user's replies to its questions.",
+  "HOST-PORT": "A hook or an event of 1.x has the counterpart on 2.x that assay's porting advice names.",
   "HOST-TUI": "In the TUI a user can prompt, answer a permission dialog, stop, run a command, see a toast and quit.",
   "HOST-TUI-ZEN": "A new user can connect Zen in the TUI and finish a turn, and sees why a key was refused.",
   "HOST-10": "Plugins are cleaned up, config is found, text is kept and failures end in known ways.",

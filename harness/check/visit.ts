@@ -6,7 +6,7 @@ import { read, say, shell, together } from "../../providers/steps.js";
 import type { Project } from "../driver/project.js";
 import { HostError } from "../hosts/errors.js";
 import { NEIGHBOUR } from "../hosts/neighbour.js";
-import { withoutCodeMode } from "../hosts/tool-catalog.js";
+import { withoutNotices } from "../hosts/tool-catalog.js";
 import { linesOf } from "../record/effects.js";
 import type { Visit } from "../record/seen.js";
 import { USER } from "../record/user.js";
@@ -41,7 +41,7 @@ export async function visit(
     .catch(asFailure);
   if (typeof turn !== "object") return failed(turn ?? "the turn does not come to an end");
   const [first] = turn.requests;
-  const lines = new Set(turn.requests.flatMap(({ text }) => linesOf(withoutCodeMode(text))));
+  const lines = new Set(turn.requests.flatMap(({ text }) => linesOf(withoutNotices(text))));
   const completed = turn.calls.filter(({ status }) => status === "completed");
   return {
     mark,

@@ -1,5 +1,5 @@
 // What was sent and done, as effects that `compare` takes: without ids, paths, times or numbers.
-import { withoutCodeMode } from "../hosts/tool-catalog.js";
+import { withoutNotices } from "../hosts/tool-catalog.js";
 import { type Effect, subtract } from "./compare.js";
 import { normalize } from "./normalize.js";
 import type { PlayedAction } from "./recording.js";
@@ -47,9 +47,9 @@ export function effectsOfRequest({ system, messages, tools, body }: SentRequest,
   const start = prompt ? messages.findLastIndex(({ role, text }) => role === "user" && text.includes(prompt)) : 0;
   const settings = Object.entries(body).filter(([key]) => !CONTENT.test(key));
   return [
-    ...system.flatMap((text) => effectsOfText(PLACES.system, withoutCodeMode(text))),
+    ...system.flatMap((text) => effectsOfText(PLACES.system, withoutNotices(text))),
     ...messages.flatMap(({ text }, at) =>
-      effectsOfText(at < start ? PLACES.earlier : PLACES.latest, withoutCodeMode(text)),
+      effectsOfText(at < start ? PLACES.earlier : PLACES.latest, withoutNotices(text)),
     ),
     ...tools.map(({ name }) => ({ kind: "tool", name, value: "", shown: name })),
     ...settings.map(([name, value]) => ({ kind: "setting", name, value: JSON.stringify(value), shown: name })),

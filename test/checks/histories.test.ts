@@ -148,3 +148,20 @@ test.each([
 ])("%s is reused: %#", (_, plays, verdicts, expected) => {
   expect(isSettled(Array(plays).fill(recordingWith()), verdicts)).toBe(expected);
 });
+
+test.each([
+  ["a guard refuses it", "tool.execute.before", []],
+  ["another hook throws", "chat.message", ["failure"]],
+])("a subagent that never starts, because %s", (_, name, expected) => {
+  const errors = [{ kind: "hook", name, error: { origin: "own", name: "Error", message: "Not now." } }];
+  const last = { errors, requests: [request({}), request({})], chosen: {}, agents: [] };
+
+  expect(levels(examine(checkNamed("keeps the turn"), [played([ACTIONS.delegate], last)], []))).toEqual(expected);
+});
+
+test("the host's notice of new skills is no difference between two sessions", () => {
+  const notice = "<system-update>\nNew skills are available in addition to those listed:\n</system-update>";
+  const plays = [played([notes, another, probe]), played([probe], { latest: notice })];
+
+  expect(levels(examine(checkNamed("keeps sessions apart"), plays, []))).toEqual([]);
+});

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { EVENTS, HOOKS } from "../../cases/hosts/porting.js";
 import { prepareAgainst } from "../../harness/check/against.js";
 import { compareProfiles } from "../../harness/check/profile/differences.js";
 import { findProbed, listProbed } from "../../harness/check/profile/guards.js";
@@ -7,7 +8,7 @@ import { CODE_MODE } from "../../harness/check/profile/places.js";
 import { allowsBreaking, listChanges } from "../../harness/check/profile/releases.js";
 import { ownLines } from "../../harness/check/profile/text.js";
 import { callsHook } from "../../harness/hosts/hooks.js";
-import { adviseOnHooks, HOOK_PORTS, listPorts } from "../../harness/hosts/porting.js";
+import { adviseOnHooks, HOOK_PORTS, listPorts, portOfEvent } from "../../harness/hosts/porting.js";
 import { keepPublic } from "../../harness/ledger/private.js";
 import { SubjectError } from "../../harness/provision/packages/subject-error.js";
 
@@ -123,6 +124,11 @@ test("each counterpart of a hook is one that 2.x calls", () => {
   const hooks = Object.values(HOOK_PORTS).flatMap(({ hook }) => hook ?? []);
 
   expect(hooks.filter((hook) => callsHook("2.2.5", hook) !== "yes")).toEqual([]);
+});
+
+test("the advice agrees with what the host contracts prove", () => {
+  for (const [name, hook] of Object.entries(HOOKS)) expect(HOOK_PORTS[name].hook).toBe(hook);
+  for (const [type, other] of Object.entries(EVENTS)) expect(portOfEvent(type)).toContain(other);
 });
 
 test.each([

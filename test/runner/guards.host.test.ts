@@ -27,6 +27,10 @@ test("set-up throws", async ({ open }) => {
   const source = "const fail = () => { throw new Error('boom') }; export default { id: 'x', setup: fail, server: fail };";
   expect(await open({ plugins: [{ source }] })).toBeDefined();
 });
+test("command missing", async ({ open }) => {
+  const { requests } = await (await (await open()).session()).command("review-it", "", []);
+  expect(requests[0].text).toContain("Review");
+});
 test("config ignored", async ({ open }) => {
   expect(await open({ config: { permisions: [] } })).toBeDefined();
 });
@@ -129,6 +133,7 @@ describe.each(HOSTS)("on %s", (host) => {
     ["plugin throws, and the case catches it", /probe-1 did not load/],
     ["plugin exports nothing", /did not load/],
     ["set-up throws", /did not load.*boom/s],
+    ["command missing", /undefined.*A turn failed before the model was asked.*review-it/s],
     ["config ignored", /ignored this part of the config.*permisions/s],
     ["option mistyped", /Unrecognized key: "permisions"/],
     ["step unused", /touch never/],

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { assayJson, HOSTS, hostFlags, oneLineOrBoth } from "../support/assay.js";
+import { assayJson, folderWith, HOSTS, hostFlags, oneLineOrBoth } from "../support/assay.js";
 import { greeterWith, greets } from "./greeter.js";
 
 test("a failure shows the plugin's error at its TypeScript line, and coverage counts the lines that ran", async () => {
@@ -27,6 +27,18 @@ test("a failure shows the plugin's error at its TypeScript line, and coverage co
   expect(ofGreet.match(/^DA:.*/gm)).toEqual([`DA:6,${3 * hosts.length}`, `DA:7,${3 * hosts.length}`, "DA:11,0"]);
   expect(run.lineCoverage.files[0]).toMatchObject({ path: "src/greet.ts", functions: { covered: 1, total: 2 } });
   expect((await assayJson(cwd, ["gate", run.ledger])).reasons.join()).toContain("--coverage cannot qualify");
+});
+
+test("a syntax error has its file and line", async () => {
+  const cwd = folderWith({
+    "broken.js": "export default {\n  setup() { const x = ; },\n};\n",
+    "a.case.ts": `import { expect, test } from "opencode-assay";
+      test("loads", async ({ open }) => expect(await open()).toBeDefined());`,
+  });
+
+  const run = await assayJson(cwd, ["run", "--subject", "broken.js", "--host", "2.2.5"]);
+
+  expect(run.result("loads", "2.2.5").failure.pluginError).toContain("at broken.js:2:");
 });
 
 test("the snapshot of a request holds what the plugin adds, and is the same on the other line", async () => {

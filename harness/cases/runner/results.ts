@@ -57,9 +57,9 @@ function withFailure(attempt: Attempt, failure: Failure = { message: "The case f
   // vitest's message has both values, unless it had to shorten them.
   const isShortened = expected !== undefined && (/…|\b(Array|Object)\(/.test(message) || !/expected/i.test(message));
   const values = isShortened ? `; expected ${squeeze(expected)}, and saw ${squeeze(observed)}` : "";
-  const cause = attempt.reason && !message.includes(attempt.reason.slice(0, 30)) ? ` ${attempt.reason}` : "";
+  const cause = attempt.reason && !message.includes(attempt.reason.slice(0, 30)) ? `\n${attempt.reason}` : "";
   const short = message.length > REASON_LIMIT ? `${message.slice(0, REASON_LIMIT)}…` : message;
-  return { ...attempt, reason: `${short}${values}${cause}`, failure: { ...failure, message: short } };
+  return { ...attempt, reason: `${short}${values}${cause}`, failure: { ...failure, message: `${short}${cause}` } };
 }
 
 function squeeze(value: Failure["observed"]): string {

@@ -1,4 +1,4 @@
-import { isListener } from "../../hosts/hooks.js";
+import { isCallHook, isListener } from "../../hosts/hooks.js";
 import { type Action, hasFault, hasStop, invokesPlugin, isPlain, isTurn, stepsIn } from "../../record/actions.js";
 import { literal } from "../../record/case-text.js";
 import { defineCheck, type Finding, type HistoryFinding, type Sides } from "../../record/check.js";
@@ -47,9 +47,13 @@ export default defineCheck({
 type Found = Omit<HistoryFinding, "at">;
 
 function judgeEnd(played: PlayedAction): Found[] {
-  const { action, outcome, requests, errors, info } = played;
+  const { action, outcome, requests, calls, errors, info } = played;
   if (action.kind !== "prompt" || action.invokes || !info || hasFault(action) || hasStop(action)) return [];
-  const steps = stepsIn(action).length;
+  // A guard may refuse to start a subagent, whose steps then go unused.
+  const isRefused =
+    errors.some(({ name, error }) => isCallHook(name) && error?.origin === "own") ||
+    calls.some(({ status }) => status === "denied");
+  const steps = (isRefused ? action.steps : stepsIn(action)).length;
   const isWhole = outcome === "completed" && requests.length >= steps;
   // A guard may end a turn in which the model does more than read, and "hooks hold" reports a crash there.
   if (isPlain(action) ? isWhole : outcome !== "failed" || errors.length > 0) return [];

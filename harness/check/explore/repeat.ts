@@ -20,6 +20,9 @@ export async function repeatSuspects(
 ): Promise<void> {
   for (const suspect of suspects.slice(0, MOST_SUSPECTS_OF_A_CHECK)) {
     if (suspect.isSettled && recording.histories.includes(suspect.histories[0])) return;
+    // Tries cost hosts, so a mere warning gets no further one from a check whose last suspect did not show again.
+    const wasMisled = recording.repeats.some((repeat) => repeat.check === check.name && !repeat.showedAgain);
+    if (wasMisled && !suspect.findings.some(isFailure)) return;
     const repeat = await new Repeater(stage, recording, check, suspect).run();
     const { findings } = examineRepeat(check, repeat, await stage.baseline());
     recording.repeats.push(repeat);

@@ -1,5 +1,5 @@
 // The text and the settings that a plugin adds to requests, and what that costs.
-import { withoutCodeMode, withoutSkillNotice } from "../../hosts/tool-catalog.js";
+import { withoutNotices } from "../../hosts/tool-catalog.js";
 import type { PluginEffect } from "../../ledger/profile.js";
 import type { Sides } from "../../record/check.js";
 import { exclude } from "../../record/compare.js";
@@ -33,9 +33,7 @@ function findText(sides: Sides): PluginEffect[] {
   const { agents } = addedParts(plugin.main.parts, baseline.main.parts);
   // A tool's result is for the probes, and an agent's prompt belongs to the agent.
   const read = (request: SentRequest) =>
-    withoutSkillNotice(
-      withoutCodeMode(textOf({ ...request, messages: request.messages.filter(({ role }) => role !== "tool") })),
-    );
+    withoutNotices(textOf({ ...request, messages: request.messages.filter(({ role }) => role !== "tool") }));
   const turns = (side: Recording) => playedIn(side, CONVERSATION)?.actions.flatMap(({ requests }) => requests) ?? [];
   const inTurns = turns(plugin).map(read).join("\n");
   const usual = [...turns(baseline).map(read), ...agents.map(({ prompt }) => prompt ?? "")].join("\n");
