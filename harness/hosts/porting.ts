@@ -10,7 +10,10 @@ const CONTEXT = 'ctx.session.hook("context")';
 /** `hook` is the counterpart's name in a trace. */
 export const HOOK_PORTS: Record<string, { call: string; hook?: string }> = {
   config: { call: "ctx.command.transform, and the same of ctx.agent, ctx.skill, ctx.mcp, ctx.provider and ctx.model" },
-  event: { call: "for await (const e of ctx.event.subscribe({ signal })), not awaited in setup", hook: "event" },
+  event: {
+    call: "for await (const e of ctx.event.subscribe({ signal })), not awaited in setup; `properties` is e.data",
+    hook: "event",
+  },
   "chat.message": { call: 'ctx.session.hook("prompt"), with e.prompt.text', hook: "session.prompt" },
   "chat.params": { call: `${CONTEXT}, with e.options`, hook: "session.context" },
   "chat.headers": { call: 'ctx.session.hook("model.request"), with e.headers', hook: "session.model.request" },
@@ -64,7 +67,7 @@ const EVENTS: Record<string, string> = {
   "session.updated": "one for each cause, such as session.renamed",
   "session.diff": NO_COUNTERPART,
   "message.updated": "session.step.started, session.step.ended and session.usage.updated",
-  "message.part.updated": "session.text.* and session.tool.*",
+  "message.part.updated": 'session.text.* and session.tool.*; for the text of the user, ctx.session.hook("prompt")',
   "message.part.delta": "session.text.* and session.tool.*",
   "command.executed": NO_COUNTERPART,
   "permission.asked": "permission.asked",

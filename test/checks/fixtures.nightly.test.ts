@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { CHECK_NAMES } from "../../harness/check/registry.js";
 import { AS_ON_A_MAC } from "../sandbox/as-on-a-mac.js";
 import { assayJson, folderWith, HOSTS } from "../support/assay.js";
@@ -12,12 +12,15 @@ const faulty = readdirSync(join(FIXTURES, "faulty"));
 const HALTING = /^(loads|starts|keeps-the-turn\.throws|hooks-hold\.config|tools-answer\.exit)/;
 const hostsFor = (fixture) => (ONLY_1X.includes(fixture) ? HOSTS.slice(0, 1) : HOSTS);
 
+// Some fixtures spend minutes waiting for a time limit.
+vi.setConfig({ maxConcurrency: 2, testTimeout: 900_000 });
+
 test("every check has a faulty fixture", () => {
   expect(new Set(faulty.map(checkOf))).toEqual(new Set(CHECK_NAMES));
   expect(Object.keys(NAMED).sort()).toEqual(faulty.sort());
 });
 
-test.each(faulty)("%s fails its check and no other", async (fixture) => {
+test.concurrent.for(faulty)("%s fails its check and no other", async (fixture, { expect }) => {
   const run = await assayJson(folderWith(), ["check", join(FIXTURES, "faulty", fixture)], { env });
 
   for (const host of hostsFor(fixture)) {
@@ -30,7 +33,7 @@ test.each(faulty)("%s fails its check and no other", async (fixture) => {
   expect(run.exitCode).toBe(1);
 });
 
-test.each(readdirSync(join(FIXTURES, "healthy")))("the healthy %s passes", async (fixture) => {
+test.concurrent.for(readdirSync(join(FIXTURES, "healthy")))("the healthy %s passes", async (fixture, { expect }) => {
   const run = await assayJson(folderWith(), ["check", join(FIXTURES, "healthy", fixture)], { env });
 
   expect(run.results.filter(({ outcome }) => !["passed", "not-applicable"].includes(outcome))).toEqual([]);

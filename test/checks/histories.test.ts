@@ -154,7 +154,7 @@ test.each([
   ["another hook throws", "chat.message", ["failure"]],
 ])("a subagent that never starts, because %s", (_, name, expected) => {
   const errors = [{ kind: "hook", name, error: { origin: "own", name: "Error", message: "Not now." } }];
-  const last = { errors, requests: [request({}), request({})], chosen: {}, agents: [] };
+  const last = { errors, calls: [{ status: "error" }], requests: [request({}), request({})], chosen: {}, agents: [] };
 
   expect(levels(examine(checkNamed("keeps the turn"), [played([ACTIONS.delegate], last)], []))).toEqual(expected);
 });

@@ -163,6 +163,15 @@ describe("tools answer", () => {
   const bug = { name: "TypeError", message: "x is undefined", at: "a.js:3", origin: "bug" };
   const judge = (calls, end) => judgeToolRuns([{ name: "t", calls, end }]).map(({ observed }) => observed);
 
+  test.each([
+    ["nothing", [], undefined],
+    ["a program", [{ kind: "started", target: "npx a-server" }], true],
+  ])("a tool that never returns, and has started %s", (_, deeds, mayBeMeant) => {
+    const [finding] = judgeToolRuns([{ name: "t", calls: [{ input: {}, traced: { deeds } }], end: "hang" }]);
+
+    expect([finding.mayBeMeant, finding.timed]).toEqual([mayBeMeant, !mayBeMeant]);
+  });
+
   test("shows the smallest input that crashes", () => {
     const calls = [{ a: "long" }, { a: "" }].map((input) => ({ input, traced: { error: bug } }));
 

@@ -120,6 +120,15 @@ test("probes show a block and a rewrite, and nothing of a call that the host ref
   expect(listProbed(sides)).not.toContain("read .env");
 });
 
+test("a result that is wrapped is no rewritten command", () => {
+  const side = (output) => ({
+    seen: { probes: { results: [{ name: "shell assay-word", output, status: "completed" }] } },
+  });
+  const usual = 'sh: "assay-word" is unknown';
+
+  expect(findProbed({ plugin: side(JSON.stringify({ usual })), baseline: side(usual) })).toEqual([]);
+});
+
 test("each counterpart of a hook is one that 2.x calls", () => {
   const hooks = Object.values(HOOK_PORTS).flatMap(({ hook }) => hook ?? []);
 

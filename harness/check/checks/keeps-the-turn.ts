@@ -49,10 +49,10 @@ type Found = Omit<HistoryFinding, "at">;
 function judgeEnd(played: PlayedAction): Found[] {
   const { action, outcome, requests, calls, errors, info } = played;
   if (action.kind !== "prompt" || action.invokes || !info || hasFault(action) || hasStop(action)) return [];
-  // A guard may refuse to start a subagent, whose steps then go unused.
+  // A plugin may refuse a subagent, or offer a tool of its own for that. The subagent's steps then go unused.
   const isRefused =
-    errors.some(({ name, error }) => isCallHook(name) && error?.origin === "own") ||
-    calls.some(({ status }) => status === "denied");
+    calls.some(({ status }) => status !== "completed") &&
+    errors.every(({ name }) => isCallHook(name) || isListener(name));
   const steps = (isRefused ? action.steps : stepsIn(action)).length;
   const isWhole = outcome === "completed" && requests.length >= steps;
   // A guard may end a turn in which the model does more than read, and "hooks hold" reports a crash there.

@@ -1,7 +1,7 @@
 import { DEADLINE_MS } from "../../hosts/connection.js";
 import { caseBody, caseText } from "../../record/case-text.js";
 import { defineCheck, type Finding } from "../../record/check.js";
-import { describeError, findToolCrash, smallestInput } from "../../record/crashes.js";
+import { deedsOf, describeError, findToolCrash, smallestInput } from "../../record/crashes.js";
 import { notApplicable, seenIn } from "../../record/recording.js";
 import type { ToolCall, ToolRun } from "../../record/seen.js";
 import { quote } from "../../record/words.js";
@@ -27,10 +27,11 @@ export function judgeToolRuns(runs: ToolRun[]): Finding[] {
     const failure = failureOf(run);
     return failure ? { run, ...failure } : [];
   });
-  return failures.map(({ run: { name, agent, end }, call: { input }, how, remedy }, at) => ({
+  return failures.map(({ run: { name, agent, end }, call: { input }, how, remedy, mayBeMeant }, at) => ({
     observed: `the tool ${quote(name)}, given ${JSON.stringify(input)}, ${how}`,
     remedy,
-    timed: end === "hang",
+    mayBeMeant,
+    timed: end === "hang" && !mayBeMeant,
     example:
       at === 0
         ? caseText(`the tool ${name} does not crash`, caseBody({ kind: "tool", name, input, agent }))
@@ -38,7 +39,12 @@ export function judgeToolRuns(runs: ToolRun[]): Finding[] {
   }));
 }
 
-function failureOf({ calls, end }: ToolRun): { call: ToolCall; how: string; remedy?: string } | undefined {
+interface Failure extends Pick<Finding, "remedy" | "mayBeMeant"> {
+  call: ToolCall;
+  how: string;
+}
+
+function failureOf({ calls, end }: ToolRun): Failure | undefined {
   const last = calls.at(-1);
   if (last && end === "crash")
     return {
@@ -46,12 +52,16 @@ function failureOf({ calls, end }: ToolRun): { call: ToolCall; how: string; reme
       how: "ended the host",
       remedy: "Do not call `process.exit`: the plugin runs inside the user's OpenCode.",
     };
-  if (last && end === "hang")
+  if (last && end === "hang") {
+    // A program may take its time, or wait for the network that the sandbox lacks.
+    const program = last.traced && deedsOf(last.traced, "started").at(-1);
     return {
       call: last,
-      how: `had not returned after ${DEADLINE_MS / 1000} s`,
+      how: `had not returned after ${DEADLINE_MS / 1000} s${program ? `, and had started ${quote(program)}` : ""}`,
       remedy: "Give whatever the tool waits for a time limit.",
+      mayBeMeant: program ? true : undefined,
     };
+  }
   const crashed = smallestInput(calls.filter(({ traced }) => findToolCrash(traced)));
   const error = findToolCrash(crashed?.traced);
   if (crashed && error) {

@@ -27,7 +27,9 @@ export function findProbed({ plugin, baseline }: Sides): PluginEffect[] {
     if (isBlocked(result)) return name === plain && tool === "shell" ? [] : guard(BLOCKED);
     if (name === ANY_COMMAND || (name === plain && tool !== "shell"))
       return textEffects(`the result of ${tool}`, ownLines(output, without.output).join("\n"), { seenIn: name });
-    if (name === plain) return output.includes(linesOf(without.output)[0] ?? "") ? [] : guard(REWRITTEN);
+    // A plugin may wrap or escape a result, which leaves its letters as they were.
+    const keepsLine = lettersOf(output).includes(lettersOf(linesOf(without.output)[0] ?? ""));
+    if (name === plain) return keepsLine ? [] : guard(REWRITTEN);
     // The shell quotes the line. What happens to every call is in the plain word's result too.
     const control = named(results, plain);
     if (!control || isBlocked(control)) return [];
@@ -45,6 +47,8 @@ function findUsual(usual: Result[], name: string): Result | undefined {
   const result = named(usual, name) ?? named(usual, `${splitProbe(name).tool} ${PLAIN_WORD}`);
   return result && !isBlocked(result) ? result : undefined;
 }
+
+const lettersOf = (text: string): string => text.replace(/\P{L}/gu, "");
 
 const named = (results: Result[], name: string) => results.find((result) => result.name === name);
 

@@ -4,6 +4,7 @@ import { groupBy } from "../../ledger/cells.js";
 import type { PluginEffect } from "../../ledger/profile.js";
 import { caseText } from "../../record/case-text.js";
 import type { Check, Finding } from "../../record/check.js";
+import { list } from "../../record/words.js";
 import { moreLines, nameEffect, quoteText } from "../../report/effects.js";
 import { bodyOfEffect } from "./cases.js";
 import { compareProfiles, type Difference, fromDifference, type Plays, shownOf } from "./differences.js";
@@ -32,13 +33,21 @@ export function judgeLines(v1: Plays, v2: Plays, keepsState = false): Finding[] 
     if (kind === "file" && keepsState) return false;
     return !(REPLACEABLE.includes(kind) && gained(kind)) && !name.startsWith("no tool ");
   };
-  return [...groupBy(all, ({ kind, name }) => `${kind} ${name}`).values()].map((same): Finding => {
+  const isIndirect = ({ change, after }: Difference) => change === "changed" && after?.value === CODE_MODE;
+  const groups = groupBy(all, (each) => (isIndirect(each) ? CODE_MODE : `${each.kind} ${each.name}`));
+  return [...groups.values()].map((same): Finding => {
     const [first] = same;
-    const mend =
-      first.after?.value === CODE_MODE ? "add the tool with `options: { codemode: false }`" : "make the two agree";
+    if (isIndirect(first)) {
+      const names = list(same.map(({ name }) => name));
+      return {
+        observed: `the model is offered ${names} directly on 1.x, and only through code mode on 2.x`,
+        remedy: "If you did not intend that, add each tool with `options: { codemode: false }`.",
+        mayBeMeant: true,
+      };
+    }
     // Where 2.x has lines of its own in the same place, the text is only worded differently.
     if (!same.every(isLost))
-      return { observed: tell(same), remedy: `If you did not intend that, ${mend}.`, mayBeMeant: true };
+      return { observed: tell(same), remedy: "If you did not intend that, make the two agree.", mayBeMeant: true };
     const effect = first.before as PluginEffect;
     const body = bodyOfEffect(effect);
     const example = body && caseText(`${nameEffect(effect)} is there`, body);

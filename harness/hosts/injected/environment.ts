@@ -1,10 +1,14 @@
 import { MADE_UP_VARIABLE } from "../tracing/variables.js";
 import { currentCall } from "./call.js";
+import { latestCalls } from "./errors.js";
 import { isText } from "./values.js";
 
 const MADE_UP_KEY = "assay-made-up-key-0123456789abcdef";
 /** A frame in the runtime's own modules or in the host's bundle. */
 const NOT_THE_PLUGIN = /[( ](node:|internal:|bun:|native|unknown|\/\$bunfs\/)/;
+
+/** Bun runs a module's top level outside the call that imports it. */
+const listImports = () => [...latestCalls].filter(([, { part }]) => part.name === "import");
 
 /** Only a name that is not set reaches the prototype, which `process.env`, `Bun.env` and an imported `env` share. */
 export function watchEnvironment(): void {
@@ -12,12 +16,19 @@ export function watchEnvironment(): void {
   const { env } = process;
   const inherited = Object.getPrototypeOf(env);
   function get(_: object, name: string | symbol, receiver: unknown): unknown {
-    const call = currentCall.getStore();
-    if (!call || !isText(name) || name in inherited || name === "toJSON" || name === "then") {
+    const [running, imports] = [currentCall.getStore(), listImports()];
+    if (
+      (!running && imports.length === 0) ||
+      !isText(name) ||
+      name in inherited ||
+      name === "toJSON" ||
+      name === "then"
+    ) {
       return Reflect.get(inherited, name, receiver);
     }
     const reader = new Error().stack?.split("\n")[2] ?? "";
-    if (NOT_THE_PLUGIN.test(reader)) return undefined;
+    const call = running ?? imports.find(([folder]) => reader.includes(`${folder}/`))?.[1];
+    if (!call || NOT_THE_PLUGIN.test(reader)) return undefined;
     call.did({ kind: "unset", target: name });
     return madeUp.includes(name) ? MADE_UP_KEY : undefined;
   }
