@@ -7,6 +7,9 @@ import { beginWork, trackWork } from "./work.js";
 
 const redirects: Record<string, number> = JSON.parse(process.env[REDIRECT_VARIABLE] ?? "{}");
 
+/** Where the host itself listens, which is no service. */
+export const hostAddresses = new Set<string>();
+
 export function watchNetwork(): void {
   watchFetch();
   watchSockets();
@@ -48,6 +51,7 @@ function watchSockets(): void {
 
 /** Gives the port to which the connection is led, if any. */
 function noteConnection(host: string, port: string): number | undefined {
-  currentCall.getStore()?.did({ kind: "connected", target: `${host}:${port}` });
+  const target = `${host}:${port}`;
+  if (!hostAddresses.has(target)) currentCall.getStore()?.did({ kind: "connected", target });
   return LOOPBACK.test(host) ? redirects[port] : undefined;
 }

@@ -1,6 +1,7 @@
 // The shape of a plugin for 1.x.
 import type { Tracing } from "./call.js";
 import { watchApi, watchMethod, wrapExecute } from "./host-api.js";
+import { hostAddresses } from "./network.js";
 import { watchShell } from "./programs.js";
 import { wrapAuthorize } from "./sign-in.js";
 import { Tracer } from "./tracer.js";
@@ -12,6 +13,7 @@ export function wrapV1Export(value: Any, tracing: Tracing): unknown {
     (fn: Fn, self?: unknown): Fn =>
     (input, ...rest) => {
       const tracer = new Tracer(tracing, input?.directory);
+      hostAddresses.add(input?.serverUrl?.host);
       const watched = view(input, (name, given) => {
         if (name === "$" && isFunction(given)) return watchShell(given);
         return name === "client" ? watchApi(given, tracer) : given;
