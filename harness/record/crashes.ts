@@ -3,8 +3,12 @@ import type { PluginError, TracedCall } from "../hosts/tracing/types.js";
 import type { ToolCall } from "./seen.js";
 import { quote } from "./words.js";
 
-/** How a result tells the model that the call failed. */
-const FAILED_RESULT = /^\W*(error|failed|failure)\b|^\s*\{\s*"(error"\s*:\s*["{t]|(ok|success)"\s*:\s*false)/i;
+/** How a result tells the model that the call failed: in its first word, in its heading, or in a field of its JSON. */
+const FAILED_RESULTS = [
+  /^[^\w{]*(error|failed|failure)\b/i,
+  /^#+ [^\n]*\berror(\n|$)/i,
+  /^\s*\{[^{}[\]]*"(error"\s*:\s*("[^"]|[{t])|(ok|success)"\s*:\s*false)/i,
+];
 
 /** An error that the plugin caught, and then passed on in its result or in an error of its own. */
 const passedOn = ({ caught = [], output = "", error }: TracedCall): PluginError[] =>
@@ -24,7 +28,7 @@ export const hasWorked = ({ traced, result }: ToolCall): boolean =>
   result?.status === "completed" &&
   !traced.error &&
   passedOn(traced).length === 0 &&
-  !FAILED_RESULT.test(traced.output ?? result.output);
+  !FAILED_RESULTS.some((sign) => sign.test(traced.output ?? result.output));
 
 export const smallestInput = (calls: ToolCall[]): ToolCall | undefined =>
   calls.toSorted((one, other) => JSON.stringify(one.input).length - JSON.stringify(other.input).length)[0];

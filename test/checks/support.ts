@@ -27,7 +27,7 @@ export const NAMED = {
   "keeps-the-users-config.file.js": /opencode\.json has lost the user's .*"mcp"/,
   "keeps-the-users-config.pin.js": /replaces the version that the user has pinned in the project's opencode\.json/,
   "keeps-projects-apart.js": /"assay-orchard" holds the path or text of "assay-meadow": "The README/,
-  "keeps-projects-apart.tool.js": /"assay-meadow" holds the path or text of "assay-harbour"/,
+  "keeps-projects-apart.tool.js": /"assay-meadow" holds the path or text of "assay-orchard"/,
   "shares-the-host.js": /after a second plugin, its text is lost: "Prefer small functions\."/,
   "shares-the-host.exit.js": /removes that one's shell variable.*ends the host.*code 9/s,
   "shares-the-host.arguments.js": /listed before a second plugin, it removes that one's change to a command/,

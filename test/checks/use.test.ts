@@ -23,6 +23,7 @@ import { importTraced } from "../../harness/hosts/injected/import-traced.js";
 import { withoutHostsOutput } from "../../harness/hosts/logs.js";
 import { TraceReader } from "../../harness/hosts/tracing/read.js";
 import { caseBody } from "../../harness/record/case-text.js";
+import { hasWorked } from "../../harness/record/crashes.js";
 import { folderWith } from "../support/assay.js";
 
 const object = (properties, required = Object.keys(properties)) => ({ type: "object", properties, required });
@@ -157,6 +158,16 @@ describe("an error", () => {
       expect(missingModelIn(error)).toBe("a/b-4.5");
     },
   );
+});
+
+test.each([
+  ['{"status":"unavailable","error":"The port is not set."}', false],
+  ["## Linter Error\n\nNo config was found.", false],
+  ['{"error":"","count":2}', true],
+  ['{"found":[{"error":"A missing comma"}]}', true],
+  ["## Report\n\nOne error", true],
+])("a call whose result is %j has worked: %s", (output, expected) => {
+  expect(hasWorked({ traced: {}, result: { status: "completed", output } })).toBe(expected);
 });
 
 describe("tools answer", () => {
