@@ -42,39 +42,6 @@ export function withAssay({ version }, count, { watch = false, program } = {}) {
   );
 }
 
-/** A check of a healthy plugin with a hook and this many tools, whose package is in the cache already. */
-export function check({ version }, tools, program) {
-  const plugin = `const tools = Array.from({ length: ${tools} }, (_, index) => ({ name: "echo" + index, description: "Echoes." }));
-    const text = { type: "string" };
-    export default {
-      id: "small",
-      server: async () => ({
-        tool: Object.fromEntries(tools.map((tool) => [tool.name, { ...tool, args: { text }, execute: async (input) => "Echo " + input.text }])),
-        "tool.execute.before": async () => {},
-      }),
-      async setup(ctx) {
-        if (!ctx.session) return;
-        const input = { type: "object", properties: { text }, required: ["text"] };
-        await ctx.tool.transform((editor) => {
-          for (const tool of tools) editor.add({ ...tool, input, execute: async (input) => ({ content: "Echo " + input.text }) });
-        });
-        await ctx.tool.hook("execute.before", () => {});
-      },
-    };`;
-  return inFolder(
-    { "small.js": plugin },
-    async (assay) => {
-      const run = () => assay(["check", "small.js", "--host", version]);
-      if (!checked.has(`${version} ${tools} ${program}`)) await run();
-      checked.add(`${version} ${tools} ${program}`);
-      return timed(run);
-    },
-    program,
-  );
-}
-
-const checked = new Set();
-
 /** The median time of a case whose plugin calls a service, and of one with a shell call and the same plugin. */
 export function serviceCases({ version }) {
   const text = `import { call, expect, say, shell, test } from "opencode-assay";
@@ -98,12 +65,13 @@ export function serviceCases({ version }) {
 /** The time of a process that `start` starts and, with `watch`, the peak memory of assay's own processes. */
 export async function measured(start, watch = true) {
   const samples = [0];
-  const seconds = await timed(() => {
+  let notes;
+  const seconds = await timed(async () => {
     const run = start();
     const sampler = watch && setInterval(() => samples.push(memoryOf(run.pid)), 500);
-    return run.finally(() => clearInterval(sampler));
+    ({ stderr: notes } = await run.finally(() => clearInterval(sampler)));
   });
-  return { seconds, peakMB: Math.max(...samples) };
+  return { seconds, samples, peakMB: Math.max(...samples), notes };
 }
 
 export async function inFolder(files, work, program = executable) {

@@ -5,13 +5,15 @@ import { parseArgs } from "node:util";
 import { createProgress } from "../../dist/harness/cli/progress.js";
 import { engineVariables } from "../../dist/harness/hosts/engine.js";
 import { loadLock, newestOfEachLine, provideHost } from "../../dist/harness/provision/index.js";
-import { check, floor, serviceCases, withAssay } from "./cases.mjs";
+import { floor, serviceCases, withAssay } from "./cases.mjs";
+import { check } from "./check.mjs";
 import { benchComponents } from "./components.mjs";
 import { checkPlugins } from "./plugins.mjs";
 import { benchVerify, shapes } from "./verify.mjs";
 import { benchWatch } from "./watch.mjs";
 
 const CASES = 40;
+const EXPLORE_SECONDS = 600;
 const { values, positionals } = parseArgs({
   options: { rounds: { type: "string", default: "3" }, against: { type: "string" } },
   allowPositionals: true,
@@ -23,7 +25,7 @@ const lock = await loadLock(process.cwd());
 const hosts = [];
 for (const version of newestOfEachLine(lock).reverse()) hosts.push(await provideHost(version, lock, createProgress()));
 
-const parts = { speed, scale, check: checks, services, watch, plugins, verify, components };
+const parts = { speed, scale, check: checks, tools, explore, services, watch, plugins, verify, components };
 const wanted = positionals.length > 0 ? positionals : Object.keys(parts);
 if (!(ROUNDS >= 1) || !wanted.every((name) => name in parts)) {
   console.error(`The parts are ${Object.keys(parts).join(", ")}, and --rounds takes a number.`);
@@ -55,15 +57,47 @@ async function scale() {
 }
 
 async function checks() {
-  for (const host of hosts) {
-    const { small, large, before } = await medians(async () => ({
-      small: await check(host, 1),
-      large: await check(host, 25),
-      before: against && (await check(host, 1, against)),
-    }));
-    if (against) row(`a check against the other checkout, ${host.version}`, small, before, { atMost: 0.6 });
-    row(`a check of 25 tools against one, ${host.version}`, large, small, { atMost: 2 });
+  const choices = { both: hosts, ...Object.fromEntries(hosts.map((host) => [host.version, [host]])) };
+  const seconds = await medians(async () => {
+    const round = {};
+    for (const [name, chosen] of Object.entries(choices)) {
+      round[name] = (await check(chosen)).seconds;
+      if (against) round[`other ${name}`] = (await check(chosen, { program: against })).seconds;
+    }
+    return round;
+  });
+  row(`a check on both hosts against ${hosts[0].version} alone`, seconds.both, seconds[hosts[0].version], {});
+  for (const name of against ? Object.keys(choices) : []) {
+    const atMost = name === "both" ? 0.8 : 0.6;
+    row(`a check against the other checkout, ${name}`, seconds[name], seconds[`other ${name}`], { atMost });
   }
+}
+
+async function tools() {
+  const [host] = hosts;
+  const [one, some, many] = [
+    await check([host]),
+    await check([host], { tools: 25 }),
+    await check([host], { tools: 300 }),
+  ];
+  row(`a check of 25 tools against one, ${host.version}`, some.seconds, one.seconds, { atMost: 2 });
+  row("300 tools against 25", many.seconds, some.seconds, { atMost: 12 });
+  row("the peak memory with 300 tools against the limit, hosts aside", many.peakMB, 500, { atMost: 1 }, "MB");
+}
+
+async function explore() {
+  const [host] = hosts;
+  const { samples, notes } = await check([host], { flags: ["--explore", String(EXPLORE_SECONDS), "--seed", "1"] });
+  const [, histories] = /Explored (\d+) histories/.exec(notes);
+  const peak = (from, to) => Math.max(...samples.slice(from * samples.length, to * samples.length));
+  row(`histories against seconds of exploring, ${host.version}`, Number(histories), EXPLORE_SECONDS, {}, "");
+  row(
+    "the peak memory of its last fifth against its second, hosts aside",
+    peak(0.8, 1),
+    peak(0.2, 0.4),
+    { atMost: 1.1 },
+    "MB",
+  );
 }
 
 async function services() {
