@@ -7,9 +7,6 @@ const run = execa({ stdio: "inherit", preferLocal: true, cancelSignal: interrupt
 
 /** Each throws if it has news, and may give a remark for the summary. */
 const parts = {
-  async tests() {
-    await run({ env: { ASSAY_NIGHTLY: "1" } })`vitest run`;
-  },
   async matrix() {
     const { verdict, meaning } = await passGate(await runCases("matrix"));
     return `${verdict}. ${meaning}`;
@@ -23,6 +20,9 @@ const parts = {
     const ledger = await runCases("hosts", ...hosts, "--options", '{"allowUnqualifiedHost":true}');
     await assay("diff", ledger, "--hosts", "newest");
     return `No outcome differs on ${unpinned.join(" and ")}, which can be pinned.`;
+  },
+  async tests() {
+    await run({ env: { ASSAY_NIGHTLY: "1" } })`vitest run`;
   },
   async mutants() {
     await run`node scripts/mutate.mjs`;

@@ -41,7 +41,7 @@ export const renderChecks = () =>
 
 function renderCheck({ name, why, expected, remedy }) {
   const { faulty, healthy } = findFixtures(name);
-  const examples = [...faulty.map((path) => example("Fails", path)), ...healthy.map((path) => example("Passes", path))];
+  const examples = [faulty && example("Fails", faulty), healthy && example("Passes", healthy)].filter(Boolean);
   const parts = [
     `## ${name}`,
     `assay expects ${expected}.`,
@@ -53,12 +53,13 @@ function renderCheck({ name, why, expected, remedy }) {
 }
 
 function findFixtures(name) {
-  if (name === SAME_ON_BOTH_LINES.name) return { faulty: ["compare/dead-port.js"], healthy: ["compare/ported.js"] };
-  const faulty = readdirSync(join(repository, "fixtures/checks/faulty")).filter((file) => checkOf(file) === name);
-  const stem = (file) => file.replace(/\.js$/, "");
+  if (name === SAME_ON_BOTH_LINES.name) return { faulty: "compare/dead-port.js", healthy: "compare/ported.js" };
+  const [plainest] = readdirSync(join(repository, "fixtures/checks/faulty"))
+    .filter((file) => checkOf(file) === name)
+    .sort((one, other) => one.length - other.length);
   return {
-    faulty: faulty.sort((one, other) => (stem(one) < stem(other) ? -1 : 1)).map((file) => `checks/faulty/${file}`),
-    healthy: name in LOOK_ALIKES ? [`checks/healthy/${LOOK_ALIKES[name]}`] : [],
+    faulty: plainest && `checks/faulty/${plainest}`,
+    healthy: LOOK_ALIKES[name] && `checks/healthy/${LOOK_ALIKES[name]}`,
   };
 }
 
