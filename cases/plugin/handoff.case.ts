@@ -48,10 +48,9 @@ test("a parent and its child each write as themselves, and a fresh session reads
   const report = `partial. ${checkpoint}`;
   const lesson = { key: "flaky/db", text: "The pool leaks between tests." };
   const delegate = subagent(CHILD, "do a part", [...fileAndClaim(cell, "Part", checkpoint), say(report)]);
-  const resume = compute(({ messages }) => {
-    const [id] = /ses_\w+/.exec(messages.at(-1)?.text ?? "") ?? [];
-    const handle = cell.line === 1 ? { task_id: id } : { sessionID: id };
-    return subagent(CHILD, "store the lesson", [op(cell, "remember", lesson), say("stored")], handle);
+  const resume = compute((request) => {
+    const [id] = /ses_\w+/.exec(toldByTool(request)) ?? [];
+    return subagent(CHILD, "store the lesson", [op(cell, "remember", lesson), say("stored")], { resume: id });
   });
 
   const turn = await session.prompt("work", [
