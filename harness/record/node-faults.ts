@@ -21,10 +21,13 @@ export const controlOf = ({ bun }: Replays, { index }: ReplayStep): ReplayStep |
   bun?.find((step) => step.index === index);
 
 /** The error of a step, if it is Node's doing and not that of the stand-in for the host. */
-export function nodeOnlyError(step: ReplayStep, control: ReplayStep | undefined): PluginError | undefined {
-  const { error } = step;
+export function nodeOnlyError(step: ReplayStep, replays: Replays): PluginError | undefined {
+  const [{ error }, control] = [step, controlOf(replays, step)];
   if (!error) return undefined;
   if (needsBun(error.message)) return control?.error && needsBun(control.error.message) ? undefined : error;
+  // The two runtimes count an error that nothing awaits towards different steps.
+  if (error.at && replays.bun?.some((other) => other.error?.at === error.at && other.error?.name === error.name))
+    return undefined;
   // A made-up reply can break the two runtimes in different places.
   const isSound = !step.guessed || step.neededBun || /\bbun\b/i.test(error.message);
   return isSound && control?.finished && !control.error && !control.missing ? error : undefined;
@@ -41,7 +44,7 @@ export function judgeLoadingUnderNode(replays: Replays): Finding[] {
     const isControlSound = replays.bun?.[0]?.finished;
     return isControlSound ? [{ observed: `under ${node} the import does not end, or ends the process` }] : [];
   }
-  const error = imported.error ?? (setUp && nodeOnlyError(setUp, controlOf(replays, setUp)));
+  const error = imported.error ?? (setUp && nodeOnlyError(setUp, replays));
   if (!error || isHostsPackage(error)) return [];
   const observed = `${imported.error ? "the import" : "its set-up"} fails under ${node} with ${quoteError(error)}`;
   if (/UNKNOWN_FILE_EXTENSION|TYPE_STRIPPING|TYPESCRIPT_SYNTAX/.test(error.code ?? "")) {

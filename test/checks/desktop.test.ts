@@ -39,6 +39,12 @@ describe("imports under Node", () => {
     expect(judge(start({ error: error("The requested module '@opencode/plugin' has no export 'Tool'") }))).toBe("");
   });
 
+  test("a loop over events that dies under both is not Node's doing, although Bun reports it later", () => {
+    const died = (at) => ({ error: error("Cannot read properties of undefined", { at }) });
+    expect(judge(start({}, died("index.js:5")), withHook(died("index.js:5")))).toBe("");
+    expect(judge(start({}, died("index.js:5")), withHook(died("index.js:9")))).toMatch(/its set-up fails/);
+  });
+
   test("an import that does not end fails only if it ends under Bun", () => {
     const hanging = start({ finished: undefined });
     expect(judge(hanging)).toMatch(/does not end/);

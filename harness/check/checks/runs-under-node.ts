@@ -43,7 +43,7 @@ export function judgeCallsUnderNode(replays: Replays): Finding[] {
   for (const step of replays.node.filter(({ index }) => index >= 0)) {
     const control = controlOf(replays, step);
     const part = `the ${step.kind === "auth" ? "sign-in method" : step.kind} ${quote(step.name)}`;
-    const fault = isToolsAnswer(step, replays) ? undefined : faultOf(step, control);
+    const fault = isToolsAnswer(step, replays) ? undefined : faultOf(step, replays);
     if (fault && !faults.has(part))
       faults.set(part, { observed: `under Node ${replays.nodeVersion}, ${part} ${fault}` });
     else if (step.neededBun && !step.hadEffect) caught.add(`${part} (${quoteError(step.neededBun)})`);
@@ -65,11 +65,11 @@ function isToolsAnswer({ kind, name, error, neededBun }: ReplayStep, { node }: R
   return node.some((other) => other.kind === kind && other.name === name && other.finished && !other.error);
 }
 
-function faultOf(step: ReplayStep, control: ReplayStep | undefined): string | undefined {
-  const error = nodeOnlyError(step, control);
+function faultOf(step: ReplayStep, replays: Replays): string | undefined {
+  const error = nodeOnlyError(step, replays);
   if (error) return `throws ${quoteError(error)}`;
   if (!step.neededBun || !step.finished || step.error) return undefined;
   if (step.showsError) return `answers with the error ${quoteError(step.neededBun)}`;
-  const isLost = !step.hadEffect && control?.hadEffect;
+  const isLost = !step.hadEffect && controlOf(replays, step)?.hadEffect;
   return isLost ? `catches ${quoteError(step.neededBun)}, and then leaves out what it adds under Bun` : undefined;
 }
