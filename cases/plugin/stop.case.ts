@@ -177,7 +177,12 @@ test("stopping a parent withdraws its child's prompt", { proves: ["PLG-STOP-1", 
   const project = await openBeads(open, cell, { permissions: [onShell("ask")] });
   await project.tracker.seed("p-1");
   const session = await project.session();
-  const running = session.start("delegate", [subagent(CHILD, "note p-1", [op(cell, ...note("late")), NEVER]), NEVER]);
+  // 1.x stops the child first. While it waits for the child's call, the parent can send a request, also with no plugin.
+  const afterChild = cell.line === 1 ? maybe(say("cancelled")) : NEVER;
+  const running = session.start("delegate", [
+    subagent(CHILD, "note p-1", [op(cell, ...note("late")), NEVER]),
+    afterChild,
+  ]);
   const prompt = await running.permission();
 
   await session.stop();
