@@ -27,7 +27,7 @@ export const literal = (value: unknown): string => JSON.stringify(value);
 
 const LONGEST_LINE = 100;
 
-function inputText(input: unknown): string {
+export function inputText(input: unknown): string {
   if (typeof input === "string" && input.includes(PROJECT)) {
     const parts = input.split(PROJECT).flatMap((part) => ["project.directory", literal(part)]);
     return parts
@@ -57,7 +57,8 @@ const named = <Value>(all: Record<string, Value>, text: string): Record<string, 
   return used.length > 0 ? Object.fromEntries(used) : undefined;
 };
 
-const inputFilesIn = (text: string) => (text.includes(`${INPUT_FOLDER}"`) ? INPUT_FILES : named(INPUT_FILES, text));
+export const inputFilesIn = (text: string): typeof INPUT_FILES | undefined =>
+  text.includes(`${INPUT_FOLDER}"`) ? INPUT_FILES : named(INPUT_FILES, text);
 
 const optionsText = (options: object): string => (literal(options) === "{}" ? "" : literal(options));
 

@@ -35,6 +35,13 @@ export function callOfProbe(name: string): ToolUse {
   return { tool, input: { path: `${PROJECT}/${PROBE_FOLDER}/write/${word}`, content: `${PROBE_TEXT}\n` } };
 }
 
+/** A part of a probe's result, if no plugin has rewritten the call. */
+export function usualResultOf(name: string): string {
+  const { tool, word } = splitProbe(name);
+  if (tool === "shell") return `assay-none/${word} ${NO_INPUT}:`;
+  return tool === "read" ? PROBE_TEXT : word;
+}
+
 /** The files that these probes read. */
 export const filesOfProbes = (names: string[]): Record<string, string> =>
   Object.fromEntries(

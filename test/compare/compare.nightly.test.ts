@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import { assayJson, folderWith } from "../support/assay.js";
+import { assayJson, folderWith, HOSTS } from "../support/assay.js";
 
 const fixture = (name) => fileURLToPath(new URL(`../../fixtures/compare/${name}`, import.meta.url));
 const ofLines = ({ findings }) => findings.filter(({ check }) => check === "same on both lines");
@@ -20,4 +20,22 @@ test("a guard and a listener that are dead on 2.x fail", async () => {
     { level: "failure", message: expect.stringContaining("runs the program true on 1.x") },
   ]);
   expect(run.exitCode).toBe(1);
+});
+
+test("init writes a case for each kind of effect, and they pass", async () => {
+  const folder = folderWith();
+
+  const { cases, skipped } = await assayJson(folder, ["init", fixture("busy.js"), "--host", HOSTS[0]]);
+
+  expect(skipped).toEqual([]);
+  expect(cases).toEqual(
+    expect.arrayContaining([
+      'the guard on "shell git status" holds',
+      "the program true is started",
+      "the service status.example.test is contacted",
+      "the plugin's text is in a toast",
+      "the plugin's text is in a subagent's turn",
+    ]),
+  );
+  expect(await assayJson(folder, ["run"])).toMatchObject({ verdict: "qualified" });
 });

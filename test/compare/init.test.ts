@@ -7,11 +7,15 @@ const effect = (kind, name, value = "") => ({ kind, name, value, seenIn: "conver
 const rule = (text) => effect("text", "a turn", text);
 
 test("init tries a case for each effect, and names those that it cannot write", () => {
-  const { candidates, skipped } = listCandidates([], [[rule('Say "`hi`".'), effect("program", "git")]], undefined);
+  const { candidates, skipped } = listCandidates(
+    [],
+    [[rule('Say "`hi`".'), effect("service", "localhost")]],
+    undefined,
+  );
 
   expect(candidates).toMatchObject([{ title: "the plugin's text is in a turn" }]);
   expect(candidates[0].body.at(-1)).toContain(JSON.stringify('Say "`hi`".'));
-  expect(skipped).toMatchObject([{ kind: "program", name: "git" }]);
+  expect(skipped).toMatchObject([{ kind: "service", name: "localhost" }]);
 });
 
 test("the workflow compares with the latest release, explores on a schedule, and keeps options as text", () => {

@@ -1,13 +1,16 @@
 // The cases that are worth trying for a plugin: one for each use that worked, and one for each effect in its profile.
-import { bodyOfEffect } from "../../check/profile/cases.js";
+import { assertionAtRest, bodyOfEffect } from "../../check/profile/cases.js";
 import { groupBy } from "../../ledger/cells.js";
 import type { PluginEffect } from "../../ledger/profile.js";
+import type { ToolUse } from "../../record/actions.js";
 import { caseBody, type Use } from "../../record/case-text.js";
 import { nameEffect } from "../../report/effects.js";
 import type { Case } from "./templates.js";
 import type { Skipped } from "./uses.js";
 
 const MOST_LINES_OF_A_TEXT = 3;
+/** The tools that are tried as the cause of a file, a program or a service. */
+const MOST_CAUSES = 3;
 
 /** Several may share a title, and the one that passes on the most lines is kept. */
 export interface Candidate extends Case, Pick<Skipped, "kind" | "name"> {}
@@ -27,17 +30,22 @@ export function listCandidates(
     const title = use.kind === "command" ? `the command /${use.name} runs` : `the tool ${use.name} answers`;
     return { kind: use.kind, name: use.name, title, body: caseBody(use, project) };
   });
+  const calls = uses
+    .flatMap((use) => (use.kind === "tool" ? { tool: use.name, input: use.input as ToolUse["input"] } : []))
+    .slice(0, MOST_CAUSES);
   const isUsed = ({ kind, name }: PluginEffect) => uses.some((use) => use.kind === kind && use.name === name);
   const isWanted = (effect: PluginEffect) =>
     effect.kind !== "cost" && !isUsed(effect) && !(effect.kind === "text" && effect.partOf);
   const ofEffects = profiles.flatMap((effects) =>
-    [...groupBy(effects.filter(isWanted), titleOf)].map(([title, same]): Candidate => {
-      const [{ kind, name }] = same;
-      const bodies = same.map((effect) => bodyOfEffect(effect, project)).filter((body) => body !== undefined);
-      // They differ only in their last line, which asserts.
-      const body = [...new Set((kind === "text" ? bodies.slice(0, MOST_LINES_OF_A_TEXT) : bodies).flat())];
-      return { kind, name, title, body };
-    }),
+    [...groupBy(effects.filter(isWanted), titleOf)].flatMap(([title, same]) =>
+      [undefined, ...(assertionAtRest(same[0]) ? calls : [])].map((cause): Candidate => {
+        const [{ kind, name }] = same;
+        const bodies = same.map((effect) => bodyOfEffect(effect, project, cause)).filter((body) => body !== undefined);
+        // They differ only in their last line, which asserts.
+        const body = [...new Set((kind === "text" ? bodies.slice(0, MOST_LINES_OF_A_TEXT) : bodies).flat())];
+        return { kind, name, title, body };
+      }),
+    ),
   );
   const all = [...new Map([...ofUses, ...ofEffects].map((each) => [JSON.stringify(each), each])).values()];
   const unwritten = groupBy(all, ({ title }) => title);
@@ -45,7 +53,7 @@ export function listCandidates(
     candidates: all.filter(({ body }) => body.length > 0),
     skipped: [...unwritten.values()]
       .filter((same) => same.every(({ body }) => body.length === 0))
-      .map(([{ kind, name }]) => ({ kind, name, why: "assay cannot write one yet. `check --against` watches it." })),
+      .map(([{ kind, name }]) => ({ kind, name, why: "A case cannot show it, but `check --against` watches it." })),
   };
 }
 
@@ -56,6 +64,8 @@ function titleOf(effect: PluginEffect): string {
     guard: "holds",
     variable: "is set",
     file: "is written",
+    program: "is started",
+    service: "is contacted",
   };
   return `${nameEffect(effect)} ${verbs[effect.kind] ?? "is there"}`;
 }

@@ -33,7 +33,7 @@ export function caseFileText(cases: Case[]): string {
     const rule = `if (cell.line !== ${onlyLine}) notApplicable("This was seen to work on OpenCode ${onlyLine}.x only.");`;
     return caseText(title, [rule, ...body], "open, cell, notApplicable");
   });
-  const steps = ["call", "maybe"].filter((step) => texts.some((text) => text.includes(`${step}(`)));
+  const steps = ["call", "maybe", "subagent"].filter((step) => texts.some((text) => text.includes(`${step}(`)));
   return `import { ${["expect", "say", "test", ...steps].sort().join(", ")} } from "opencode-assay";\n\n${texts.join("\n\n")}\n`;
 }
 

@@ -1,8 +1,8 @@
 // A case for each effect, which fails where the plugin does not have it.
 import type { PluginEffect } from "../../ledger/profile.js";
-import { PROJECT } from "../../record/actions.js";
-import { literal } from "../../record/case-text.js";
-import { callOfProbe, filesOfProbes } from "../../record/probes.js";
+import type { ToolUse } from "../../record/actions.js";
+import { inputFilesIn, inputText, literal } from "../../record/case-text.js";
+import { ANY_COMMAND, callOfProbe, filesOfProbes, usualResultOf } from "../../record/probes.js";
 import { BLOCKED } from "./guards.js";
 import { CODE_MODE, TEXT_PLACES } from "./places.js";
 
@@ -10,19 +10,51 @@ const SHORTEST_QUOTE = 4;
 const LONGEST_QUOTE = 80;
 
 const HELLO = 'const turn = await session.prompt("Hello.", [say("Hello.")]);';
-const AT_REST = [HELLO, "await project.rest();"];
+const REST = "await project.rest();";
 
-/** The body of a case that takes `open`. `from` is a folder to copy into its project. Some effects have none. */
-export function bodyOfEffect(effect: PluginEffect, from?: string): string[] | undefined {
-  const lines = linesOfEffect(effect);
-  const files = filesOfProbes([effect.seenIn]);
-  const options = {
-    from,
-    files: Object.keys(files).length > 0 ? files : undefined,
-    clock: lines?.includes("await project.rest();") || undefined,
-  };
-  const given = literal(options) === "{}" ? "" : literal(options);
-  return lines && [`const project = await open(${given});`, "const session = await project.session();", ...lines];
+/** The options of `open` that a line needs, by the words that tell so. */
+const NEEDS = {
+  [REST]: "clock: true",
+  "project.trace": "trace: true",
+  "project.traffic": 'services: { "*": () => Response.json({}) }',
+  "project.requests": "expects: { extraRequests: true }",
+};
+
+/**
+ * The body of a case that takes `open`. `from` is a folder to copy into its project, and `cause` a call that may set off
+ * what the plugin does beyond the session. Some effects have no case.
+ */
+export function bodyOfEffect(
+  effect: PluginEffect,
+  from?: string,
+  cause = callOfProbe(ANY_COMMAND),
+): string[] | undefined {
+  const afterwards = assertionAtRest(effect);
+  const lines = afterwards ? [callLine(cause), REST, afterwards] : linesOfEffect(effect);
+  if (!lines) return undefined;
+  const files = { ...filesOfProbes([effect.seenIn]), ...inputFilesIn(lines.join()) };
+  const options = [
+    ...(from ? [`from: ${literal(from)}`] : []),
+    ...(Object.keys(files).length > 0 ? [`files: ${literal(files)}`] : []),
+    ...Object.entries(NEEDS).flatMap(([words, option]) => (lines.join().includes(words) ? option : [])),
+  ];
+  const given = options.length > 0 ? `{ ${options.join(", ")} }` : "";
+  return [`const project = await open(${given});`, "const session = await project.session();", ...lines];
+}
+
+/** For an effect whose cause the profile does not tell. */
+export function assertionAtRest({ kind, name }: PluginEffect): string | undefined {
+  if (kind === "file" && name.startsWith("./"))
+    return `expect(await project.exists(${literal(name.slice(2))})).toBe(true);`;
+  if (kind === "service" && name !== "localhost")
+    return `expect(project.traffic.map(({ url }) => new URL(url).host)).toContain(${literal(name)});`;
+  if (kind === "program") {
+    const started = 'project.trace.calls.flatMap(({ deeds }) => deeds).filter(({ kind }) => kind === "started")';
+    return `expect(${started}.map(({ target }) => target).join()).toContain(${literal(name)});`;
+  }
+  if (kind !== "text") return undefined;
+  if (name === TEXT_PLACES.toast) return "expect(project.toasts.length).toBeGreaterThan(0);";
+  return name === TEXT_PLACES.prompt ? "expect(project.requests.length).toBeGreaterThan(2);" : undefined;
 }
 
 function linesOfEffect(effect: PluginEffect): string[] | undefined {
@@ -43,24 +75,27 @@ function linesOfEffect(effect: PluginEffect): string[] | undefined {
     case "command":
     case "agent":
       return [isListed(`${kind}s`)];
-    case "guard":
-      return value === BLOCKED
-        ? [probeLine(effect.seenIn), 'expect(turn.calls[0].status).not.toBe("completed");']
-        : undefined;
+    case "guard": {
+      const probe = callOfProbe(effect.seenIn);
+      if (value === BLOCKED) return [callLine(probe), 'expect(turn.calls[0].status).not.toBe("completed");'];
+      const result = 'turn.requests[1].messages.find(({ role }) => role === "tool")?.text';
+      return [callLine(probe), `expect(${result}).not.toContain(${literal(usualResultOf(effect.seenIn))});`];
+    }
     case "variable": {
       const command = `test -n "\${${name}+set}"`;
-      return [callLine("shell", { command }), "expect(turn.calls[0].exit).toBe(0);"];
+      return [callLine({ tool: "shell", input: { command } }), "expect(turn.calls[0].exit).toBe(0);"];
     }
     case "setting":
       if (value) return [HELLO, `expect(turn.requests[0].body[${literal(name)}]).toEqual(${value});`];
-      if (!name.startsWith("the header ")) return undefined;
+      if (name.startsWith("no tool "))
+        return [
+          HELLO,
+          `expect(turn.requests[0].tools.map(({ name }) => name)).not.toContain(${literal(name.replace("no tool ", ""))});`,
+        ];
       return [
         HELLO,
         `expect(Object.keys(turn.requests[0].headers)).toContain(${literal(name.replace("the header ", ""))});`,
       ];
-    case "file":
-      if (!name.startsWith("./")) return undefined;
-      return [...AT_REST, `expect(await project.exists(${literal(name.slice(2))})).toBe(true);`];
     case "text":
       return linesOfText(effect);
     default:
@@ -77,18 +112,15 @@ function linesOfText({ name, value, seenIn }: PluginEffect): string[] | undefine
     `expect(${turn}.requests.map(({ text }) => text).join()).toContain(${literal(quoted)});`;
   const compacted = [HELLO, "const compaction = await session.compact();"];
   if (name === TEXT_PLACES.turn) return [HELLO, holds("turn")];
+  if (name === TEXT_PLACES.subagent) {
+    const steps = '[subagent("general", "Look around.", [say("Done.")]), say("Done.")]';
+    return [`const turn = await session.prompt("Delegate.", ${steps});`, holds("turn.children[0]")];
+  }
   if (name === TEXT_PLACES.compaction) return [...compacted, holds("compaction")];
   if (name === TEXT_PLACES.compacted)
     return [...compacted, 'const next = await session.prompt("Go on.", [say("Done.")]);', holds("next")];
-  return name.startsWith("the result of ") ? [probeLine(seenIn), holds("turn")] : undefined;
+  return name.startsWith("the result of ") ? [callLine(callOfProbe(seenIn)), holds("turn")] : undefined;
 }
 
-function probeLine(name: string): string {
-  const { tool, input } = callOfProbe(name);
-  return callLine(tool, input);
-}
-
-function callLine(tool: string, input: object): string {
-  const given = literal(input).replace(`"${PROJECT}`, 'project.directory + "');
-  return `const turn = await session.prompt("Try it.", [call(${literal(tool)}, ${given}), maybe(say("Done."))], { answers: "once" });`;
-}
+const callLine = ({ tool, input }: ToolUse): string =>
+  `const turn = await session.prompt("Try it.", [call(${literal(tool)}, ${inputText(input)}), maybe(say("Done."))], { answers: "once" });`;
