@@ -67,7 +67,7 @@ describe("a plugin for 2.x only, which sleeps until it finds a file, a variable,
   test("is not applicable on the other line, and undecided while it registers nothing", async () => {
     const { stdout, exitCode } = await assay(folderWith(plugin), ["check", "."]);
 
-    expect(stdout).toMatch(/opencode 1\.19\.5 +not applicable +.*declares OpenCode >=2 only/);
+    expect(stdout).toMatch(/opencode 1\.\S+ +not applicable +.*declares OpenCode >=2 only/);
     expect(stdout).toMatch(/opencode 2\.2\.5 registered nothing.*--project, --env or --bin/);
     expect(exitCode).toBe(ExitCode.undecided);
   });

@@ -6,9 +6,8 @@ import type { Result } from "../../ledger/records.js";
 import { loadLock } from "../../provision/index.js";
 import { oneLine } from "../../report/text.js";
 import { type ComparedCase, compareResults, type StoredResult } from "../replay/compare.js";
-import type { RunRequest } from "../runner/request.js";
 import { confirmEnds, type JudgedRelease, judge, keyOf, requireFailing } from "./judge.js";
-import { type ReleaseRun, runRelease, withKnownFailuresOf } from "./release.js";
+import { type BisectRequest, type ReleaseRun, runRelease, withKnownFailuresOf } from "./release.js";
 import { findBoundary } from "./search.js";
 
 export interface Bisection {
@@ -41,7 +40,7 @@ export function rangeOf(published: string[], good: string, bad: string): string[
 
 /** Confirms both ends of the range, and searches between them. */
 export async function bisect(
-  given: RunRequest,
+  given: BisectRequest,
   range: string[],
   onStep: (step: JudgedRelease) => void,
 ): Promise<Bisection> {

@@ -8,7 +8,11 @@ import type { Result } from "../../ledger/records.js";
 import { type Lock, newestOfEachLine, provideHost } from "../../provision/index.js";
 import { versionOf } from "../runner/matrix.js";
 import type { RunRequest } from "../runner/request.js";
-import { runCases } from "../runner/run.js";
+
+/** What is repeated on each release. `run` runs cases or checks, and gives their ledger. */
+export interface BisectRequest extends RunRequest {
+  run(request: RunRequest): Promise<string>;
+}
 
 /** What one release did. */
 export interface ReleaseRun {
@@ -23,13 +27,13 @@ export interface ReleaseRun {
 
 /** Runs a request on one release, and only on these of its files if any are given. */
 export async function runRelease(
-  request: RunRequest & { lock: Lock },
+  request: BisectRequest & { lock: Lock },
   version: string,
   files?: string[],
 ): Promise<ReleaseRun> {
   const problem = await whyUnfetchable(version, request);
   if (problem) return { version, ledger: null, results: [], problem };
-  const ledger = await runCases({
+  const ledger = await request.run({
     ...request,
     config: declaring(request.config, version, request.lock),
     selection: {

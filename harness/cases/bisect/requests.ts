@@ -1,14 +1,17 @@
 import { existsSync } from "node:fs";
 import { type CheckRequest, withCheck } from "../../check/check.js";
 import { checkNamed } from "../../check/registry.js";
+import { runChecks } from "../../check/run.js";
 import { loadConfig, parseConfig } from "../../config/load.js";
 import { usageError } from "../../errors.js";
 import { requireSeal, withEvidence } from "../../gate/evidence.js";
 import { type Progress, prepareSubject, type Subject } from "../../provision/index.js";
-import { withRestored } from "../replay/restore.js";
+import { runnerFor, withRestored } from "../replay/restore.js";
 import { chooseTargets } from "../replay/targets.js";
 import { planSuites, type Selection } from "../runner/matrix.js";
 import type { RunRequest } from "../runner/request.js";
+import { runCases } from "../runner/run.js";
+import type { BisectRequest } from "./release.js";
 
 /** What is run on each release. */
 export interface BisectOptions extends Pick<CheckRequest, "options" | "project" | "env" | "bin"> {
@@ -27,25 +30,27 @@ export interface BisectOptions extends Pick<CheckRequest, "options" | "project" 
 export async function withRequest<Value>(
   given: BisectOptions,
   progress: Progress,
-  use: (request: RunRequest) => Promise<Value>,
+  use: (request: BisectRequest) => Promise<Value>,
 ): Promise<Value> {
   const { name = given.case, check, ledger, subject, bd, bad } = given;
   if (check !== undefined) {
     const selection = name === undefined ? {} : { name: checkNamed(name), exact: true };
     const { options, project, env, bin } = given;
     const request = { subject: check, cwd: process.cwd(), hosts: [bad], progress, options, project, env, bin };
-    return withCheck(request, (run) => use({ ...run, selection }));
+    return withCheck(request, (prepared) => use({ ...prepared, selection, run: runChecks }));
   }
   const stray = (["options", "project", "env", "bin"] as const).find((option) => given[option] !== undefined);
   if (stray) throw usageError(`--${stray} works only with --check.`, "Leave it out: a case sets this in open().");
   if (name === undefined) {
     throw usageError("There is nothing to bisect.", "Name a case or its file, or a plugin with --check.");
   }
-  if (ledger === undefined) return use(await projectCase(given, progress));
+  if (ledger === undefined) return use({ ...(await projectCase(given, progress)), run: runCases });
   return withEvidence(ledger, (evidence) => {
     requireSeal(evidence.summary);
     const targets = chooseTargets(evidence.summary.results, name, { host: [bad], bd });
-    return withRestored(evidence, targets, { subject, progress }, use);
+    return withRestored(evidence, targets, { subject, progress }, (restored) =>
+      use({ ...restored, run: runnerFor(evidence.summary) }),
+    );
   });
 }
 
