@@ -6,7 +6,7 @@ import { createProgress } from "../../dist/harness/cli/progress.js";
 import { engineVariables } from "../../dist/harness/hosts/engine.js";
 import { loadLock, newestOfEachLine, provideHost } from "../../dist/harness/provision/index.js";
 import { floor, serviceCases, withAssay } from "./cases.mjs";
-import { check } from "./check.mjs";
+import { check, exportOf } from "./check.mjs";
 import { benchComponents } from "./components.mjs";
 import { checkPlugins } from "./plugins.mjs";
 import { benchVerify, shapes } from "./verify.mjs";
@@ -25,7 +25,7 @@ const lock = await loadLock(process.cwd());
 const hosts = [];
 for (const version of newestOfEachLine(lock).reverse()) hosts.push(await provideHost(version, lock, createProgress()));
 
-const parts = { speed, scale, check: checks, tools, explore, services, watch, plugins, verify, components };
+const parts = { speed, scale, check: checks, tools, explore, session, services, watch, plugins, verify, components };
 const wanted = positionals.length > 0 ? positionals : Object.keys(parts);
 if (!(ROUNDS >= 1) || !wanted.every((name) => name in parts)) {
   console.error(`The parts are ${Object.keys(parts).join(", ")}, and --rounds takes a number.`);
@@ -98,6 +98,21 @@ async function explore() {
     { atMost: 1.1 },
     "MB",
   );
+}
+
+async function session() {
+  const [host] = hosts;
+  const play = (messages) =>
+    check([host], {
+      hasHook: false,
+      files: { "export.json": exportOf(messages) },
+      flags: ["--session", "export.json"],
+    });
+  const [short, long] = [await play(300), await play(3000)];
+  row(`a check with a session of 3,000 messages against 300, ${host.version}`, long.seconds, short.seconds, {
+    atMost: 11,
+  });
+  row("their peak memory, hosts aside", long.peakMB, short.peakMB, { atMost: 11 }, "MB");
 }
 
 async function services() {
