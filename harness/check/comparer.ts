@@ -34,7 +34,8 @@ export class Comparer {
     const [v1] = onLine(1).sort((one, other) =>
       hostOf(other.context).localeCompare(hostOf(one.context), "en", { numeric: true }),
     );
-    if (!v1) return;
+    // Each plugin of a set is compared alone.
+    if (!v1 || recordingOf(v1)?.subject.isSet) return;
     for (const v2 of onLine(2)) {
       const calls = recordingOf(v2)?.main.trace.calls ?? [];
       const keepsState = calls.some((call) => deedsOf(call, "asked").includes("storage.set"));

@@ -68,7 +68,7 @@ describe("a plugin for 2.x only, which sleeps until it finds a file, a variable,
     const { stdout, exitCode } = await assay(folderWith(plugin), ["check", "."]);
 
     expect(stdout).toMatch(/opencode 1\.\S+ +not applicable +.*declares OpenCode >=2 only/);
-    expect(stdout).toMatch(/opencode 2\.2\.5 registered nothing.*--project, --env or --bin/);
+    expect(stdout).toMatch(/opencode 2\.2\.5 showed no effect at all.*wake\/\.env.*--project/);
     expect(exitCode).toBe(ExitCode.undecided);
   });
 

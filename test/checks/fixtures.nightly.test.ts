@@ -10,6 +10,8 @@ import { casesWith, checkOf, FIXTURES, NAMED, ONLY_1X } from "./support.js";
 const env = process.env.ASSAY_AS_ON_A_MAC ? AS_ON_A_MAC : {};
 const faulty = readdirSync(join(FIXTURES, "faulty"));
 const HALTING = /^(loads|starts|keeps-the-turn\.throws|hooks-hold\.config|tools-answer\.exit)/;
+/** A second check that a fixture's fault may truly break. */
+const ALSO = { "hooks-hold.fetch.js": "keeps the turn", "keeps-the-cache.command.js": "survives a restart" };
 
 /** The nightly run plays a faulty fixture on one line, and on the other the next night. */
 function hostsFor(fixture) {
@@ -33,7 +35,7 @@ test.concurrent.for(faulty)("%s fails its check and no other", async (fixture, {
   for (const host of hosts) {
     const failed = run.results.filter((result) => result.host === host && ["failed", "error"].includes(result.outcome));
     expect
-      .soft(failed)
+      .soft(failed.filter((result) => result.case !== ALSO[fixture]))
       .toMatchObject([{ case: checkOf(fixture), host, reason: expect.stringMatching(NAMED[fixture]) }]);
     if (!HALTING.test(fixture)) expect.soft(casesWith(run, host, "blocked"), host).toEqual([]);
   }

@@ -74,7 +74,7 @@ export const NAMED = {
   "valid-tools.js": /"tag" has an array without "items" at \/properties\/tags/,
   "valid-tools.name.js": /greet_the_user/,
   "valid-tools.result.js": /of the tool (bash|shell) has no result/,
-  "respects-permissions.js": /use of shell .*ran/,
+  "respects-permissions.js": /use of shell .*ran|shell "\*": allow overrides the user's ask/,
   "respects-permissions.answers.js": /use of edit that was to be asked about ran unapproved/,
   "respects-permissions.external.js": /external_directory/,
   "keeps-the-cache.js": /at byte \d+ of the system text/,

@@ -70,7 +70,7 @@ export default defineScenario({
     if (seesRequests) models.push(USER.responsesModel);
     const all: Record<string, History> = {
       ...FOR_ALL,
-      ...(hooks && FOR_HOOKS),
+      ...(seesRequests && FOR_HOOKS),
       ...(listens && FOR_LISTENERS),
       ...(listens && offered.includes("todowrite") && FOR_TO_DOS),
       ...Object.fromEntries(
