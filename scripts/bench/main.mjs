@@ -88,7 +88,7 @@ async function tools() {
 async function explore() {
   const [host] = hosts;
   const { samples, notes } = await check([host], { flags: ["--explore", String(EXPLORE_SECONDS), "--seed", "1"] });
-  const [, histories] = /Explored (\d+) histories/.exec(notes);
+  const histories = notes.match(/(?<=Explored )\d+/g).at(-1);
   const peak = (from, to) => Math.max(...samples.slice(from * samples.length, to * samples.length));
   row(`histories against seconds of exploring, ${host.version}`, Number(histories), EXPLORE_SECONDS, {}, "");
   row(

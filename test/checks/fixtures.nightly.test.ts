@@ -19,8 +19,8 @@ function hostsFor(fixture) {
   return process.env.ASSAY_NIGHTLY ? [HOSTS[(faulty.indexOf(fixture) + new Date().getUTCDate()) % 2]] : HOSTS;
 }
 
-// Some fixtures spend minutes waiting for a time limit.
-vi.setConfig({ maxConcurrency: 2, testTimeout: 900_000 });
+// Some fixtures spend minutes waiting for a time limit. On a Mac, one check's orphans would block another's "cleans up".
+vi.setConfig({ maxConcurrency: env === AS_ON_A_MAC ? 1 : 2, testTimeout: 900_000 });
 
 test("every check has a faulty fixture", () => {
   expect(new Set(faulty.map(checkOf))).toEqual(new Set(CHECK_NAMES));
