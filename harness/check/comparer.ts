@@ -8,7 +8,7 @@ import { deedsOf } from "../record/crashes.js";
 import type { Checked, Checker } from "./checker.js";
 import type { Verdict } from "./judge.js";
 import { compareProfiles, mayBeNoise, type Plays } from "./profile/differences.js";
-import { judgeLines, SAME_ON_BOTH_LINES } from "./profile/lines.js";
+import { judgeLines, mayBeChance, SAME_ON_BOTH_LINES } from "./profile/lines.js";
 import { PROFILE_SCENARIOS } from "./profile/places.js";
 import { makeProfile } from "./profile/profile.js";
 import { judgeRelease, listChanges, NO_BREAKING_CHANGE } from "./profile/releases.js";
@@ -40,7 +40,7 @@ export class Comparer {
       const calls = recordingOf(v2)?.main.trace.calls ?? [];
       const keepsState = calls.some((call) => deedsOf(call, "asked").includes("storage.set"));
       const judge = (one: Plays, other: Plays) => judgeLines(one, other, keepsState);
-      const matters = (one: Plays, other: Plays) => judge(one, other).length > 0;
+      const matters = (one: Plays, other: Plays) => judge(one, other).some(mayBeChance);
       await addVerdict(SAME_ON_BOTH_LINES, v2, async () => judge(...(await this.#playsOf(v1, v2, matters))));
     }
   }
