@@ -38,7 +38,7 @@ export function callOfProbe(name: string): ToolUse {
 /** A part of a probe's result, if no plugin has rewritten the call. */
 export function usualResultOf(name: string): string {
   const { tool, word } = splitProbe(name);
-  if (tool === "shell") return `assay-none/${word} ${NO_INPUT}:`;
+  if (tool === "shell") return `assay-none/${callOfProbe(name).input.command}:`;
   return tool === "read" ? PROBE_TEXT : word;
 }
 

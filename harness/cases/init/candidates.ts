@@ -36,17 +36,12 @@ export function listCandidates(
   const isUsed = ({ kind, name }: PluginEffect) => uses.some((use) => use.kind === kind && use.name === name);
   const isWanted = (effect: PluginEffect) =>
     effect.kind !== "cost" && !isUsed(effect) && !(effect.kind === "text" && effect.partOf);
-  const ofEffects = profiles.flatMap((effects) =>
-    [...groupBy(effects.filter(isWanted), titleOf)].flatMap(([title, same]) =>
-      [undefined, ...(assertionAtRest(same[0]) ? calls : [])].map((cause): Candidate => {
-        const [{ kind, name }] = same;
-        const bodies = same.map((effect) => bodyOfEffect(effect, project, cause)).filter((body) => body !== undefined);
-        // They differ only in their last line, which asserts.
-        const body = [...new Set((kind === "text" ? bodies.slice(0, MOST_LINES_OF_A_TEXT) : bodies).flat())];
-        return { kind, name, title, body };
-      }),
-    ),
-  );
+  const groups = profiles.flatMap((effects) => [...groupBy(effects.filter(isWanted), titleOf)]);
+  const ofEffects = groups.flatMap(([title, same]) => {
+    const [{ kind, name }] = same;
+    const causes = [undefined, ...(assertionAtRest(same[0]) ? calls : [])];
+    return causes.map((cause): Candidate => ({ kind, name, title, body: bodyOfGroup(same, project, cause) }));
+  });
   const all = [...new Map([...ofUses, ...ofEffects].map((each) => [JSON.stringify(each), each])).values()];
   const unwritten = groupBy(all, ({ title }) => title);
   return {
@@ -55,6 +50,12 @@ export function listCandidates(
       .filter((same) => same.every(({ body }) => body.length === 0))
       .map(([{ kind, name }]) => ({ kind, name, why: "A case cannot show it, but `check --against` watches it." })),
   };
+}
+
+/** The bodies of effects that share a title differ only in their last line, which asserts. */
+function bodyOfGroup(same: PluginEffect[], project: string | undefined, cause: ToolUse | undefined): string[] {
+  const bodies = same.map((effect) => bodyOfEffect(effect, project, cause)).filter((body) => body !== undefined);
+  return [...new Set((same[0]?.kind === "text" ? bodies.slice(0, MOST_LINES_OF_A_TEXT) : bodies).flat())];
 }
 
 function titleOf(effect: PluginEffect): string {

@@ -32,11 +32,12 @@ export function bodyOfEffect(
   const afterwards = assertionAtRest(effect);
   const lines = afterwards ? [callLine(cause), REST, afterwards] : linesOfEffect(effect);
   if (!lines) return undefined;
-  const files = { ...filesOfProbes([effect.seenIn]), ...inputFilesIn(lines.join()) };
+  const text = lines.join();
+  const files = { ...filesOfProbes([effect.seenIn]), ...inputFilesIn(text) };
   const options = [
     ...(from ? [`from: ${literal(from)}`] : []),
     ...(Object.keys(files).length > 0 ? [`files: ${literal(files)}`] : []),
-    ...Object.entries(NEEDS).flatMap(([words, option]) => (lines.join().includes(words) ? option : [])),
+    ...Object.entries(NEEDS).flatMap(([words, option]) => (text.includes(words) ? option : [])),
   ];
   const given = options.length > 0 ? `{ ${options.join(", ")} }` : "";
   return [`const project = await open(${given});`, "const session = await project.session();", ...lines];
