@@ -80,7 +80,7 @@ export class Checker {
         : { baseline: first, isReused: false };
       const verdicts = judgeAll(recordings, baseline);
       for (const { check, outcome } of verdicts) this.#outcomes.set(outcomeKey(context, check.name), outcome);
-      const profile = verdicts[0]?.outcome === "passed" ? makeProfile({ plugin: first, baseline }) : undefined;
+      const profile = verdicts[0]?.outcome === "passed" ? makeProfile(recordings, baseline) : undefined;
       const checked = { context, verdicts, baseline, profile, isBaselineReused: isReused, reusedFrom: cached?.head };
       if (!key || cached) return checked;
       forgetRecording(key);

@@ -8,7 +8,7 @@ import { deedsOf } from "../record/crashes.js";
 import type { Checked, Checker } from "./checker.js";
 import type { Verdict } from "./judge.js";
 import { compareProfiles, mayBeNoise, type Plays } from "./profile/differences.js";
-import { judgeLines, mayBeChance, SAME_ON_BOTH_LINES } from "./profile/lines.js";
+import { findLineDifferences, judgeLines, SAME_ON_BOTH_LINES } from "./profile/lines.js";
 import { PROFILE_SCENARIOS } from "./profile/places.js";
 import { makeProfile } from "./profile/profile.js";
 import { judgeRelease, listChanges, NO_BREAKING_CHANGE } from "./profile/releases.js";
@@ -39,9 +39,8 @@ export class Comparer {
     for (const v2 of onLine(2)) {
       const calls = recordingOf(v2)?.main.trace.calls ?? [];
       const keepsState = calls.some((call) => deedsOf(call, "asked").includes("storage.set"));
-      const judge = (one: Plays, other: Plays) => judgeLines(one, other, keepsState);
-      const matters = (one: Plays, other: Plays) => judge(one, other).some(mayBeChance);
-      await addVerdict(SAME_ON_BOTH_LINES, v2, async () => judge(...(await this.#playsOf(v1, v2, matters))));
+      const judge = async () => judgeLines(...(await this.#playsOf(v1, v2, findLineDifferences)), keepsState);
+      await addVerdict(SAME_ON_BOTH_LINES, v2, judge);
     }
   }
 
@@ -64,24 +63,24 @@ export class Comparer {
     if (!checked.profile && newlyFailing.length === 0)
       return unjudged("blocked", "The plugin did not get through a plain turn.", failing[0]);
     await addVerdict(NO_BREAKING_CHANGE, side, async () => {
-      const changes = checked.profile ? listChanges(...(await this.#playsOf(other, side, () => true))) : [];
+      const changes = checked.profile ? listChanges(...(await this.#playsOf(other, side, compareProfiles))) : [];
       checked.release = { against: label, sha256: against.sha256, changes, newlyFailing };
       return judgeRelease(changes, newlyFailing, against.version, context.subject?.version ?? "");
     });
   }
 
   /** Both sides are played a second time only where they differ in something that may be chance. */
-  async #playsOf(one: Side, other: Side, matters: (one: Plays, other: Plays) => boolean): Promise<[Plays, Plays]> {
+  async #playsOf(one: Side, other: Side, compare: typeof compareProfiles): Promise<[Plays, Plays]> {
     const once = [[one.checked.profile], [other.checked.profile]] as [Plays, Plays];
-    if (!compareProfiles(...once).some(mayBeNoise) || !matters(...once)) return once;
+    if (!compare(...once).some(mayBeNoise)) return once;
     return Promise.all([this.#playTwice(one), this.#playTwice(other)]);
   }
 
   #playTwice({ context, checked }: Side): Promise<Plays> {
     const playAgain = async (): Promise<Plays> => {
-      const [plugin] = await this.checker.play(context, { only: PROFILE_SCENARIOS });
+      const recordings = await this.checker.play(context, { only: PROFILE_SCENARIOS });
       const { profile, baseline } = checked;
-      const second = plugin && baseline && makeProfile({ plugin, baseline });
+      const second = baseline && makeProfile(recordings, baseline);
       if (!profile || !second)
         throw new HarnessError(
           `A second run, made to confirm a difference, did not finish on opencode ${hostOf(context)}. Run the check again.`,

@@ -42,12 +42,14 @@ try {
 await send({ type: "done", ...(await sweep(job.context.sandboxing.root)) });
 
 async function recordAll(): Promise<Recording[]> {
-  if (!job.hasPlugin || job.isBrief || job.only) return [await playScenarios(stage)];
-  const recordings = await recordTwiceIfSlow(stage);
+  if (!job.hasPlugin || job.isBrief) return [await playScenarios(stage)];
+  const record = job.only ? async (each: Stage) => [await playScenarios(each)] : recordTwiceIfSlow;
+  const recordings = await record(stage);
   const calls = recordings.at(-1)?.main.trace.calls ?? [];
   const madeUp = [...new Set(calls.flatMap((call) => deedsOf(call, "unset")))].filter((name) => KEY_NAME.test(name));
   const woken = madeUp.length > 0 && isLoaded((recordings.at(-1) as Recording).main) ? { ...stage, madeUp } : undefined;
-  if (woken) recordings.push(...(await recordTwiceIfSlow(woken)));
+  if (woken) recordings.push(...(await record(woken)));
+  if (job.only) return recordings;
   const awake = recordings.findLast(({ seen }) => "pairs of histories" in seen);
   const loaded = awake ?? recordings.findLast(({ main }) => isLoaded(main));
   if (loaded) await playSession({ ...stage, madeUp: loaded.madeUp }, loaded);

@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
+import { isModelRequest } from "../../providers/network/built-in.js";
 import type { OpenOptions } from "../driver/options.js";
 import type { Settings } from "../hosts/setup/plugin-settings.js";
 import { USER_FILES, USER_SETTINGS } from "../record/user.js";
@@ -32,6 +33,11 @@ export function userSetting(root: string, params: Params, own?: Settings): OpenO
     },
   };
 }
+
+/** The script still answers for a model, at any address. */
+export const everyService = (answer: (request: Request) => Response): OpenOptions["services"] => ({
+  "*": (request, { toModel }) => (isModelRequest(request) ? toModel(request) : answer(request)),
+});
 
 /** Objects are merged and lists are joined. Of other values the last one stands. */
 export function mergeSettings(...settings: OpenOptions[]): OpenOptions {

@@ -8,7 +8,7 @@ import type { OpenOptions } from "../driver/options.js";
 import type { Project } from "../driver/project.js";
 import { lineOf } from "../hosts/features.js";
 import { MADE_UP_VARIABLE } from "../hosts/tracing/variables.js";
-import { type History, PROJECT_KINDS } from "../record/actions.js";
+import { type History, MADE_UP_ANSWER, ONLINE, PROJECT_KINDS } from "../record/actions.js";
 import { rebuildFiles } from "../record/imported/files.js";
 import { commandsOf, settingsOf } from "../record/imported/setting.js";
 import { recordedShell } from "../record/imported/shell.js";
@@ -21,7 +21,7 @@ import { missingEntry } from "./package.js";
 import { importFolder } from "./registry.js";
 import { defineScenario, type Scenario } from "./scenario.js";
 import { replayUnderNode } from "./scenarios/under-node.js";
-import { mergeSettings, userSetting } from "./settings.js";
+import { everyService, mergeSettings, userSetting } from "./settings.js";
 
 const SCENARIOS: Scenario[] = await importFolder<Scenario>("scenarios");
 
@@ -97,6 +97,7 @@ export async function playRound(stage: Stage, histories: Record<string, History>
 }
 
 function settingsFor(history: History, { context }: Stage): OpenOptions[] {
+  if (history.place === ONLINE) return [{ services: everyService(() => Response.json(MADE_UP_ANSWER)) }];
   if (!history.isImported) return history.place ? [PROJECT_KINDS[history.place]] : [];
   const isGiven = (path: string) => existsSync(join(context.root, "project", path));
   const files = Object.entries(rebuildFiles(history.actions)).filter(([path]) => !isGiven(path));

@@ -1,7 +1,7 @@
 // Applies a check's rule for histories, and takes away what the host does without the plugin.
 
 import { isDeepStrictEqual } from "node:util";
-import { type History, isPlain } from "../record/actions.js";
+import { type History, isPlain, ONLINE } from "../record/actions.js";
 import type { Check, HistoryFinding, Sides } from "../record/check.js";
 import type { Played, Recording, Repeat } from "../record/recording.js";
 
@@ -35,11 +35,17 @@ function withControls(check: Check, played: Played, all: Played[]): [Played, ...
   return [played, ...(check.isControlAlone ? plays.slice(0, 1) : plays.slice(-2))];
 }
 
+/** A real service may never answer so. What follows is a warning at most, and nothing if the plugin could not read the answer. */
+function asGuesses(findings: HistoryFinding[], plays: Played[]): HistoryFinding[] {
+  const errors = plays.flatMap(({ actions }) => actions.flatMap(({ errors }) => errors));
+  return errors.length > 0 ? [] : findings.map((finding) => ({ ...finding, mayBeMeant: true }));
+}
+
 /** `usual` are plays without the plugin. */
 export function examine(check: Check, histories: Suspect["histories"], usual: Played[]): Suspect {
   const apply = ([played, ...controls]: Suspect["histories"]) =>
     check.control && controls.length === 0 ? [] : (check.judgeHistory?.(played, controls) ?? []);
-  const found = apply(histories);
+  const found = histories[0].history.place === ONLINE ? asGuesses(apply(histories), histories) : apply(histories);
   const sameWithout = ({ at }: HistoryFinding) => {
     const { history } = histories[0];
     return findPlays({ ...history, actions: history.actions.slice(0, at + 1) }, usual)[0];

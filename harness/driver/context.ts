@@ -41,6 +41,8 @@ export interface CellContext {
   watch: boolean;
   /** Loads the subject through the wrapper that traces it. */
   trace: boolean;
+  /** Has a trace also hold the branches that were reached. */
+  isExploring?: boolean;
   /** Runs a failed case once more, traced, where the subject seems to have thrown. */
   explain: boolean;
   /** By a subject's `modules`: the folder of the copy that counts what runs. */

@@ -214,8 +214,9 @@ export class ProjectState {
     const settings = this.#settings;
     const onServer = this.#staged().filter((plugin) => this.#partsOf(plugin).server);
     const subjects = onServer.filter(({ spec }) => lease.subjects.some((subject) => subject.spec === spec));
-    const catches = Boolean(this.options.trace);
-    if (catches || caseRun.context.trace) for (const subject of subjects) traceIn(lease, subject, { catches });
+    const { trace, isExploring } = caseRun.context;
+    const reports = !this.options.trace ? "nothing" : isExploring ? "catches and branches" : "catches";
+    if (this.options.trace || trace) for (const subject of subjects) traceIn(lease, subject, reports);
     // Only a package is loaded through the wrapper that traces it.
     const plugins = this.options.trace ? onServer : onServer.map(asConfigured);
     const config = toConfig(settings, this.provider.url, caseRun.context.cell.dialect, plugins);

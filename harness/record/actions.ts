@@ -70,8 +70,15 @@ export interface History {
 
 const WORKTREE = "main/.git/worktrees/project";
 
-/** How a project is opened that is no plain repository. */
+export const ONLINE = "online, and every service gives a made-up answer";
+
+const ITEM = Object.fromEntries(["id", "name", "title", "text", "content", "message"].map((key) => [key, PLAIN_TEXT]));
+/** A success, in the shapes that are common. */
+export const MADE_UP_ANSWER = { ...ITEM, ok: true, success: true, data: [ITEM], items: [ITEM], results: [ITEM] };
+
+/** How a project is opened that is no plain repository. Its services are away unless it is online. */
 export const PROJECT_KINDS = {
+  [ONLINE]: {},
   "outside git": { git: false },
   "a worktree": {
     git: false,

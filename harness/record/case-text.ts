@@ -6,7 +6,9 @@ import {
   ASKED_COMMAND,
   type History,
   longCommand,
+  MADE_UP_ANSWER,
   type ModelStep,
+  ONLINE,
   PROJECT,
   PROJECT_KINDS,
   type PromptAction,
@@ -119,6 +121,7 @@ export function historyBody(history: History, from?: string): string[] {
   const settings = [
     ...(files.length > 0 ? [`files: {${listText(files)}}`] : []),
     ...Object.entries(options).flatMap(([key, value]) => (value === undefined ? [] : `${key}: ${literal(value)}`)),
+    ...(place === ONLINE ? [`services: { "*": () => Response.json(${literal(MADE_UP_ANSWER)}) }`] : []),
     ...(isImported ? [`...recordedShell([${listText(commandsOf(history).map(literal))}])`] : []),
   ];
   return [

@@ -49,6 +49,9 @@ export function describeEffects(effects: PluginEffect[]): [label: string, text: 
     contacts: names("service"),
     runs: names("program"),
     cost: all("cost").flatMap(({ name, value }) => (Number(value) ? `about ${value} ${name}` : [])),
+    needs: [...new Set(effects.flatMap(({ madeUp = [] }) => madeUp))].map(
+      (name) => `${name} for some of this (made up)`,
+    ),
   };
   return Object.entries(rows).flatMap(([label, items]) => {
     const more = items.length > MOST_NAMES ? [`and ${items.length - MOST_NAMES} more`] : [];

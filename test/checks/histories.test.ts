@@ -4,7 +4,7 @@ import { isSettled } from "../../harness/check/checker.js";
 import { ACTIONS } from "../../harness/check/explore/vocabulary.js";
 import { CHECKS } from "../../harness/check/registry.js";
 import { examine } from "../../harness/check/suspects.js";
-import { isPlayable, nameActions } from "../../harness/record/actions.js";
+import { isPlayable, nameActions, ONLINE } from "../../harness/record/actions.js";
 import { historyBody } from "../../harness/record/case-text.js";
 import { Lockstep } from "../../harness/record/lockstep.js";
 import { recordingWith, request } from "./made.js";
@@ -64,6 +64,16 @@ describe("after a restart", () => {
     ["another number", { system: "It took 7 ms." }, { system: "It took 12 ms." }, []],
   ])("%s", (_, after, control, expected) => {
     expect(judge(after, [control])).toEqual(expected);
+  });
+
+  test("after a made-up answer a loss is a warning, and nothing if the plugin threw", () => {
+    const online = (last) => {
+      const plays = [played([notes, restart, probe], last), played([notes, probe], { system: "Strict mode is on." })];
+      for (const { history } of plays) history.place = ONLINE;
+      return levels(examine(checkNamed("survives a restart"), plays, []));
+    };
+
+    expect([online(), online({ errors: [{ kind: "hook" }] })]).toEqual([["warning"], []]);
   });
 
   test("what differs between two plays of the control is noise", () => {

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { assayJson, folderWith, HOSTS } from "../support/assay.js";
@@ -20,6 +21,19 @@ test("a guard and a listener that are dead on 2.x fail", async () => {
     { level: "failure", message: expect.stringContaining("runs the program true on 1.x") },
   ]);
   expect(run.exitCode).toBe(1);
+});
+
+test("text for one provider, and text that waits for a key, are compared too", async () => {
+  const source = readFileSync(fixture("choosy.js"), "utf8");
+  const folder = folderWith({ "whole.js": source, "lost.js": source.replace(/^.*system\.push.*$/gm, "") });
+
+  const [whole, lost] = [await assayJson(folder, ["check", "whole.js"]), await assayJson(folder, ["check", "lost.js"])];
+
+  expect([ofLines(whole), whole.exitCode]).toEqual([[], 0]);
+  expect(ofLines(lost)).toMatchObject([
+    { level: "failure", message: expect.stringContaining('a turn with a model of anthropic has "Put long answers') },
+    { level: "failure", message: expect.stringContaining("notes are connected") },
+  ]);
 });
 
 test("init writes a case for each kind of effect, and they pass", async () => {

@@ -4,7 +4,7 @@ import { prepareAgainst } from "../../harness/check/against.js";
 import { compareProfiles } from "../../harness/check/profile/differences.js";
 import { findProbed, listProbed } from "../../harness/check/profile/guards.js";
 import { judgeLines } from "../../harness/check/profile/lines.js";
-import { CODE_MODE } from "../../harness/check/profile/places.js";
+import { CODE_MODE, MADE_UP_KEYS } from "../../harness/check/profile/places.js";
 import { allowsBreaking, listChanges } from "../../harness/check/profile/releases.js";
 import { ownLines } from "../../harness/check/profile/text.js";
 import { callsHook } from "../../harness/hosts/hooks.js";
@@ -58,6 +58,15 @@ test("what only one side was tried for is no difference", () => {
   const tried = { ...profile({ ...guard, seenIn: "shell rm" }), covers: ["shell rm"] };
 
   expect(compareProfiles([tried], [profile()])).toEqual([]);
+});
+
+test("what a made-up key brings out is compared only if both sides had one, and its loss breaks nothing", () => {
+  const woken = (...effects) => ({ ...profile(...effects), covers: ["conversation", MADE_UP_KEYS] });
+  const older = woken({ ...tool, madeUp: ["TICKET_KEY"] });
+
+  expect(listChanges([older], [profile()])).toEqual([]);
+  expect(listChanges([older], [woken()])).toMatchObject([{ change: "removed", breaking: false }]);
+  expect(judgeLines([older], [woken()])[0].example).toContain('{"env":{"TICKET_KEY":');
 });
 
 test("a release's breaking changes come first, and a text has its size", () => {

@@ -4,11 +4,13 @@ import { readFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { runInThisContext } from "node:vm";
 import { afterAll, expect, test } from "vitest";
 import { importTraced } from "../../harness/hosts/injected/import-traced.js";
-import { findOriginalColumn, removeReports, reportCatches } from "../../harness/hosts/tracing/catches.js";
+import { reportBranches } from "../../harness/hosts/tracing/branches.js";
 import { Clock } from "../../harness/hosts/tracing/clock.js";
 import { TraceReader } from "../../harness/hosts/tracing/read.js";
+import { findOriginalColumn, removeReports, reportCatches } from "../../harness/hosts/tracing/reports.js";
 import { folderWith } from "../support/assay.js";
 
 const clock = await Clock.start();
@@ -71,6 +73,26 @@ test("catch clauses report their error, and nothing else changes", () => {
   expect(changed.match(/assayCaught\?\.\(\w+/g)).toEqual(["assayCaught?.(assayError", "assayCaught?.(e"]);
   expect(removeReports(changed)).toBe(source);
   expect(findOriginalColumn(changed, changed.indexOf("here") + 1)).toBe(source.indexOf("here") + 1);
+});
+
+test("each branch is reported by the first call that reaches it, and the code means what it did", async () => {
+  const source = `(word) => { "use strict"; const rules = { if(x) { return x } }
+    if (word !== "open") return rules.if("shut")
+    switch (word) { case "open": return "here" } }`;
+  const changed = reportBranches(source, false);
+  const { hooks, calls } = await setUp(() => ({ "chat.message": runInThisContext(changed) }));
+
+  expect(["a", "b", "open"].map((word) => hooks["chat.message"](word))).toEqual(["shut", "shut", "here"]);
+  expect(
+    calls()
+      .slice(1)
+      .map(({ branches = [] }) => branches.length),
+  ).toEqual([2, 0, 2]);
+  expect(removeReports(changed)).toBe(source);
+  expect(reportBranches("if (", false)).toBe("if (");
+  expect(
+    reportBranches("type F = () => { a: 1 }; const f = (a: F) => { a() }", true).match(/assayReached/g),
+  ).toHaveLength(1);
 });
 
 test("a loop that sleeps gets five ticks in each rest, until it is aborted", async () => {

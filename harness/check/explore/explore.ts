@@ -2,10 +2,12 @@
 
 import fc from "fast-check";
 import { quote as shellQuote } from "shlex";
-import { type Action, type History, isPlayable } from "../../record/actions.js";
+import { type Action, type History, isPlayable, ONLINE } from "../../record/actions.js";
 import { steady, textIn } from "../../record/effects.js";
 import { type HostResult, type Played, type Recording, sessionsOf } from "../../record/recording.js";
 import { USER } from "../../record/user.js";
+import { beyond } from "../../record/words.js";
+import { hostsOf } from "../figures.js";
 import { workingUses } from "../habits.js";
 import { judge } from "../judge.js";
 import { CHECKS } from "../registry.js";
@@ -17,8 +19,8 @@ import { wordsOfSource } from "./words.js";
 
 const HISTORIES_IN_A_ROUND = 12;
 const LONGEST_HISTORY = 6;
-const MOST_KEPT = 200;
-const ROUND_PLACES = [undefined, undefined, "outside git", undefined, "a worktree"] as const;
+/** Half of the histories build on one of the latest that reached something new. */
+const MOST_KEPT = 8;
 const BETWEEN: Action[][] = [
   ...(["restart", "fork", "compaction", "undo", "new session", "delete"] as const).map((kind) => [{ kind }]),
   [{ kind: "undo" }, { kind: "redo" }],
@@ -31,6 +33,14 @@ export async function explore(stage: Stage, recording: Recording, report: (histo
   const explored = { seed, histories: 0, ms: 0 };
   recording.explored = explored;
   const actions = vocabularyFor(stage, recording);
+  const hasServices = beyond(hostsOf(recording.main), hostsOf(baseline.main)).length > 0;
+  const places: History["place"][] = [
+    undefined,
+    hasServices ? ONLINE : undefined,
+    "outside git",
+    undefined,
+    "a worktree",
+  ];
   const reached = new Set(recording.histories.flatMap((played) => signsOf(played, recording.main)));
   const kept: Action[][] = [[]];
   const failed = new Set(
@@ -38,13 +48,13 @@ export async function explore(stage: Stage, recording: Recording, report: (histo
   );
   for (let round = 0; explored.ms < seconds * 1000; round++) {
     const began = performance.now();
-    const place = ROUND_PLACES[round % ROUND_PLACES.length];
+    const place = places[round % places.length];
     const drawn = fc.sample(historyFrom(actions, kept), { seed: seed + round, numRuns: HISTORIES_IN_A_ROUND });
     const histories = withControls(
       drawn.map((history) => ({ ...history, place })),
       explored.histories,
     );
-    const played = await playRound(stage, histories);
+    const played = await playRound({ ...stage, context: { ...stage.context, isExploring: true } }, histories);
     explored.ms += performance.now() - began;
     explored.histories += played.histories.length;
     recording.hostsStarted += played.hostsStarted;
@@ -57,8 +67,9 @@ export async function explore(stage: Stage, recording: Recording, report: (histo
     for (const each of played.histories) {
       const known = reached.size;
       for (const sign of signsOf(each, played.main)) reached.add(sign);
-      if (reached.size > known && kept.length < MOST_KEPT) kept.push(each.history.actions.slice(0, -1));
+      if (reached.size > known) kept.push(each.history.actions.filter((action) => action !== actions.probe));
     }
+    kept.splice(0, kept.length - MOST_KEPT);
     for (const check of CHECKS.filter((each) => !failed.has(each))) {
       const isWarned = suspectsIn(check, { plugin: recording, baseline }).some(({ isSettled }) => isSettled);
       const suspects = findSuspects(check, played.histories, baseline.histories).filter(
@@ -109,7 +120,7 @@ function historyFrom({ action, probe }: Vocabulary, kept: Action[][]): fc.Arbitr
   return fc
     .record({
       session: fc.constantFrom<History["session"]>(undefined, chosen, { model: USER.anthropicModel }),
-      start: fc.constantFrom(...kept),
+      start: fc.oneof(fc.constant([]), fc.constantFrom(...kept)),
       more: fc.array(action, { minLength: 1, maxLength: 3 }),
       between: fc.constantFrom([], ...BETWEEN),
       last: fc.oneof(fc.constant(probe), action),
@@ -129,12 +140,13 @@ function withControls(drawn: History[], first: number): Record<string, History> 
   return Object.fromEntries([...all.values()].map((history, at) => [`random history ${first + at + 1}`, history]));
 }
 
-/** The hooks, events, errors, deeds and calls that a history reached. */
+/** The hooks, events, errors, deeds, branches and text that a history reached. */
 function signsOf(played: Played, { trace }: HostResult): string[] {
   const sessions = sessionsOf(played);
   const calls = trace.calls.filter(({ session = "" }) => sessions.includes(session));
   return [
-    ...calls.flatMap(({ name, about, error, deeds }) => [
+    ...calls.flatMap(({ name, about, error, deeds, branches = [] }) => [
+      ...branches.map(String),
       `${name} ${about} ${error?.at}`,
       ...deeds.map(({ kind, target }) => `${name} ${kind} ${steady(target)}`),
     ]),

@@ -1,4 +1,5 @@
 // A case for each effect, which fails where the plugin does not have it.
+import { MADE_UP_KEY } from "../../hosts/tracing/variables.js";
 import type { PluginEffect } from "../../ledger/profile.js";
 import type { ToolUse } from "../../record/actions.js";
 import { inputFilesIn, inputText, literal } from "../../record/case-text.js";
@@ -34,9 +35,11 @@ export function bodyOfEffect(
   if (!lines) return undefined;
   const text = lines.join();
   const files = { ...filesOfProbes([effect.seenIn]), ...inputFilesIn(text) };
+  const env = Object.fromEntries((effect.madeUp ?? []).map((name) => [name, MADE_UP_KEY]));
   const options = [
     ...(from ? [`from: ${literal(from)}`] : []),
     ...(Object.keys(files).length > 0 ? [`files: ${literal(files)}`] : []),
+    ...(effect.madeUp ? [`host: ${literal({ env })}`] : []),
     ...Object.entries(NEEDS).flatMap(([words, option]) => (text.includes(words) ? option : [])),
   ];
   const given = options.length > 0 ? `{ ${options.join(", ")} }` : "";

@@ -1,6 +1,7 @@
 // What differs between two profiles.
 import type { PluginEffect, Profile } from "../../ledger/profile.js";
 import { type Change, compareSteady } from "../../record/compare.js";
+import { MADE_UP_KEYS } from "./places.js";
 
 export type Difference = Change<PluginEffect>;
 
@@ -10,7 +11,8 @@ export type Plays = [Profile, Profile?];
 /** What only one of a side's two plays shows is noise, and so is what only one side was tried for. */
 export function compareProfiles(before: Plays, after: Plays): Difference[] {
   const all = [...before, ...after].flatMap((each) => each ?? []);
-  const isCovered = ({ seenIn }: PluginEffect) => all.every(({ covers }) => covers.includes(seenIn));
+  const isCovered = ({ seenIn, madeUp }: PluginEffect) =>
+    all.every(({ covers }) => covers.includes(seenIn) && (!madeUp || covers.includes(MADE_UP_KEYS)));
   const effectsOf = ([first, second = first]: Plays): [PluginEffect[], PluginEffect[]] => [
     first.effects.filter(isCovered),
     second.effects.filter(isCovered),
@@ -27,9 +29,9 @@ export function compareProfiles(before: Plays, after: Plays): Difference[] {
 const keyOf = ({ kind, name, before, after }: Difference): string =>
   JSON.stringify([kind, name, before?.value, kind === "cost" ? "" : after?.value]);
 
-/** Whether a second play could show otherwise. A tool may come from a server that starts late. */
-export const mayBeNoise = ({ kind }: Pick<Difference, "kind">): boolean =>
-  !["argument", "command", "agent", "cost"].includes(kind);
+/** Whether a second play could show otherwise. A tool may come from a server that starts late, but how it is offered is fixed. */
+export const mayBeNoise = ({ kind, change }: Difference): boolean =>
+  kind === "tool" ? change !== "changed" : !["argument", "command", "agent", "cost"].includes(kind);
 
 export const shownOf = (effect?: PluginEffect): string => effect?.shown ?? effect?.value ?? "";
 

@@ -21,14 +21,12 @@ export const SAME_ON_BOTH_LINES: Omit<Check, "order" | "needs"> = {
 /** Kinds whose names are the plugin's own business, so that another name may do the same job. */
 const REPLACEABLE = ["file", "program", "service"];
 
-const OFFER_DIRECTLY = "If you did not intend that, add each tool with `options: { codemode: false }`.";
-
-/** How a tool is offered is never chance, so that finding is not worth a second play. */
-export const mayBeChance = ({ remedy }: Finding): boolean => remedy !== OFFER_DIRECTLY;
+export const findLineDifferences = (v1: Plays, v2: Plays): Difference[] =>
+  compareProfiles(v1, v2).filter((each) => each.kind !== "cost" && !isMoved(each, v1, v2));
 
 /** `keepsState` says that the plugin uses the storage of 2.x, which takes the place of files. */
 export function judgeLines(v1: Plays, v2: Plays, keepsState = false): Finding[] {
-  const all = compareProfiles(v1, v2).filter((each) => each.kind !== "cost" && !isMoved(each, v1, v2));
+  const all = findLineDifferences(v1, v2);
   const gained = (kind: string) => all.some((each) => each.kind === kind && each.change === "added");
   const isLost = ({ kind, name, change, before }: Difference): boolean => {
     if (change !== "removed") return false;
@@ -46,7 +44,7 @@ export function judgeLines(v1: Plays, v2: Plays, keepsState = false): Finding[] 
       const names = list(same.map(({ name }) => name));
       return {
         observed: `the model is offered ${names} directly on 1.x, and only through code mode on 2.x`,
-        remedy: OFFER_DIRECTLY,
+        remedy: "If you did not intend that, add each tool with `options: { codemode: false }`.",
         mayBeMeant: true,
       };
     }

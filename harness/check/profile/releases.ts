@@ -32,6 +32,8 @@ export function listChanges(before: Plays, after: Plays): ReleaseChange[] {
 }
 
 function isBreaking({ kind, change, before, after }: Difference): boolean {
+  // The new release may only have seen that the key is no real one.
+  if (before?.madeUp && change === "removed") return false;
   if (kind === "guard") return before?.value === BLOCKED;
   if (kind === "tool" && after?.value === CODE_MODE) return change === "changed";
   if (kind === "argument")

@@ -7,7 +7,7 @@ import { effectsOfRequest } from "../../record/effects.js";
 import { addedParts, CONVERSATION, firstRequestOf, playedIn, type Recording, textOf } from "../../record/recording.js";
 import type { SentRequest } from "../../record/seen.js";
 import { beyond } from "../../record/words.js";
-import { EVERY_SCENARIO, TEXT_PLACES, TO_DOS } from "./places.js";
+import { EVERY_SCENARIO, PROVIDER_PLACES, TEXT_PLACES, TO_DOS } from "./places.js";
 import { ownLines, textEffects } from "./text.js";
 
 const BYTES_IN_A_TOKEN = 4;
@@ -37,15 +37,23 @@ function findText(sides: Sides): PluginEffect[] {
   const turns = (side: Recording) => playedIn(side, CONVERSATION)?.actions.flatMap(({ requests }) => requests) ?? [];
   const inTurns = turns(plugin).map(read).join("\n");
   const usual = [...turns(baseline).map(read), ...agents.map(({ prompt }) => prompt ?? "")].join("\n");
+  const findIn = (place: string, find: (side: Recording) => SentRequest | undefined) => {
+    const [request, without] = [find(plugin), find(baseline)];
+    const lines = request && without ? ownLines(read(request), [read(without), usual, inTurns].join("\n")) : [];
+    return textEffects(place, lines.join("\n"), { seenIn: "histories" });
+  };
+  const byProvider = [...PROVIDER_PLACES].map(([place, provider]) => findIn(place, (side) => sentTo(provider, side)));
+  // What they all get comes of the prompt, not of the model.
+  const isCommon = ({ value }: PluginEffect) => byProvider.every((own) => own.some((each) => each.value === value));
   return [
     ...textEffects(TEXT_PLACES.turn, ownLines(inTurns, usual).join("\n"), { seenIn: CONVERSATION }),
-    ...Object.entries(REQUESTS).flatMap(([place, find]) => {
-      const [request, without] = [find(plugin), find(baseline)];
-      const lines = request && without ? ownLines(read(request), [read(without), usual, inTurns].join("\n")) : [];
-      return textEffects(place, lines.join("\n"), { seenIn: "histories" });
-    }),
+    ...Object.entries(REQUESTS).flatMap(([place, find]) => findIn(place, find)),
+    ...byProvider.flat().filter((effect) => !isCommon(effect)),
   ];
 }
+
+const sentTo = (provider: string, { histories }: Recording): SentRequest | undefined =>
+  histories.find(({ history }) => history.session?.model?.startsWith(`${provider}/`))?.actions[0]?.requests[0];
 
 function findPrompts({ histories, main }: Recording): PluginEffect[] {
   const prompting = histories.filter(({ actions }) => actions.some(({ followUps }) => followUps.length > 0));

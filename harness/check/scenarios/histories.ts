@@ -1,10 +1,10 @@
-import { isModelRequest } from "../../../providers/network/built-in.js";
 import type { Action, History } from "../../record/actions.js";
 import { KEY_VARIABLES } from "../../record/keys.js";
 import { USER } from "../../record/user.js";
 import { ACTIONS, offeredOnly } from "../explore/vocabulary.js";
 import { hasHooks, reacts } from "../habits.js";
 import { defineScenario } from "../scenario.js";
+import { everyService } from "../settings.js";
 
 /** The families that plugins tell apart by name. Of each, the last that the host's catalog lists is used. */
 const FAMILIES = [
@@ -58,7 +58,7 @@ export default defineScenario({
     credentials: {},
     host: { env: KEY_VARIABLES },
     // Every other service is away, as on a train.
-    services: { "*": (request, { toModel }) => (isModelRequest(request) ? toModel(request) : Response.error()) },
+    services: everyService(() => Response.error()),
   },
   async play({ project, hasPlugin, playAll, seen: { conversation: offered = [] } }) {
     const { trace } = project;

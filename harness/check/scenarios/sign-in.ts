@@ -1,5 +1,4 @@
 import pTimeout from "p-timeout";
-import { isModelRequest } from "../../../providers/network/built-in.js";
 import { maybe, read, say } from "../../../providers/steps.js";
 import type { ModelRequest } from "../../../providers/types.js";
 import type { OpenOptions } from "../../driver/options.js";
@@ -15,6 +14,7 @@ import type { Turns } from "../../record/turns.js";
 import { USER } from "../../record/user.js";
 import { beyond } from "../../record/words.js";
 import { defineScenario, type ScenarioContext } from "../scenario.js";
+import { everyService } from "../settings.js";
 
 /** A method that waits for a real browser or a real terminal gets no further. */
 const SIGN_IN_MS = 20_000;
@@ -58,16 +58,13 @@ export default defineScenario({
       ...new Set([...providersIn(context.project.trace), ...(await context.added()).providers.map(({ name }) => name)]),
     ];
     if (providers.length === 0) return seen;
-    const services: OpenOptions["services"] = {
-      "*": (request, { toModel }) => {
-        if (isModelRequest(request)) return toModel(request);
-        seen.madeUp.push(new URL(request.url).hostname);
-        const isOAuth = request.method === "POST" && /token|device|oauth/i.test(new URL(request.url).pathname);
-        return isOAuth
-          ? Response.json(OAUTH_ANSWER)
-          : Response.json({ error: { message: "Not found" } }, { status: 404 });
-      },
-    };
+    const services = everyService((request) => {
+      seen.madeUp.push(new URL(request.url).hostname);
+      const isOAuth = request.method === "POST" && /token|device|oauth/i.test(new URL(request.url).pathname);
+      return isOAuth
+        ? Response.json(OAUTH_ANSWER)
+        : Response.json({ error: { message: "Not found" } }, { status: 404 });
+    });
     let project = await context.open({ services, credentials: {} });
     context.include(project);
     for (const provider of providers) {

@@ -1,9 +1,8 @@
-import { MADE_UP_VARIABLE } from "../tracing/variables.js";
+import { MADE_UP_KEY, MADE_UP_VARIABLE } from "../tracing/variables.js";
 import { currentCall } from "./call.js";
 import { latestCalls } from "./errors.js";
 import { isText } from "./values.js";
 
-const MADE_UP_KEY = "assay-made-up-key-0123456789abcdef";
 /** A frame in the runtime's own modules or in the host's bundle. */
 const NOT_THE_PLUGIN = /[( ](node:|internal:|bun:|native|unknown|\/\$bunfs\/)/;
 

@@ -1,6 +1,7 @@
 // This folder runs inside the host, once a process. It imports no package, because a sandbox can read none of assay's.
 import { createRequire, syncBuiltinESMExports } from "node:module";
 import { CLOCK_VARIABLE } from "../tracing/variables.js";
+import { watchBranches } from "./branches.js";
 import { asHost, type Tracing } from "./call.js";
 import { loadEffect } from "./effect.js";
 import { watchEnvironment } from "./environment.js";
@@ -46,6 +47,7 @@ export async function importTraced(
 async function watchProcess(): Promise<void> {
   watchOrigins();
   watchErrors();
+  watchBranches();
   watchConsole();
   watchFiles();
   watchPrograms();

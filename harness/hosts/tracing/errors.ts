@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { originalPositionFor, sourceContentFor, TraceMap } from "@jridgewell/trace-mapping";
-import { findOriginalColumn, removeReports } from "./catches.js";
+import { findOriginalColumn, removeReports } from "./reports.js";
 import { findSourceMap } from "./source-maps.js";
 import type { Frame, PluginError, ThrownError } from "./types.js";
 

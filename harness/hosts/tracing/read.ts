@@ -41,6 +41,7 @@ export class TraceReader {
     const plugin = this.plugins.get(call.plugin);
     const explain = (error: ThrownError) => explainError(error, plugin?.directory ?? "", plugin);
     if ("deed" in record) call.deeds = [...call.deeds, record.deed];
+    else if ("branch" in record) call.branches = [...(call.branches ?? []), record.branch];
     else if ("caught" in record) call.caught = [...(call.caught ?? []), explain(record.caught)];
     else if ("error" in record) this.#calls.set(call.id, { ...call, error: explain(record.error) });
     else this.#calls.set(call.id, { ...call, ...record });

@@ -6,28 +6,22 @@ import { findEntry } from "../entry.js";
 import type { Line } from "../features.js";
 import type { Tracing } from "../injected/call.js";
 import type { StagedPlugin } from "../types.js";
-import { reportCatchesIn } from "./catches.js";
+import { addReportsIn, type Reports } from "./reports.js";
 
 const RUNTIME = pathToFileURL(join(packageRoot, "dist/harness/hosts/injected/import-traced.js")).href;
 const WRAPPER = "assay-trace.mjs";
 
 /**
  * Has the host load a staged package through a wrapper that records each call in `file`. The plugin's own files keep
- * their paths and lines. With `catches`, they also report the errors that they catch.
- * A package with no entry is left for the host to refuse.
+ * their paths and lines. A package with no entry is left for the host to refuse.
  */
-export function addTracing(
-  { name, directory }: StagedPlugin,
-  line: Line,
-  file: string,
-  { catches }: { catches: boolean },
-): void {
+export function addTracing({ name, directory }: StagedPlugin, line: Line, file: string, reports: Reports): void {
   if (existsSync(join(directory, WRAPPER))) return;
   const manifestPath = join(directory, "package.json");
   const manifest = JSON.parse(readFileSync(manifestPath, "utf8").replace(/^\uFEFF/, ""));
   const entry = findEntry(directory, manifest, line);
   if (!entry) return;
-  if (catches) reportCatchesIn(directory);
+  addReportsIn(directory, reports);
   writeFileSync(join(directory, WRAPPER), wrapperText(entry, { plugin: name, folder: directory, file, line }));
   const { exports } = manifest;
   const subpaths = Object.keys(exports ?? {}).every((key) => key.startsWith(".")) ? exports : { ".": exports };

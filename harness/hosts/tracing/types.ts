@@ -91,6 +91,8 @@ export interface TracedCall extends Registration {
   deeds: Deed[];
   /** The first errors that the plugin's own code caught during it, but for those of the origin `own`. */
   caught?: PluginError[];
+  /** While exploring: a number for each branch of the plugin's code that no earlier call on this host has reached. */
+  branches?: number[];
   /** Whether it started the host's own binary with the arguments of Node. */
   startedHostAsNode?: boolean;
 }
@@ -112,6 +114,7 @@ export type TraceRecord =
   | { id: string; error: ThrownError }
   | { id: string; caught: ThrownError }
   | { id: string; deed: Deed }
+  | { id: string; branch: number }
   | { id: string; startedHostAsNode: true }
   | { reply: HostReply; directory?: string }
   | { changedErrorHandlers: true }

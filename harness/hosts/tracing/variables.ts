@@ -8,3 +8,5 @@ export const MADE_UP_VARIABLE = "ASSAY_TRACE_MADE_UP";
 export const CLOCK_VARIABLE = "ASSAY_TRACE_CLOCK";
 
 export const LOOPBACK = /^(localhost|127\.[\d.]+|0\.0\.0\.0|\[?::1\]?)$/;
+
+export const MADE_UP_KEY = "assay-made-up-key-0123456789abcdef";

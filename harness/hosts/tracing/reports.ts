@@ -1,25 +1,30 @@
-// Has each catch clause in a plugin's staged files report what it caught. No line moves.
+// Has a plugin's staged files report what they catch, and perhaps which branches they reach. No line moves.
 import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import jsTokens from "js-tokens";
 import { globSync } from "tinyglobby";
+import { reportBranches } from "./branches.js";
+
+export type Reports = "nothing" | "catches" | "catches and branches";
 
 const BINDING = "(assayError)";
-const INSERTED = /\(assayError\)(?=\{)|globalThis\.assayCaught\?\.\([^)]+\);/g;
+const INSERTED = /\(assayError\)(?=\{)|globalThis\.assay(?:Caught|Reached)\?\.\([^)]+\);/g;
 /** The tokens of a clause up to its brace, with its variable if it has one. */
 const CLAUSE = /^catch (?:\( ([\p{ID_Continue}$]+) (?:: \w+ )?\) )?\{$/u;
 const LONGEST_CLAUSE = 7;
 const MOST_REMEMBERED = 2000;
 
 /** By a file's text. A plugin is staged for each case, and its bundle may have megabytes. */
-const remembered = new Map<string, string>();
+const REMEMBERED = { catches: new Map<string, string>(), "catches and branches": new Map<string, string>() };
 
-export function reportCatchesIn(folder: string): void {
+export function addReportsIn(folder: string, reports: Reports): void {
+  if (reports === "nothing") return;
+  const remembered = REMEMBERED[reports];
   const options = { cwd: folder, absolute: true, dot: true, followSymbolicLinks: false };
   for (const path of globSync("**/*.{js,mjs,cjs,ts}", { ...options, ignore: ["**/node_modules", "**/*.d.ts"] })) {
     const text = readFileSync(path, "utf8");
-    if (!text.includes("catch")) continue;
     if (remembered.size >= MOST_REMEMBERED) remembered.clear();
-    const changed = remembered.get(text) ?? reportCatches(text);
+    const changed =
+      remembered.get(text) ?? reportCatches(reports === "catches" ? text : reportBranches(text, path.endsWith(".ts")));
     remembered.set(text, changed);
     if (changed === text) continue;
     const { mode } = statSync(path);
@@ -30,6 +35,7 @@ export function reportCatchesIn(folder: string): void {
 }
 
 export function reportCatches(source: string): string {
+  if (!source.includes("catch")) return source;
   let result = "";
   let clause: string[] = [];
   try {
