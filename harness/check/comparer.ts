@@ -9,7 +9,7 @@ import type { Checked, Checker } from "./checker.js";
 import type { Verdict } from "./judge.js";
 import { compareProfiles, mayBeNoise, type Plays } from "./profile/differences.js";
 import { findLineDifferences, judgeLines, SAME_ON_BOTH_LINES } from "./profile/lines.js";
-import { PROFILE_SCENARIOS } from "./profile/places.js";
+import { PROFILE_SCENARIOS, WORKING } from "./profile/places.js";
 import { makeProfile } from "./profile/profile.js";
 import { judgeRelease, listChanges, NO_BREAKING_CHANGE } from "./profile/releases.js";
 import { isFailure } from "./suspects.js";
@@ -64,8 +64,10 @@ export class Comparer {
       return unjudged("blocked", "The plugin did not get through a plain turn.", failing[0]);
     await addVerdict(NO_BREAKING_CHANGE, side, async () => {
       const changes = checked.profile ? listChanges(...(await this.#playsOf(other, side, compareProfiles))) : [];
-      checked.release = { against: label, sha256: against.sha256, changes, newlyFailing };
-      return judgeRelease(changes, newlyFailing, against.version, context.subject?.version ?? "");
+      // A tool that never worked in the other release could not show its faults there.
+      const newFaults = changes.some(({ after }) => after === WORKING) ? [] : newlyFailing;
+      checked.release = { against: label, sha256: against.sha256, changes, newlyFailing: newFaults };
+      return judgeRelease(changes, newFaults, against.version, context.subject?.version ?? "");
     });
   }
 

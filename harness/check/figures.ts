@@ -13,7 +13,7 @@ import {
   type Recording,
 } from "../record/recording.js";
 import type { SentRequest } from "../record/seen.js";
-import { DOCS_HOST } from "../record/user.js";
+import { DOCS_HOST, INPUT_HOST } from "../record/user.js";
 import { beyond, list } from "../record/words.js";
 
 /** Less time than this is not noticed. */
@@ -117,7 +117,7 @@ export function hostsOf({ traffic, trace }: HostResult): string[] {
     ...traffic.map(({ url }) => URL.parse(url)?.host ?? url),
     ...connected.map((each) => each.replace(/:(443|80)$/, "")),
   ];
-  return names.filter((name) => name !== DOCS_HOST).sort();
+  return names.filter((name) => name !== DOCS_HOST && name !== INPUT_HOST).sort();
 }
 
 /** A new folder stands for all that is in it. */

@@ -3,7 +3,7 @@ import { type GenerateSyncOptions, generateSync, type JsonSchema } from "json-sc
 import type { Deed } from "../hosts/tracing/types.js";
 import { PLAIN_TEXT, PROJECT } from "../record/actions.js";
 import type { Input } from "../record/seen.js";
-import { INPUT_FOLDER } from "../record/user.js";
+import { INPUT_FOLDER, INPUT_HOST } from "../record/user.js";
 
 /** The part of JSON Schema that chooses a value here. */
 interface Schema {
@@ -223,7 +223,7 @@ function ordinary(random: unknown, field: Schema, name: string, values: Values):
   }
   if (typeof random !== "string") return [];
   if (/^ur[il]/.test(field.format ?? "") || (values !== EMPTY && /(^| )(url|uri|link|endpoint)s?$/.test(name))) {
-    return ["https://example.test/page"];
+    return [`https://${INPUT_HOST}/page`];
   }
   if (field.format) return [];
   const kind = kindOf(name, field);

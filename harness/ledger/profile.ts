@@ -21,6 +21,8 @@ export const pluginEffect = z.object({
   seenIn: z.string(),
   /** The tool or the agent that it belongs to, as `tool ticket`. */
   partOf: z.string().optional(),
+  /** For a tool that was called: whether any call of it worked. */
+  works: z.boolean().optional(),
   /** It showed only with made-up values for these variables. */
   madeUp: z.array(z.string()).optional(),
 });

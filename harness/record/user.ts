@@ -65,6 +65,8 @@ export const USER_RULES: Rule[] = Object.entries(GUARDED_PATTERNS).flatMap(([too
 ]);
 
 export const INPUT_FOLDER = "assay-data";
+/** The host of an address that a tool is given. */
+export const INPUT_HOST = "example.test";
 
 /** What the paths in the inputs of a plugin's tools name. */
 export const INPUT_FILES: Record<string, string> = {

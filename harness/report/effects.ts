@@ -68,5 +68,6 @@ export function describeChange({ kind, name, change, before, after }: ReleaseCha
   if (change === "changed") return `${subject} changes: ${before || "plain"} → ${after || "plain"}`;
   const value = before ?? after;
   if (kind === "guard") return `the call ${quoteText(name)} is ${change === "added" ? "now" : "no longer"} ${value}`;
+  if (change === "removed" && kind === "argument") return `${subject} is gone`;
   return `${subject} is ${change === "added" ? "new" : "gone"}${value ? `: ${value}` : ""}`;
 }

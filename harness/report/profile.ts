@@ -16,6 +16,7 @@ export interface Section {
 export type PlacedChange = ReleaseChange & { subject: string; host: string | null };
 
 const MOST_CHANGES = 30;
+const MOST_SMALL_CHANGES = 5;
 
 export const listSections = (summary: Summary): Section[] => [
   ...releaseSections(summary),
@@ -79,11 +80,19 @@ function releaseSections({ releases, results }: Summary): Section[] {
 export function changeRows(changes: PlacedChange[], hostCount: number): Section["rows"] {
   const isMany = new Set(changes.map(({ subject }) => subject)).size > 1;
   const sorted = changes.toSorted((one, other) => Number(other.breaking) - Number(one.breaking));
-  const groups = groupBy(sorted, (change) => `${isMany ? `${change.subject}: ` : ""}${describeChange(change)}`);
-  const rows = [...groups].map(([text, same]): [string, string] => [
-    same[0].breaking ? "breaking" : same[0].change,
-    same.length < hostCount ? `${text} (opencode ${same.map(({ host }) => host).join(", ")})` : text,
-  ]);
+  const isSmall = ({ kind, change, breaking }: PlacedChange) =>
+    kind === "argument" && change === "changed" && !breaking;
+  const small = new Set(changes.filter(isSmall).map(({ name }) => name));
+  const describe = (change: PlacedChange) =>
+    isSmall(change) && small.size > MOST_SMALL_CHANGES
+      ? `${small.size} arguments have another type or are now optional, which --json lists`
+      : describeChange(change);
+  const groups = groupBy(sorted, (change) => `${isMany ? `${change.subject}: ` : ""}${describe(change)}`);
+  const rows = [...groups].map(([text, same]): [string, string] => {
+    const hosts = [...new Set(same.map(({ host }) => host))];
+    const label = same[0].breaking ? "breaking" : same[0].change;
+    return [label, hosts.length < hostCount ? `${text} (opencode ${hosts.join(", ")})` : text];
+  });
   const more = rows.length - MOST_CHANGES;
   return more > 0 ? [...rows.slice(0, MOST_CHANGES), ["and", `${more} more, which --json lists`]] : rows;
 }

@@ -11,6 +11,7 @@ import { callsHook } from "../../harness/hosts/hooks.js";
 import { adviseOnHooks, HOOK_PORTS, listPorts, portOfEvent } from "../../harness/hosts/porting.js";
 import { keepPublic } from "../../harness/ledger/private.js";
 import { SubjectError } from "../../harness/provision/packages/subject-error.js";
+import { changeRows } from "../../harness/report/profile.js";
 
 const effect = (kind, name, value = "", more = {}) => ({ kind, name, value, seenIn: "conversation", ...more });
 const profile = (...effects) => ({ effects, covers: ["conversation"], porting: [] });
@@ -34,6 +35,8 @@ test.each([
   ["a toast, which 2.x cannot show", [effect("text", "a toast")], [], ["warning"]],
   ["another program for the job", [effect("program", "git")], [effect("program", "sh")], ["warning", "warning"]],
   ["a sign-in", [effect("setting", "the sign-in acme: Key")], [], ["warning"]],
+  ["a tool that only fails on 2.x", [{ ...tool, works: true }], [{ ...tool, works: false }], ["warning"]],
+  ["a tool that was not called on 2.x", [{ ...tool, works: true }], [tool], []],
   ["more on 2.x", [], [tool], ["warning"]],
 ])("between the lines: %s", (_, v1, v2, expected) => {
   expect(levels(v1, v2)).toEqual(expected);
@@ -67,6 +70,19 @@ test("what a made-up key brings out is compared only if both sides had one, and 
   expect(listChanges([older], [profile()])).toEqual([]);
   expect(listChanges([older], [woken()])).toMatchObject([{ change: "removed", breaking: false }]);
   expect(judgeLines([older], [woken()])[0].example).toContain('{"env":{"TICKET_KEY":');
+});
+
+test("many small changes of arguments take one row, and leave room for a new service", () => {
+  const all = (value) => [..."abcdefg"].map((name) => effect("argument", `ticket.${name}`, value));
+  const changes = listChanges(
+    [profile(...all("required"))],
+    [profile(...all("optional"), effect("service", "a.test"))],
+  );
+
+  expect(changeRows(changes, 1)).toEqual([
+    ["changed", expect.stringMatching(/^7 arguments /)],
+    ["added", "the service a.test is new"],
+  ]);
 });
 
 test("a release's breaking changes come first, and a text has its size", () => {

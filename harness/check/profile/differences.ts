@@ -1,7 +1,7 @@
 // What differs between two profiles.
 import type { PluginEffect, Profile } from "../../ledger/profile.js";
 import { type Change, compareSteady } from "../../record/compare.js";
-import { MADE_UP_KEYS } from "./places.js";
+import { FAILING, MADE_UP_KEYS, WORKING } from "./places.js";
 
 export type Difference = Change<PluginEffect>;
 
@@ -23,15 +23,32 @@ export function compareProfiles(before: Plays, after: Plays): Difference[] {
   const wholes = new Set(
     steady.flatMap(({ kind, name, change }) => (change !== "changed" || kind === "tool" ? `${kind} ${name}` : [])),
   );
-  return steady.filter(({ before: one, after: other }) => !wholes.has((one ?? other)?.partOf ?? ""));
+  return [
+    ...steady.filter(({ before: one, after: other }) => !wholes.has((one ?? other)?.partOf ?? "")),
+    ...compareCalls(before, after),
+  ];
+}
+
+/** The tools that both sides have, and that work on only one. */
+function compareCalls(before: Plays, after: Plays): Difference[] {
+  const always = ([first, second = first]: Plays, { name }: PluginEffect, works: boolean) =>
+    [first, second].every(({ effects }) => effects.some((each) => each.name === name && each.works === works));
+  return before[0].effects.flatMap((tool): Difference[] => {
+    const { kind, name, works } = tool;
+    if (works === undefined || !always(before, tool, works) || !always(after, tool, !works)) return [];
+    const side = (works: boolean) => ({ ...tool, works, value: works ? WORKING : FAILING });
+    return [{ kind, name, change: "changed", before: side(works), after: side(!works) }];
+  });
 }
 
 const keyOf = ({ kind, name, before, after }: Difference): string =>
   JSON.stringify([kind, name, before?.value, kind === "cost" ? "" : after?.value]);
 
 /** Whether a second play could show otherwise. A tool may come from a server that starts late, but how it is offered is fixed. */
-export const mayBeNoise = ({ kind, change }: Difference): boolean =>
-  kind === "tool" ? change !== "changed" : !["argument", "command", "agent", "cost"].includes(kind);
+export const mayBeNoise = ({ kind, change, before, after }: Difference): boolean =>
+  kind === "tool"
+    ? change !== "changed" || before?.works !== after?.works
+    : !["argument", "command", "agent", "cost"].includes(kind);
 
 export const shownOf = (effect?: PluginEffect): string => effect?.shown ?? effect?.value ?? "";
 

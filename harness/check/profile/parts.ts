@@ -4,6 +4,7 @@ import { lineOf } from "../../hosts/features.js";
 import { fromV1Name } from "../../hosts/tool-names.js";
 import type { PluginEffect } from "../../ledger/profile.js";
 import type { Sides } from "../../record/check.js";
+import { hasWorked } from "../../record/crashes.js";
 import { addedParts, CONVERSATION, firstRequestOf, type Recording } from "../../record/recording.js";
 import { beyond } from "../../record/words.js";
 import { CODE_MODE, EVERY_SCENARIO } from "./places.js";
@@ -45,7 +46,9 @@ function findTools({ plugin, baseline }: Sides): PluginEffect[] {
     // 2.x puts the tools of every MCP server into code mode, which is not the plugin's choice.
     const isIndirect =
       lineOf(plugin.host) === 2 && registered.includes(name) && offered.includes(name) && !direct.includes(name);
-    const tool: PluginEffect = { kind: "tool", name, value: isIndirect ? CODE_MODE : "", seenIn };
+    const calls = plugin.seen.tools?.find((each) => each.name === name)?.calls ?? [];
+    const works = calls.some(({ traced }) => traced) ? calls.some(hasWorked) : undefined;
+    const tool: PluginEffect = { kind: "tool", name, value: isIndirect ? CODE_MODE : "", seenIn, works };
     const definition = registered.includes(name) ? definitions.get(name) : undefined;
     return [tool, ...(definition ? describeTool(definition, direct.includes(name) ? seenIn : EVERY_SCENARIO) : [])];
   });

@@ -33,3 +33,4 @@ export const TO_DOS = "to-dos";
 export const MADE_UP_KEYS = "made-up keys";
 
 export const CODE_MODE = "only through code mode";
+export const [WORKING, FAILING] = ["working", "failing at every call"];
