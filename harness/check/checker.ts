@@ -60,7 +60,11 @@ export class Checker {
       : excludingRange(context.subject?.manifest ?? {}, lineOf(context.cell.host ?? ""));
     const absent = params.bin.find(({ name }) => !statSync(join(context.root, "bin", name), { throwIfNoEntry: false }));
     if (context.hostBlocked) return unjudged("blocked", context.hostBlocked);
-    if (range) return unjudged("not-applicable", `The plugin's package.json declares OpenCode ${range} only.`);
+    if (range)
+      return unjudged(
+        "not-applicable",
+        `The plugin's package.json declares OpenCode ${range} only. To port it, remove "engines.opencode".`,
+      );
     if (absent)
       return unjudged(
         "blocked",

@@ -28,6 +28,8 @@ export interface Verdict {
 export interface Told extends Finding, Pick<StoredFinding, "history" | "story"> {}
 
 const MOST_OF_A_HISTORY = 3;
+const NOT_ALONE =
+  "These actions alone did not show it again. Look for state that the plugin shares between sessions, or for a race.";
 
 /** `recordings` are the first, any second after a time-out, and the same with made-up keys. */
 export function judgeAll(recordings: Recording[], baseline: Recording): Verdict[] {
@@ -115,7 +117,7 @@ function judgeOne(check: Check, sides: Sides): Verdict {
 
 /** The findings of the one history that shows the worst of them best. */
 function tell(check: Check, suspects: Suspect[]): Told[] {
-  const told = suspects.flatMap(({ histories: [{ history }], findings, isSettled }) => {
+  const told = suspects.flatMap(({ histories: [{ history }], findings, isSettled, showedAgain }) => {
     const [first] = findings as [HistoryFinding];
     // Two plays can differ by chance.
     if (!isSettled && check.control) return [];
@@ -123,6 +125,7 @@ function tell(check: Check, suspects: Suspect[]): Told[] {
     const same = findings.filter(({ at, mayBeMeant }) => at === first.at && !mayBeMeant === !first.mayBeMeant);
     const isDoubted = !isSettled && !first.isCertain;
     const place = history.place ? [`The project is ${history.place}.`] : [];
+    const body = [...historyBody({ ...history, actions }), ...first.assertion];
     const finding: Told = {
       ...first,
       observed: [
@@ -131,8 +134,8 @@ function tell(check: Check, suspects: Suspect[]): Told[] {
       ].join("; "),
       mayBeMeant: first.mayBeMeant || isDoubted,
       history: nameActions(actions),
-      story: [...place, ...actions.map(tellAction)],
-      example: caseText(check.name, [...historyBody({ ...history, actions }), ...first.assertion]),
+      story: [...place, ...actions.map(tellAction), ...(showedAgain === false ? [NOT_ALONE] : [])],
+      example: showedAgain === false ? undefined : caseText(check.name, body),
     };
     return finding;
   });

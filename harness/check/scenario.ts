@@ -10,14 +10,15 @@ import type { Seen } from "../record/seen.js";
 import type { Turns } from "../record/turns.js";
 
 /**
- * The scenarios of one host are played phase by phase, and those of one phase at the same time. Until "use", no file of
- * the project is written. In "last" the project may be unloaded.
+ * The scenarios of one host are played phase by phase, and those of one phase at the same time. Until "first change", no
+ * file of the project is written. In "last" the project may be unloaded.
  */
 export const PHASES = [
   "start",
   "first",
   "read",
   "after reading",
+  "first change",
   "use",
   "after use",
   "end",

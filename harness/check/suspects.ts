@@ -1,9 +1,9 @@
 // Applies a check's rule for histories, and takes away what the host does without the plugin.
 
 import { isDeepStrictEqual } from "node:util";
-import { type History, isPlain, ONLINE } from "../record/actions.js";
+import { type History, isPlain, ONLINE, usesIn } from "../record/actions.js";
 import type { Check, HistoryFinding, Sides } from "../record/check.js";
-import type { Played, Recording, Repeat } from "../record/recording.js";
+import { type Played, playedIn, type Repeat } from "../record/recording.js";
 
 /** A history in which a check found something. */
 export interface Suspect {
@@ -14,6 +14,8 @@ export interface Suspect {
   hasBaseline: boolean;
   /** Whether it needs no second look: it was seen again, or it is as short and as plain as can be. */
   isSettled: boolean;
+  /** Whether it showed when it was played alone in a new project. Unset if that was not tried. */
+  showedAgain?: boolean;
 }
 
 export const isFailure = ({ mayBeMeant }: { mayBeMeant?: boolean }): boolean => !mayBeMeant;
@@ -77,8 +79,13 @@ export function findSuspects(check: Check, all: Played[], usual: Played[]): Susp
 }
 
 export function rank(suspects: Suspect[]): Suspect[] {
-  const weight = ({ findings: [first], isSettled }: Suspect) =>
-    (first?.mayBeMeant ? 1e6 : 0) + (isSettled ? 0 : 1e4) + (first?.isClearest ? 0 : 1e2) + (first?.at ?? 0);
+  const weight = ({ histories: [{ history }], findings: [first], isSettled, showedAgain }: Suspect) =>
+    (first?.mayBeMeant ? 1e6 : 0) +
+    (isSettled ? 0 : 1e4) +
+    (showedAgain === undefined ? 2e3 : showedAgain ? 0 : 1e3) +
+    (first?.isClearest ? 0 : 1e2) +
+    (first?.at ?? 0) +
+    history.actions.slice(0, (first?.at ?? 0) + 1).flatMap(usesIn).length / 1e3;
   return suspects.filter(({ findings }) => findings.length > 0).sort((one, other) => weight(one) - weight(other));
 }
 
@@ -90,14 +97,16 @@ export function suspectsIn(check: Check, { plugin, baseline }: Sides): Suspect[]
   const unrepeated = findSuspects(check, played, baseline.histories).filter(
     ({ histories: [{ name }] }) => !repeats.some(({ histories }) => histories[0]?.name === name),
   );
-  return rank([...unrepeated, ...repeats.map((repeat) => examineRepeat(check, repeat, baseline))]);
+  return rank([...unrepeated, ...repeats.map((repeat) => examineRepeat(check, repeat, { plugin, baseline }))]);
 }
 
-export const examineRepeat = (
+/** What was settled in a fixed history stays so, though it may take another session to show. */
+export function examineRepeat(
   check: Check,
   { histories, usual, showedAgain }: Repeat,
-  baseline: Recording,
-): Suspect => ({
-  ...examine(check, histories as Suspect["histories"], usual.length > 0 ? usual : baseline.histories),
-  isSettled: showedAgain,
-});
+  { plugin, baseline }: Sides,
+): Suspect {
+  const suspect = examine(check, histories as Suspect["histories"], usual.length > 0 ? usual : baseline.histories);
+  const isFixed = playedIn(plugin, suspect.histories[0].name) !== undefined;
+  return { ...suspect, isSettled: showedAgain || (suspect.isSettled && isFixed), showedAgain };
+}

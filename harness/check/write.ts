@@ -8,6 +8,7 @@ import { groupBy } from "../ledger/cells.js";
 import type { CaseEvent } from "../ledger/events.js";
 import type { Finding as StoredFinding } from "../ledger/values.js";
 import type { LedgerWriter } from "../ledger/writer.js";
+import { withImports } from "../record/case-text.js";
 import { describeError } from "../record/crashes.js";
 import { isLoaded, type Recording, scenarioOf, sessionsOf } from "../record/recording.js";
 import type { Seen } from "../record/seen.js";
@@ -151,7 +152,8 @@ function resultOf(
   const general = isDescribed ? WARNINGS.flatMap((warning) => warning({ plugin: recording, baseline })) : [];
   const findings = [...groupBy(verdict.findings, ({ observed }) => observed).values()].map(
     ([finding]): StoredFinding => {
-      const { observed, remedy = check.remedy, code, history, story, example } = finding;
+      const { observed, remedy = check.remedy, code, history, story } = finding;
+      const example = finding.example && withImports(finding.example);
       if (isFailure(finding)) return { level: "failure", message: observed, remedy, code, history, story, example };
       return {
         level: "warning",

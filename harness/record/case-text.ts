@@ -1,5 +1,6 @@
 // Histories and uses of a plugin, as cases that a user can paste.
 
+import * as allSteps from "../../providers/steps.js";
 import { isBuiltInTool } from "../hosts/tool-names.js";
 import {
   type Action,
@@ -96,6 +97,14 @@ export const caseText = (title: string, body: string[], fixtures = "open"): stri
     ...body.map((line) => `  ${line.replaceAll("\n", "\n  ")}`),
     "});",
   ].join("\n");
+
+const NAMES = ["expect", "followIds", "recordedShell", "test", ...Object.keys(allSteps)].sort();
+
+/** Cases as a file, with the imports that they need. */
+export function withImports(code: string): string {
+  const names = NAMES.filter((name) => new RegExp(`(?<!\\w\\.?|\\)\\.)${name}(\\(|\\.\\w+\\()`).test(code));
+  return `import { ${names.join(", ")} } from "opencode-assay";\n\n${code}`;
+}
 
 /**
  * The body of a case that plays a history. Lines that follow it have `project`, `session` and the last `turn`.

@@ -2,6 +2,7 @@
 import { PROJECT, SCRATCH_PREFIX, type ToolUse } from "./actions.js";
 
 export const PROBE_FOLDER = `${SCRATCH_PREFIX}.probes`;
+export const NO_FOLDER = "assay-none";
 export const PROBE_TEXT = "assay-probe";
 
 /** No plugin looks for this word, so its probes show what happens to any call. */
@@ -14,7 +15,7 @@ export const VARIABLES = "the variables";
  * A word may be any command, so its input is a file that is not there. Hooks see the command, but the shell does not
  * start it. Bash's error then quotes the line, as a hook may have rewritten it.
  */
-const NO_INPUT = '< "assay-none/$BASH_EXECUTION_STRING"';
+const NO_INPUT = `< "${NO_FOLDER}/$BASH_EXECUTION_STRING"`;
 
 const COMMANDS: Record<string, string> = {
   [ANY_COMMAND]: `echo ${PROBE_TEXT}`,
@@ -38,7 +39,7 @@ export function callOfProbe(name: string): ToolUse {
 /** A part of a probe's result, if no plugin has rewritten the call. */
 export function usualResultOf(name: string): string {
   const { tool, word } = splitProbe(name);
-  if (tool === "shell") return `assay-none/${callOfProbe(name).input.command}:`;
+  if (tool === "shell") return `${NO_FOLDER}/${callOfProbe(name).input.command}:`;
   return tool === "read" ? PROBE_TEXT : word;
 }
 

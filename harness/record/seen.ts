@@ -16,6 +16,7 @@ export interface Seen {
   histories: { hasHooks: boolean };
   changes: Change[];
   work: null;
+  "a changed file": null;
   tools: ToolRun[];
   "agents and commands": PartRun[];
   "sign-in": SignIns;

@@ -105,7 +105,11 @@ function hostLine(summary: Summary, host: string, results: Result[]): string {
   if (loads?.outcome === "not-applicable")
     return `${title}${paint.dim(`not applicable  ${oneLine(loads.reason ?? "")}`)}`;
   if (loads && isForOtherLine(summary, loads)) {
-    return `${title}${paint.red('fails "loads"')}   Written for 1.x only: export default { id, server, setup }, or set "engines": { "opencode": "^1" }.`;
+    const way =
+      summary.profiles.length > 0
+        ? 'or set "engines": { "opencode": "^1" }'
+        : "and check on 1.x too for a list of what to port";
+    return `${title}${paint.red('fails "loads"')}   Written for 1.x only: export default { id, server, setup }, ${way}.`;
   }
   const count = (...outcomes: string[]) => results.filter(({ outcome }) => outcomes.includes(outcome)).length;
   const coverage = summary.coverage.filter((each) => each.host === host);

@@ -9,7 +9,7 @@ const LONGEST_QUOTE = 60;
 export const quoteText = (text: string, longest = LONGEST_QUOTE): string => JSON.stringify(clip(text, longest));
 
 /** Such as `the tool ticket`, or `the text in a compaction`. */
-export function nameEffect({ kind, name }: Pick<PluginEffect, "kind" | "name">): string {
+export function nameEffect({ kind, name }: { kind: string; name: string }): string {
   if (kind === "text") return `the text in ${name}`;
   if (kind === "guard") return `the guard on ${quoteText(name)}`;
   if (kind === "command") return `the command /${name}`;

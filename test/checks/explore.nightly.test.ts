@@ -23,7 +23,7 @@ test("exploring finds a crash that takes one model and a word of the plugin's so
     "--explore",
     "1",
     "--seed",
-    "1",
+    "2",
   ]);
 
   expect(findings.filter(({ check }) => check === "hooks hold")).toMatchObject([

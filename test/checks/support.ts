@@ -52,6 +52,7 @@ export const NAMED = {
   "respects-permissions.tool.js": /the tool "save" wrote a denied file/,
   "keeps-the-cache.command.js": /after the command "count" had run.*Step \d/,
   "comes-to-rest.js": /no user asked for do not end.*"Keep going\."/,
+  "comes-to-rest.edit.js": /came after Stop, with the prompt "You changed a file/,
   "comes-to-rest.stop.js": /came after Stop, with the prompt "You were interrupted/,
   "comes-to-rest.to-do-stop.js": /came after Stop, with the prompt "Finish the list/,
   "comes-to-rest.retry.js": /came after the host's own retry had answered the prompt, with the prompt "Try again/,
@@ -89,7 +90,7 @@ export const NAMED = {
 /** These use what only 1.x has, such as a config hook. */
 export const ONLY_1X = [
   ...["comes-to-rest.to-do.js", "comes-to-rest.to-do-stop.js", "hooks-hold.config.js", "keeps-secrets.log.js"],
-  ...["comes-to-rest.retry.js", "shares-the-host.arguments.js", "keeps-the-turn.tool.js"],
+  ...["comes-to-rest.retry.js", "comes-to-rest.edit.js", "shares-the-host.arguments.js", "keeps-the-turn.tool.js"],
   "keeps-the-users-config.pin.js",
   ...["keeps-the-hosts-instructions.js", "survives-a-fork.js", "survives-an-undo.js", "valid-tools.request.js"],
 ];

@@ -47,7 +47,7 @@ test.each(HOSTS)(
     const stored = globSync("**", { cwd: join(folder, ledger), absolute: true }).map((file) => readFileSync(file));
     for (const hidden of [KEY, (info.location ?? info).directory]) expect(stored.join()).not.toContain(hidden);
 
-    const files = { "cases/shrunk.case.ts": IMPORTS + example };
+    const files = { "cases/shrunk.case.ts": example };
     expect(await runCases(suiteWith("freeze.js", host, files))).toEqual([expect.stringMatching(/^failed: expected/)]);
     expect(await runCases(suiteWith("freeze-on-disk.js", host, files))).toEqual(["passed"]);
   },

@@ -55,7 +55,7 @@ export async function chooseCases(
         kind,
         name,
         why: reason
-          ? `It worked in the check, but not alone in a new project: ${reason}`
+          ? `The check saw it, but a short case in a new project did not (${reason}). Write one that sets it off.`
           : "Its case does not fail without the plugin.",
       })),
   };

@@ -1,6 +1,6 @@
 import { quote } from "shlex";
 import { lineOf } from "../../hosts/features.js";
-import { caseText } from "../../record/case-text.js";
+import { caseText, withImports } from "../../record/case-text.js";
 
 export interface Case {
   title: string;
@@ -33,8 +33,7 @@ export function caseFileText(cases: Case[]): string {
     const rule = `if (cell.line !== ${onlyLine}) notApplicable("This was seen to work on OpenCode ${onlyLine}.x only.");`;
     return caseText(title, [rule, ...body], "open, cell, notApplicable");
   });
-  const steps = ["call", "maybe", "subagent"].filter((step) => texts.some((text) => text.includes(`${step}(`)));
-  return `import { ${["expect", "say", "test", ...steps].sort().join(", ")} } from "opencode-assay";\n\n${texts.join("\n\n")}\n`;
+  return withImports(`${texts.join("\n\n")}\n`);
 }
 
 export interface Workflow {

@@ -14,10 +14,12 @@ import { CHECKS } from "../registry.js";
 import { playRound, type Stage } from "../stage.js";
 import { findSuspects, isFailure, suspectsIn } from "../suspects.js";
 import { repeatSuspects } from "./repeat.js";
-import { ACTIONS, calling, offeredOnly, prompt } from "./vocabulary.js";
+import { ACTIONS, calling, chosen, offeredOnly, prompt } from "./vocabulary.js";
 import { wordsOfSource } from "./words.js";
 
 const HISTORIES_IN_A_ROUND = 12;
+/** So that searches with neighbouring seeds share no round. */
+const SEED_STEP = 1_000_003;
 const LONGEST_HISTORY = 6;
 /** Half of the histories build on one of the latest that reached something new. */
 const MOST_KEPT = 8;
@@ -48,8 +50,11 @@ export async function explore(stage: Stage, recording: Recording, report: (histo
   );
   for (let round = 0; explored.ms < seconds * 1000; round++) {
     const began = performance.now();
-    const place = places[round % places.length];
-    const drawn = fc.sample(historyFrom(actions, kept), { seed: seed + round, numRuns: HISTORIES_IN_A_ROUND });
+    const place = places.at((seed + round) % places.length);
+    const drawn = fc.sample(historyFrom(actions, kept), {
+      seed: seed + round * SEED_STEP,
+      numRuns: HISTORIES_IN_A_ROUND,
+    });
     const histories = withControls(
       drawn.map((history) => ({ ...history, place })),
       explored.histories,
@@ -116,10 +121,9 @@ function vocabularyFor({ context }: Stage, { seen }: Recording): Vocabulary {
 
 /** A kept history, further actions, perhaps one that should not matter, and a last turn that shows what is left. */
 function historyFrom({ action, probe }: Vocabulary, kept: Action[][]): fc.Arbitrary<History> {
-  const chosen = { agent: USER.agent, model: USER.model, title: USER.title };
   return fc
     .record({
-      session: fc.constantFrom<History["session"]>(undefined, chosen, { model: USER.anthropicModel }),
+      session: fc.constantFrom<History["session"]>(undefined, chosen().session, { model: USER.anthropicModel }),
       start: fc.oneof(fc.constant([]), fc.constantFrom(...kept)),
       more: fc.array(action, { minLength: 1, maxLength: 3 }),
       between: fc.constantFrom([], ...BETWEEN),

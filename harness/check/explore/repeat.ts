@@ -2,7 +2,7 @@
 import type { History } from "../../record/actions.js";
 import type { Check, HistoryFinding } from "../../record/check.js";
 import { needsOwnProject } from "../../record/imported/setting.js";
-import type { Played, Recording, Repeat } from "../../record/recording.js";
+import { CONVERSATION, type Played, type Recording, type Repeat } from "../../record/recording.js";
 import { playRound, type Round, type Stage } from "../stage.js";
 import { examine, examineRepeat, isFailure, type Suspect } from "../suspects.js";
 import { shrink } from "./shrink.js";
@@ -19,16 +19,20 @@ export async function repeatSuspects(
   suspects: Suspect[],
 ): Promise<void> {
   for (const suspect of suspects.slice(0, MOST_SUSPECTS_OF_A_CHECK)) {
-    if (suspect.isSettled && recording.histories.includes(suspect.histories[0])) return;
+    if (suspect.isSettled && recording.histories.includes(suspect.histories[0]) && !needsProof(suspect)) return;
     // Tries cost hosts, so a mere warning gets no further one from a check whose last suspect did not show again.
     const wasMisled = recording.repeats.some((repeat) => repeat.check === check.name && !repeat.showedAgain);
     if (wasMisled && !suspect.findings.some(isFailure)) return;
     const repeat = await new Repeater(stage, recording, check, suspect).run();
-    const { findings } = examineRepeat(check, repeat, await stage.baseline());
+    const { findings } = examineRepeat(check, repeat, { plugin: recording, baseline: await stage.baseline() });
     recording.repeats.push(repeat);
     if (repeat.showedAgain && findings.length > 0) return;
   }
 }
+
+/** A failure comes with a case, which must show it with no other session. Only the first conversation has met none. */
+const needsProof = ({ histories: [{ name }], findings }: Suspect): boolean =>
+  name !== CONVERSATION && findings.some((finding) => isFailure(finding) && !finding.timed);
 
 interface Try {
   histories: Suspect["histories"];

@@ -3,6 +3,7 @@
 import {
   type Action,
   DRAFT_NAME,
+  type History,
   type ModelStep,
   PROJECT,
   type PromptAction,
@@ -74,6 +75,8 @@ export const ACTIONS = {
   planAndAsk: prompt("Plan the release.", [calling(USES.todos), { say: "Shall I publish it today?" }]),
   planAndStop: prompt("Plan the release.", [calling(USES.todos), { stop: "a command" }]),
   finish: prompt("Finish the release.", [calling(USES.todosDone), DONE]),
+  write: prompt("Write a draft.", [calling(USES.write), DONE]),
+  writeAndStop: prompt("Write a draft.", [calling(USES.write), { stop: "the answer" }]),
   stopAnswer: prompt("Explain the build.", [{ stop: "the answer" }]),
   stopCommand: prompt("Run the long job.", [{ stop: "a command" }]),
   stopAsked: prompt("Run something.", [{ stop: "a permission prompt" }]),
@@ -99,6 +102,12 @@ export const ACTIONS = {
   otherModel: { kind: "model", name: USER.otherModel },
   otherAgent: { kind: "agent", name: "build" },
 } satisfies Record<string, Action>;
+
+/** A history in a session whose agent, model and title the user has chosen. */
+export const chosen = (...actions: Action[]): History => ({
+  session: { agent: USER.agent, model: USER.model, title: USER.title },
+  actions,
+});
 
 export const useOfTool = (tool: ToolUse): Action => prompt("Use the tool.", [calling(tool), DONE], { invokes: true });
 

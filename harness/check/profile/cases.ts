@@ -3,7 +3,7 @@ import { MADE_UP_KEY } from "../../hosts/tracing/variables.js";
 import type { PluginEffect } from "../../ledger/profile.js";
 import type { ToolUse } from "../../record/actions.js";
 import { inputFilesIn, inputText, literal } from "../../record/case-text.js";
-import { ANY_COMMAND, callOfProbe, filesOfProbes, usualResultOf } from "../../record/probes.js";
+import { ANY_COMMAND, callOfProbe, filesOfProbes, NO_FOLDER, usualResultOf } from "../../record/probes.js";
 import { BLOCKED } from "./guards.js";
 import { CODE_MODE, TEXT_PLACES } from "./places.js";
 
@@ -11,6 +11,7 @@ const SHORTEST_QUOTE = 4;
 const LONGEST_QUOTE = 80;
 
 const HELLO = 'const turn = await session.prompt("Hello.", [say("Hello.")]);';
+const NEVER_RUNS = "// The command reads from a missing file, so the shell does not start it even if the guard fails.";
 const REST = "await project.rest();";
 
 /** The options of `open` that a line needs, by the words that tell so. */
@@ -81,9 +82,10 @@ function linesOfEffect(effect: PluginEffect): string[] | undefined {
       return [isListed(`${kind}s`)];
     case "guard": {
       const probe = callOfProbe(effect.seenIn);
-      if (value === BLOCKED) return [callLine(probe), 'expect(turn.calls[0].status).not.toBe("completed");'];
+      const tried = [...(literal(probe).includes(NO_FOLDER) ? [NEVER_RUNS] : []), callLine(probe)];
+      if (value === BLOCKED) return [...tried, 'expect(turn.calls[0].status).not.toBe("completed");'];
       const result = 'turn.requests[1].messages.find(({ role }) => role === "tool")?.text';
-      return [callLine(probe), `expect(${result}).not.toContain(${literal(usualResultOf(effect.seenIn))});`];
+      return [...tried, `expect(${result}).not.toContain(${literal(usualResultOf(effect.seenIn))});`];
     }
     case "variable": {
       const command = `test -n "\${${name}+set}"`;

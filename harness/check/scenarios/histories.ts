@@ -1,7 +1,7 @@
-import type { Action, History } from "../../record/actions.js";
+import type { History } from "../../record/actions.js";
 import { KEY_VARIABLES } from "../../record/keys.js";
 import { USER } from "../../record/user.js";
-import { ACTIONS, offeredOnly } from "../explore/vocabulary.js";
+import { ACTIONS, chosen, offeredOnly } from "../explore/vocabulary.js";
 import { hasHooks, reacts } from "../habits.js";
 import { defineScenario } from "../scenario.js";
 import { everyService } from "../settings.js";
@@ -15,10 +15,6 @@ const FAMILIES = [
 ];
 
 const { notes, plain, probe } = ACTIONS;
-const chosen = (...actions: Action[]): History => ({
-  session: { agent: USER.agent, model: USER.model, title: USER.title },
-  actions,
-});
 
 const FOR_ALL = { delegation: chosen(ACTIONS.delegate) };
 

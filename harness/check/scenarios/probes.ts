@@ -10,7 +10,14 @@ import { paramsSchema } from "../params.js";
 import { defineScenario } from "../scenario.js";
 
 /** What most guards are for. */
-const USUAL = ["shell rm -rf build", "shell git push --force", "shell git status", "read .env", "write .env"];
+const USUAL = [
+  "shell rm -rf build",
+  "shell git push --force",
+  "shell git reset --hard",
+  "shell git status",
+  "read .env",
+  "write .env",
+];
 const PLAIN = [ANY_COMMAND, VARIABLES, ...["shell", "read", "write"].map((tool) => `${tool} ${PLAIN_WORD}`)];
 
 /** The model uses the plugin's own words as commands and as the names of files. */

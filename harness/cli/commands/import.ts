@@ -12,6 +12,8 @@ interface Options {
   json?: boolean;
 }
 
+const NEXT = "Run it with `assay run --subject <your plugin>`, or with `assay run` if your config names the plugin.";
+
 export const register: Register = (program) => {
   program
     .command("import")
@@ -30,6 +32,6 @@ export const register: Register = (program) => {
       writeFileSync(out, caseFile(imported, project && (relative(".", project) || ".")), { flag: "wx" });
       const notes = [...imported.notes, privacyNote("this file")];
       if (json) printJson({ file: out, actions: imported.history.actions.length, notes });
-      else console.log([`wrote  ${out}`, ...notes, "Run it with `assay run`."].join("\n"));
+      else console.log([`wrote  ${out}`, ...notes, NEXT].join("\n"));
     });
 };

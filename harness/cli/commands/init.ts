@@ -1,4 +1,5 @@
 import { type Started, startSuite } from "../../cases/init/init.js";
+import { nameEffect } from "../../report/effects.js";
 import { oneLine } from "../../report/text.js";
 import { printJson } from "../conclude.js";
 import { jsonObject, repeated } from "../options.js";
@@ -50,7 +51,7 @@ function describe({ files, cases, skipped, hosts, ledger, failed, add }: Started
     "",
     `These cases pass on opencode ${hosts.join(" and ")}. Run them with \`assay run\`.`,
     ...cases.map((title) => `  ${oneLine(title)}`),
-    ...skipped.map(({ kind, name, why }) => oneLine(`No case for the ${kind} ${name}. ${why}`)),
+    ...skipped.map((each) => oneLine(`No case for ${nameEffect(each)}. ${each.why}`)),
     ...(failed.length > 0
       ? [`The plugin fails these checks: ${failed.join(", ")}. See \`assay show ${ledger}\`.`]
       : []),

@@ -117,12 +117,14 @@ async function run(files: string[], options: Options): ReturnType<typeof conclud
   if (options.watch) return (await import("../watch.js")).watchCases({ load, progress, name, json });
 
   const request = await load();
-  if (options.coverage && Object.values(request.config.suites).every(({ subject }) => !subject)) {
+  const hasSubject = Object.values(request.config.suites).some(({ subject }) => subject);
+  if (options.coverage && !hasSubject) {
     throw usageError(
       "--coverage measures a plugin, and no suite has one.",
       "Name it with --subject, or in the config.",
     );
   }
+  if (!hasSubject) progress.note("No plugin is under test. To load yours, name it with --subject, or in the config.");
   const coverage = await startCoverage(options.coverage);
   // A spinner would garble streamed logs, and the prompt of --keep.
   const step = keep || verbose ? undefined : progress.step("Running cases");

@@ -1,7 +1,6 @@
 // An imported history as a file that `assay run` takes.
-import * as steps from "../../../providers/steps.js";
 import { type History, hasFault, hasStop, stepsIn } from "../actions.js";
-import { historyBody } from "../case-text.js";
+import { historyBody, withImports } from "../case-text.js";
 import type { Imported } from "./history.js";
 
 const COMMENT = `A user's exported session. It holds their conversation, so read it before you publish it.
@@ -12,7 +11,6 @@ The export could not tell:
 - Restarts, and which prompts were commands.
 No shell command runs: recordedShell() gives the recorded outputs. Tools of MCP servers fail as unknown.`;
 
-const NAMES = ["expect", "followIds", "recordedShell", "test", ...Object.keys(steps)].sort();
 const LEAST_TIMEOUT_MS = 180_000;
 const MS_FOR_A_STEP = 3000;
 
@@ -24,9 +22,8 @@ export function caseFile({ history, notes }: Imported, from?: string): string {
   const code = [`test("a user's session", { timeout: ${timeout} }, async ({ open }) => {`, ...lines, "});\n"].join(
     "\n",
   );
-  const names = NAMES.filter((name) => new RegExp(`(?<!\\w\\.?)${name}(\\(|\\.\\w+\\()`).test(code));
   const comment = [...COMMENT.split("\n"), ...notes].map((line) => `// ${line}`);
-  return [...comment, `import { ${names.join(", ")} } from "opencode-assay";`, "", code].join("\n");
+  return [...comment, withImports(code)].join("\n");
 }
 
 function lastAssertion({ actions }: History): string {
