@@ -10,7 +10,8 @@ const SLEEPER = `export default {
   },
 };`;
 
-// A search plays at least one round, however slow the machine is.
+// A search plays at least one round, however slow the machine is. After a change of the actions, the seed may have to
+// be another whose first round gives that word to that model.
 test("exploring finds a crash that takes one model and a word of the plugin's source, and tells it in one action", async () => {
   const folder = folderWith({ "sleeper.js": SLEEPER });
   const host = HOSTS.find((each) => each.startsWith("2."));
@@ -23,7 +24,7 @@ test("exploring finds a crash that takes one model and a word of the plugin's so
     "--explore",
     "1",
     "--seed",
-    "2",
+    "3",
   ]);
 
   expect(findings.filter(({ check }) => check === "hooks hold")).toMatchObject([
