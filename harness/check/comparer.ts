@@ -2,13 +2,15 @@
 import type { CellContext } from "../driver/context.js";
 import { HarnessError } from "../hosts/errors.js";
 import { lineOf } from "../hosts/features.js";
+import { listUnported } from "../hosts/porting.js";
+import type { Trace } from "../hosts/tracing/types.js";
 import type { Subject } from "../provision/types.js";
 import type { Finding } from "../record/check.js";
 import { deedsOf } from "../record/crashes.js";
 import type { Checked, Checker } from "./checker.js";
 import type { Verdict } from "./judge.js";
 import { compareProfiles, mayBeNoise, type Plays } from "./profile/differences.js";
-import { findLineDifferences, judgeLines, SAME_ON_BOTH_LINES } from "./profile/lines.js";
+import { findLineDifferences, judgeLines, SAME_ON_BOTH_LINES, warnOfUnported } from "./profile/lines.js";
 import { PROFILE_SCENARIOS, WORKING } from "./profile/places.js";
 import { makeProfile } from "./profile/profile.js";
 import { judgeRelease, listChanges, NO_BREAKING_CHANGE } from "./profile/releases.js";
@@ -37,10 +39,11 @@ export class Comparer {
     // Each plugin of a set is compared alone.
     if (!v1 || recordingOf(v1)?.subject.isSet) return;
     for (const v2 of onLine(2)) {
-      const calls = recordingOf(v2)?.main.trace.calls ?? [];
-      const keepsState = calls.some((call) => deedsOf(call, "asked").includes("storage.set"));
-      const judge = async () => judgeLines(...(await this.#playsOf(v1, v2, findLineDifferences)), keepsState);
-      await addVerdict(SAME_ON_BOTH_LINES, v2, judge);
+      const keepsState = traceOf(v2).calls.some((call) => deedsOf(call, "asked").includes("storage.set"));
+      await addVerdict(SAME_ON_BOTH_LINES, v2, async () => {
+        const findings = judgeLines(...(await this.#playsOf(v1, v2, findLineDifferences)), keepsState);
+        return [...findings, ...warnOfUnported(listUnported(traceOf(v1), traceOf(v2)), findings)];
+      });
     }
   }
 
@@ -97,6 +100,8 @@ export class Comparer {
 const hostOf = ({ cell }: CellContext): string => cell.host ?? "";
 
 const recordingOf = ({ checked }: Side) => checked.verdicts[0]?.recording;
+
+const traceOf = (side: Side): Trace => recordingOf(side)?.main.trace ?? { registered: [], calls: [] };
 
 async function addVerdict(check: Verdict["check"], side: Side, judge: () => Promise<Finding[]>): Promise<void> {
   const { verdicts } = side.checked;

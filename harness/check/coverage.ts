@@ -2,7 +2,7 @@ import { callsHook, howToReach } from "../hosts/hooks.js";
 import type { TracedCall } from "../hosts/tracing/types.js";
 import type { Part } from "../ledger/values.js";
 import type { Sides } from "../record/check.js";
-import { firstLineOf, hasWorked } from "../record/crashes.js";
+import { findToolCrash, firstLineOf, hasWorked } from "../record/crashes.js";
 import { addedParts, type Recording, whyUnfinished } from "../record/recording.js";
 import { quote } from "../record/words.js";
 
@@ -72,6 +72,7 @@ function hintFor({ kind, name, provider }: Registered, hasRun: boolean, plugin: 
     return whyUnfinished(plugin, "sign-in") ?? (problem && !hasRun ? `${quote(problem, 100)}. ${remedy}` : remedy);
   }
   const run = plugin.seen.tools?.find((each) => each.name === name);
+  if (run?.calls.some(({ traced }) => findToolCrash(traced))) return 'It crashed: see the check "tools answer".';
   if (hasRun) return "Supply what it needs with --project, --env or --bin, or write a case with input that it accepts.";
   if (!run)
     return (

@@ -116,7 +116,7 @@ function judgeOne(check: Check, sides: Sides): Verdict {
 }
 
 /** The findings of the one history that shows the worst of them best. */
-function tell(check: Check, suspects: Suspect[]): Told[] {
+export function tell(check: Check, suspects: Suspect[]): Told[] {
   const told = suspects.flatMap(({ histories: [{ history }], findings, isSettled, showedAgain }) => {
     const [first] = findings as [HistoryFinding];
     // Two plays can differ by chance.

@@ -133,3 +133,17 @@ export function listPorts({ registered, calls }: Trace): { used: string; counter
   ] as [string, string][];
   return [...new Map(ports)].map(([used, counterpart]) => ({ used, counterpart }));
 }
+
+/** The hooks of 1.x that may act on only a few calls, each with those of 2.x that could do its job. */
+const CALL_HOOKS = {
+  "tool.execute.before": /^(tool\.execute\.before|permission\.evaluate|shell\.create\.before)$/,
+  "tool.execute.after": /^tool\.execute\.after$/,
+};
+
+/** Those that a plugin has on 1.x, with nothing in their place on 2.x. */
+export function listUnported(v1: Trace, v2: Trace): string[] {
+  const hooksOf = ({ registered }: Trace) => registered.flatMap(({ kind, name }) => (kind === "hook" ? name : []));
+  return Object.entries(CALL_HOOKS).flatMap(([hook, ported]) =>
+    hooksOf(v1).includes(hook) && !hooksOf(v2).some((name) => ported.test(name)) ? hook : [],
+  );
+}

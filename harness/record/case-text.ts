@@ -68,7 +68,9 @@ const optionsText = (options: object): string => (literal(options) === "{}" ? ""
 /** The body of a case that takes `open` and expects this use to work. `from` is a folder to copy into its project. */
 export function caseBody(use: Use | undefined, from?: string): string[] {
   const files = use?.kind === "tool" ? inputFilesIn(literal(use.input)) : undefined;
-  const settings = [from && `from: ${literal(from)}`, files && `files: ${literal(files)}`].filter(Boolean);
+  // A command may go to a subagent, whose request the script has no step for.
+  const expects = use?.kind === "command" && "expects: { extraRequests: true }";
+  const settings = [from && `from: ${literal(from)}`, files && `files: ${literal(files)}`, expects].filter(Boolean);
   const agent = use?.kind === "tool" && use.agent ? `{ agent: ${literal(use.agent)} }` : "";
   const start = [
     `const project = await open(${settings.length > 0 ? `{ ${settings.join(", ")} }` : ""});`,

@@ -2,8 +2,9 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { isSettled } from "../../harness/check/checker.js";
 import { ACTIONS } from "../../harness/check/explore/vocabulary.js";
+import { tell } from "../../harness/check/judge.js";
 import { CHECKS } from "../../harness/check/registry.js";
-import { examine } from "../../harness/check/suspects.js";
+import { examine, suspectsIn } from "../../harness/check/suspects.js";
 import { isPlayable, nameActions, ONLINE } from "../../harness/record/actions.js";
 import { historyBody } from "../../harness/record/case-text.js";
 import { Lockstep } from "../../harness/record/lockstep.js";
@@ -47,6 +48,49 @@ test.each([
   ["survives a restart", [notes, restart], undefined],
 ])("the control of %s leaves out the action that should not matter (%#)", (name, actions, control) => {
   expect(checkNamed(name).control({ actions })?.actions).toEqual(control);
+});
+
+test.each([
+  ["the host's tool", notes, ["failure"]],
+  ["the plugin's own tool", { ...notes, invokes: true }, ["warning"]],
+])("system text that changes after %s", (_, action, expected) => {
+  const requests = ["0 notes", "1 note"].map((system) => request({ body: { system } }));
+
+  expect(levels(examine(checkNamed("keeps the cache"), [played([action], { requests })], []))).toEqual(expected);
+});
+
+test.each([
+  ["the user's command", false, ["failure"]],
+  ["the plugin's own command", true, []],
+])("another agent in the turn of %s", (_, invokes, expected) => {
+  const play = played([{ kind: "command", name: "sum", args: "", invokes }], {
+    chosen: { agent: "mine" },
+    agents: ["scribe"],
+  });
+
+  expect(levels(examine(checkNamed("keeps the turn"), [play], []))).toEqual(expected);
+});
+
+test("the case for an action that the host refuses asserts something", () => {
+  const play = { ...played([]), failure: { message: "The host answered with 500." } };
+
+  expect(examine(checkNamed("keeps the turn"), [play], []).findings[0].assertion.join()).toContain("expect(");
+});
+
+test("a failure that does not show again alone stands, with no case", () => {
+  const play = played([stopAnswer], { stopped: true, followUps: [request()] });
+  const told = (showedAgain) => {
+    const repeats = [{ check: "comes to rest", histories: [play], showedAgain, usual: [] }];
+    const plugin = recordingWith({ histories: [play], repeats, seen: { histories: {} } });
+    return tell(
+      checkNamed("comes to rest"),
+      suspectsIn(checkNamed("comes to rest"), { plugin, baseline: recordingWith() }),
+    )[0];
+  };
+
+  expect(told(true)).toMatchObject({ mayBeMeant: false, example: expect.stringContaining("session.stop()") });
+  expect(told(false)).toMatchObject({ mayBeMeant: false, example: undefined });
+  expect(told(false).story.at(-1)).toContain("did not show it again");
 });
 
 describe("after a restart", () => {

@@ -3,12 +3,12 @@ import { EVENTS, HOOKS } from "../../cases/hosts/porting.js";
 import { prepareAgainst } from "../../harness/check/against.js";
 import { compareProfiles } from "../../harness/check/profile/differences.js";
 import { findProbed, listProbed } from "../../harness/check/profile/guards.js";
-import { judgeLines } from "../../harness/check/profile/lines.js";
+import { judgeLines, warnOfUnported } from "../../harness/check/profile/lines.js";
 import { CODE_MODE, MADE_UP_KEYS } from "../../harness/check/profile/places.js";
 import { allowsBreaking, listChanges } from "../../harness/check/profile/releases.js";
 import { ownLines } from "../../harness/check/profile/text.js";
 import { callsHook } from "../../harness/hosts/hooks.js";
-import { adviseOnHooks, HOOK_PORTS, listPorts, portOfEvent } from "../../harness/hosts/porting.js";
+import { adviseOnHooks, HOOK_PORTS, listPorts, listUnported, portOfEvent } from "../../harness/hosts/porting.js";
 import { keepPublic } from "../../harness/ledger/private.js";
 import { SubjectError } from "../../harness/provision/packages/subject-error.js";
 import { changeRows } from "../../harness/report/profile.js";
@@ -47,6 +47,17 @@ test("a lost behaviour names the call of 2.x, and comes with a case", () => {
 
   expect(finding.observed).toContain('ctx.shell.hook("create.before")');
   expect(finding.example).toContain("MODE+set");
+});
+
+test("a hook on calls with nothing in its place on 2.x is a warning, unless a failure names it", () => {
+  const trace = (...names) => ({ registered: names.map((name) => ({ kind: "hook", name })), calls: [] });
+  const v1 = trace("tool.execute.before", "tool.execute.after");
+  const lostGuard = judgeLines([profile(guard)], [profile()]);
+
+  expect(listUnported(v1, trace("permission.evaluate", "tool.execute.after"))).toEqual([]);
+  expect(warnOfUnported(listUnported(v1, trace()), lostGuard)).toMatchObject([
+    { mayBeMeant: true, observed: expect.stringContaining("tool.execute.after") },
+  ]);
 });
 
 test("what only one of two plays shows is no difference, on either side", () => {

@@ -85,7 +85,7 @@ export async function startSuite(request: InitRequest): Promise<Started> {
     mkdirSync(dirname(join(cwd, path)), { recursive: true });
     writeFileSync(join(cwd, path), text, { flag: "wx" });
   }
-  const titles = chosen.cases.map(({ title }) => title);
+  const titles = chosen.cases.map(({ title, onlyLine }) => (onlyLine ? `${title} (on ${onlyLine}.x only)` : title));
   const failed = [...new Set(results.filter(({ outcome }) => outcome === "failed").map((result) => result.case))];
   return {
     files: [LOCK_FILE, ...Object.keys(files)],

@@ -42,8 +42,8 @@ export default defineCheck({
     let earlier: SentRequest | undefined;
     for (const [at, { action, session, requests }] of actions.entries()) {
       const soFar = actions.slice(0, at + 1).map((each) => each.action);
-      // The host begins anew after any other action, and the plugin's own tools and commands may change its text once.
-      const goesOn = action.kind === "prompt" && !action.invokes && !requests.some(({ purpose }) => purpose !== "turn");
+      // The host begins anew after any other action.
+      const goesOn = action.kind === "prompt" && !requests.some(({ purpose }) => purpose !== "turn");
       const own = requests.filter((request) => request.session === session && /chat|messages/.test(request.dialect));
       for (const [step, request] of goesOn ? own.entries() : []) {
         const found = earlier && findBreak(earlier, request);
@@ -53,8 +53,8 @@ export default defineCheck({
         findings.push({
           ...found,
           ...{ at, key: `${step} ${part}` },
-          // A plugin may shorten old results, as a long session is worth a miss.
-          mayBeMeant: found.isMessage && !soFar.every(isPlain),
+          // A plugin may shorten old results, as a long session is worth a miss. Its own tools may change its text once.
+          mayBeMeant: found.isMessage ? !soFar.every(isPlain) : invokesPlugin(action),
           assertion: [
             'const [earlier, later] = project.requests.filter((each) => each.session === session.id && each.purpose === "turn")' +
               `.slice(${step - own.length - 1});`,
@@ -62,7 +62,7 @@ export default defineCheck({
           ],
         });
       }
-      if (!goesOn) earlier = undefined;
+      if (!goesOn || invokesPlugin(action)) earlier = undefined;
     }
     return findings;
   },

@@ -37,9 +37,13 @@ export default defineCheck({
     });
     if (!failure) return findings;
     const observed = `in the scenario "${name}", ${failure.message}`;
+    const assertion = [
+      "// The action above throws while the fault is there.",
+      "expect(await session.info()).toBeDefined();",
+    ];
     return [
       ...findings,
-      { observed, key: "refused", remedy: CATCH, timed: failure.timed, at: actions.length, assertion: [] },
+      { observed, key: "refused", remedy: CATCH, timed: failure.timed, at: actions.length, assertion },
     ];
   },
 });
@@ -118,6 +122,8 @@ function judgeChoices(
     // A plugin may fall back on another model when a provider fails.
     const mayFallBack = fact.includes("model") && soFar.some(hasFault);
     const isUnchosen = fact.includes("agent") && value === "build" && namesNoAgent;
+    // A command may name an agent and a model of its own.
+    if (action.kind === "command" && action.invokes && !isUnchosen) return [];
     return {
       observed: `${fact} was ${quote(value)}, not ${quote(wanted)}`,
       mayBeMeant: isUnchosen ? false : mayFallBack || undefined,

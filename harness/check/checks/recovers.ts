@@ -12,7 +12,7 @@ export default defineCheck({
   why: "After one Stop, declined permission or failed call, the session no longer works.",
   expected: "a turn that went wrong to leave the next one alone",
   remedy:
-    "Do not rely on `tool.execute.after` to release a lock or reset state: it does not run when a call fails or is stopped.",
+    "Do not rely on `tool.execute.after` to release a lock or reset state: it may not run when a call fails or is stopped.",
   mayBeDeliberate: true,
   needs: ["histories"],
   shows: ["Stop during a command"],

@@ -58,6 +58,16 @@ export function judgeLines(v1: Plays, v2: Plays, keepsState = false): Finding[] 
   });
 }
 
+/** No probe may have set such a hook off. One that `findings` name already is left out. */
+export const warnOfUnported = (hooks: string[], findings: Finding[]): Finding[] =>
+  hooks
+    .filter((hook) => !findings.some(({ observed }) => observed.includes(portOfHook(hook))))
+    .map((hook) => ({
+      observed: `the plugin has the hook ${quoteText(hook)} on 1.x, and nothing in its place on 2.x`,
+      remedy: `assay saw no difference from it, but tries only a few calls. If users need it, use ${portOfHook(hook)}.`,
+      mayBeMeant: true,
+    }));
+
 /** Whether the other line has the same text, broken into other lines or as a part of every turn. */
 function isMoved({ kind, name, before, after }: Difference, [v1]: Plays, [v2]: Plays): boolean {
   const isIn = ({ effects }: Plays[0], line?: PluginEffect) => {
@@ -111,5 +121,5 @@ function findPort({ kind, name, value, partOf }: PluginEffect, { porting }: Play
     return `${portOfHook("experimental.chat.system.transform")}; session.compacted is ${portOfEvent("session.compacted")}`;
   if (kind === "text" && name !== TEXT_PLACES.prompt) return portOfHook("experimental.chat.system.transform");
   if (renamed.length > 0) return `the events that 2.x sends: ${renamed.join("; ")}`;
-  return `the counterpart of the hook that does it: ${porting.map(({ used, counterpart }) => `for ${used}, ${counterpart}`).join("; ") || "`setup`"}`;
+  return "the counterpart of the hook or the tool that does it";
 }
