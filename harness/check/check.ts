@@ -95,6 +95,7 @@ export function withCheck<Result>(
     const subject =
       typeof request.subject === "string" ? await preparePlugin(request.subject, request) : request.subject;
     request.progress.note(`Checking ${subject.name}@${subject.version}: each scenario runs with it and without it`);
+    if (request.history) request.progress.note("The exported session is played after the usual scenarios");
     const prepare = (spec: string) => preparePlugin(spec, request);
     const against = request.against ? await prepareAgainst(request.against, subject, request.cwd, prepare) : undefined;
     const probes = against && "name" in against ? [...new Set([against, subject].flatMap(probesOfSource))] : undefined;

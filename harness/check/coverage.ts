@@ -73,7 +73,8 @@ function hintFor({ kind, name, provider }: Registered, hasRun: boolean, plugin: 
   }
   const run = plugin.seen.tools?.find((each) => each.name === name);
   if (run?.calls.some(({ traced }) => findToolCrash(traced))) return 'It crashed: see the check "tools answer".';
-  if (hasRun) return "Supply what it needs with --project, --env or --bin, or write a case with input that it accepts.";
+  if (hasRun)
+    return "If it needs a certain input, put that into the argument's description, after `e.g.`. Supply anything else with --project, --env or --bin.";
   if (!run)
     return (
       whyUnfinished(plugin, "tools") ?? "It was registered after the tools had been called. Write a case that calls it."

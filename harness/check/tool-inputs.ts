@@ -36,6 +36,8 @@ interface Values {
   most?: boolean;
   /** A field's own default or example comes first. */
   given?: boolean;
+  /** So does an example in the description of a free text. */
+  described?: boolean;
 }
 
 const PLAIN: Values = { text: PLAIN_TEXT, file: `${INPUT_FOLDER}/example.js`, folder: INPUT_FOLDER, command: "pwd" };
@@ -63,6 +65,7 @@ const DESCRIBED_KINDS = [
 ] as const;
 const WAITS = /(^| )(timeout|wait|delay|sleep|duration|interval|seconds|secs|ms|minutes|ttl)\b/;
 const MILLISECONDS = /\b(ms|millis\w*)\b/i;
+const EXAMPLE = /\b(?:e\.g\.|for example|example:)[,:]?\s*(?:(["'`])(.+?)\1|(.+?)\.?$)/im;
 const LANGUAGES = ["shell", "bash", "sh"];
 
 const ajv = new Ajv2020({ strict: false, validateFormats: false, validateSchema: false, addUsedSchema: false });
@@ -85,6 +88,7 @@ export function inputsFor(schema: unknown, id?: string): Input[] {
     generate(requiring(root, "file"), ACCENTS, LEAST),
     generate(requiring(root, "file", "folder"), MISSING, LEAST),
     generate(id ? requiring(root, "id") : root, { ...PLAIN, id }, LEAST),
+    generate(root, { ...PLAIN, given: true, described: true }, LEAST),
     ...choices.slice(0, MOST_CHOICES).map((choice) => generate(choice, PLAIN, EVERY_FIELD)),
     ...unions.map((seed) => generate(root, PLAIN, { ...EVERY_FIELD, seed })),
   ];
@@ -232,7 +236,12 @@ function ordinary(random: unknown, field: Schema, name: string, values: Values):
   const isAbsolute =
     (kind === "file" || kind === "folder") && values[kind] && /\babsolute\b/i.test(field.description ?? "");
   const text = `${isAbsolute ? `${PROJECT}/` : ""}${values[kind ?? "text"] ?? values.text}`;
-  return [text, (PLAIN[kind ?? "text"] ?? PLAIN.text).padEnd(field.minLength ?? 0, "x").slice(0, field.maxLength)];
+  const [, , quoted, bare] = (values.described && !kind && EXAMPLE.exec(field.description ?? "")) || [];
+  return [
+    quoted ?? bare,
+    text,
+    (PLAIN[kind ?? "text"] ?? PLAIN.text).padEnd(field.minLength ?? 0, "x").slice(0, field.maxLength),
+  ];
 }
 
 /** A field's name and description are only hints for its input: a tool may hand a text to native code, unseen. */

@@ -23,10 +23,18 @@ import { commandsOf, settingsOf } from "./imported/setting.js";
 import { INPUT_FILES, INPUT_FOLDER, USER_FILES, USER_SETTINGS } from "./user.js";
 
 /** A use of a plugin, from which a case can be written. */
-export type Use = { kind: "tool"; name: string; input: unknown; agent?: string } | { kind: "command"; name: string };
+export type Use =
+  | { kind: "tool"; name: string; input: unknown; agent?: string; mayRefuse?: boolean }
+  | { kind: "command"; name: string };
 
 /** Source text for a value. A user's text stays text. */
 export const literal = (value: unknown): string => JSON.stringify(value);
+
+/** An error in the plugin's own words passes this. The project must be traced. */
+export const NO_CRASH = [
+  "const errors = project.trace.calls.flatMap(({ error, caught = [] }) => [error, ...caught]);",
+  'expect(errors.filter((error) => error?.origin === "bug")).toEqual([]);',
+];
 
 const LONGEST_LINE = 100;
 
@@ -70,7 +78,10 @@ export function caseBody(use: Use | undefined, from?: string): string[] {
   const files = use?.kind === "tool" ? inputFilesIn(literal(use.input)) : undefined;
   // A command may go to a subagent, whose request the script has no step for.
   const expects = use?.kind === "command" && "expects: { extraRequests: true }";
-  const settings = [from && `from: ${literal(from)}`, files && `files: ${literal(files)}`, expects].filter(Boolean);
+  const trace = use?.kind === "tool" && use.mayRefuse && "trace: true";
+  const settings = [from && `from: ${literal(from)}`, files && `files: ${literal(files)}`, expects, trace].filter(
+    Boolean,
+  );
   const agent = use?.kind === "tool" && use.agent ? `{ agent: ${literal(use.agent)} }` : "";
   const start = [
     `const project = await open(${settings.length > 0 ? `{ ${settings.join(", ")} }` : ""});`,
@@ -89,7 +100,9 @@ export function caseBody(use: Use | undefined, from?: string): string[] {
   return [
     ...start,
     `const turn = await session.prompt("Use the tool.", [${step}, say("Done.")], { answers: "once" });`,
-    'expect(turn.calls[0].status).toBe("completed");',
+    ...(trace
+      ? ["expect(turn.calls).toHaveLength(1);", ...NO_CRASH]
+      : ['expect(turn.calls[0].status).toBe("completed");']),
   ];
 }
 

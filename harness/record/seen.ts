@@ -106,6 +106,8 @@ export interface PartRun {
   problem?: string;
   /** How it ended, where a hook of the plugin's ended it on purpose. */
   refusal?: string;
+  /** Whether a command went to a subagent. */
+  isDelegated?: boolean;
   /** The real model that it is pinned to, and that the main host lacks. */
   missingModel?: string;
   /** The requests of two plain turns after it, in its session. */

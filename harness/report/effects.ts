@@ -28,19 +28,20 @@ export function describeEffects(effects: PluginEffect[]): [label: string, text: 
   };
   const texts = [
     ...groupBy(
-      all("text").filter(({ partOf }) => !partOf),
+      all("text").filter(({ partOf, value }) => !partOf && value),
       ({ name }) => name,
     ),
   ];
   const rows: Record<string, string[]> = {
     tools: all("tool").map(describeTool),
-    commands: names("command").map((name) => `/${name}`),
+    commands: all("command").map(({ name, value }) => `/${name}${value && ` (${value})`}`),
     agents: all("agent").map(({ name, value }) => `${name} (${value})`),
     text: texts.map(([place, lines]) => {
       // A line that is only a tag tells a reader nothing.
       const { shown, value } = lines.find((line) => line.value.includes(" ")) ?? lines[0];
-      return value ? `${quoteText(shown ?? value)}${moreLines(lines.length - 1)} in ${place}` : place;
+      return `${quoteText(shown ?? value)}${moreLines(lines.length - 1)} in ${place}`;
     }),
+    sends: all("text", "").map(({ name }) => name),
     settings: all("setting").map(({ name, value }) => (value ? `${name} = ${clip(value, LONGEST_QUOTE)}` : name)),
     blocks: all("guard", "blocked").map(({ name }) => quoteText(name)),
     rewrites: all("guard", "rewritten").map(({ name }) => quoteText(name)),

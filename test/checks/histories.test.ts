@@ -71,6 +71,15 @@ test.each([
   expect(levels(examine(checkNamed("keeps the turn"), [play], []))).toEqual(expected);
 });
 
+test.each([
+  ["bug", ["failure"]],
+  ["own", []],
+])("a tool that throws in a history, with the origin %s", (origin, expected) => {
+  const errors = [{ kind: "tool", name: "entry", error: { name: "TypeError", message: "No tags.", origin } }];
+
+  expect(levels(examine(checkNamed("tools answer"), [played([notes], { errors })], []))).toEqual(expected);
+});
+
 test("the case for an action that the host refuses asserts something", () => {
   const play = { ...played([]), failure: { message: "The host answered with 500." } };
 

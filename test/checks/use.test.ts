@@ -290,3 +290,14 @@ describe("a warning", () => {
     expect(findUnknownTools(lines, "read_notes").sort()).toEqual(["ad", "end_day", "plan_day"]);
   });
 });
+
+test.each([
+  ["subject", "A commit's subject, e.g. fix(api): handle nulls.", "fix(api): handle nulls"],
+  ["ticket", 'Its key (for example "AB-12"), as the tracker shows it', "AB-12"],
+  ["command", "What to run, e.g. npm run dev", "pwd"],
+])("an example in the description of %s is tried, unless it would be run", (name, description, value) => {
+  const schema = { type: "object", properties: { [name]: { type: "string", description } }, required: [name] };
+
+  expect(inputsFor(schema)).toContainEqual({ [name]: value });
+  expect(JSON.stringify(inputsFor(schema))).not.toContain("npm");
+});

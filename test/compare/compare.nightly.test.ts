@@ -47,7 +47,7 @@ test("init writes a case for each kind of effect, and they pass", async () => {
       'the guard on "shell git status" holds',
       "the program true is started",
       "the service status.example.test is contacted",
-      "the plugin's text is in a toast",
+      "the plugin sends a toast",
       "the plugin's text is in a subagent's turn",
     ]),
   );

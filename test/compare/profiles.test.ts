@@ -4,7 +4,7 @@ import { prepareAgainst } from "../../harness/check/against.js";
 import { compareProfiles } from "../../harness/check/profile/differences.js";
 import { findProbed, listProbed } from "../../harness/check/profile/guards.js";
 import { judgeLines, warnOfUnported } from "../../harness/check/profile/lines.js";
-import { CODE_MODE, MADE_UP_KEYS } from "../../harness/check/profile/places.js";
+import { CODE_MODE, DELEGATED, MADE_UP_KEYS } from "../../harness/check/profile/places.js";
 import { allowsBreaking, listChanges } from "../../harness/check/profile/releases.js";
 import { ownLines } from "../../harness/check/profile/text.js";
 import { callsHook } from "../../harness/hosts/hooks.js";
@@ -37,6 +37,7 @@ test.each([
   ["a sign-in", [effect("setting", "the sign-in acme: Key")], [], ["warning"]],
   ["a tool that only fails on 2.x", [{ ...tool, works: true }], [{ ...tool, works: false }], ["warning"]],
   ["a tool that was not called on 2.x", [{ ...tool, works: true }], [tool], []],
+  ["a command without its subagent", [effect("command", "sum", DELEGATED)], [effect("command", "sum")], ["warning"]],
   ["more on 2.x", [], [tool], ["warning"]],
 ])("between the lines: %s", (_, v1, v2, expected) => {
   expect(levels(v1, v2)).toEqual(expected);

@@ -60,7 +60,8 @@ function bodyOfGroup(same: PluginEffect[], project: string | undefined, cause: T
 
 function titleOf(effect: PluginEffect): string {
   if (effect.kind === "argument") return `the ${effect.partOf} takes its arguments`;
-  if (effect.kind === "text") return `the plugin's text is in ${effect.name}`;
+  if (effect.kind === "text")
+    return effect.value ? `the plugin's text is in ${effect.name}` : `the plugin sends ${effect.name}`;
   const verbs: Partial<Record<PluginEffect["kind"], string>> = {
     guard: "holds",
     variable: "is set",

@@ -1,5 +1,5 @@
 import { DEADLINE_MS } from "../../hosts/connection.js";
-import { caseBody, caseText } from "../../record/case-text.js";
+import { caseBody, caseText, NO_CRASH } from "../../record/case-text.js";
 import { defineCheck, type Finding } from "../../record/check.js";
 import { deedsOf, describeError, findToolCrash, smallestInput } from "../../record/crashes.js";
 import { notApplicable, seenIn } from "../../record/recording.js";
@@ -19,6 +19,15 @@ export default defineCheck({
     if (runs.length === 0) notApplicable("The plugin registers no tool.");
     return judgeToolRuns(runs);
   },
+  judgeHistory: ({ actions }) =>
+    actions.flatMap(({ errors, session, info }, at) =>
+      errors.flatMap((call) => {
+        const error = info && call.kind === "tool" && findToolCrash(call);
+        if (!error) return [];
+        const observed = `the tool ${quote(call.name)} crashed with ${describeError(error)}`;
+        return { at, observed, isCertain: true, sessions: [session], assertion: NO_CRASH };
+      }),
+    ),
 });
 
 /** One finding for each tool that fails, with its smallest failing input. The first has a case that repeats it. */
@@ -27,14 +36,17 @@ export function judgeToolRuns(runs: ToolRun[]): Finding[] {
     const failure = failureOf(run);
     return failure ? { run, ...failure } : [];
   });
-  return failures.map(({ run: { name, agent, end }, call: { input }, how, remedy, mayBeMeant }, at) => ({
+  return failures.map(({ run: { name, agent, end }, call: { input }, how, remedy, mayBeMeant, isCrash }, at) => ({
     observed: `the tool ${quote(name)}, given ${JSON.stringify(input)}, ${how}`,
     remedy,
     mayBeMeant,
     timed: end === "hang" && !mayBeMeant,
     example:
       at === 0
-        ? caseText(`the tool ${name} does not crash`, caseBody({ kind: "tool", name, input, agent }))
+        ? caseText(
+            `the tool ${name} does not crash`,
+            caseBody({ kind: "tool", name, input, agent, mayRefuse: isCrash }),
+          )
         : undefined,
   }));
 }
@@ -42,6 +54,7 @@ export function judgeToolRuns(runs: ToolRun[]): Finding[] {
 interface Failure extends Pick<Finding, "remedy" | "mayBeMeant"> {
   call: ToolCall;
   how: string;
+  isCrash?: boolean;
 }
 
 function failureOf({ calls, end }: ToolRun): Failure | undefined {
@@ -66,7 +79,7 @@ function failureOf({ calls, end }: ToolRun): Failure | undefined {
   const error = findToolCrash(crashed?.traced);
   if (crashed && error) {
     const where = error === crashed.traced?.error ? "" : " inside its own `try`";
-    return { call: crashed, how: `crashed${where} with ${describeError(error)}` };
+    return { call: crashed, how: `crashed${where} with ${describeError(error)}`, isCrash: true };
   }
   const refused = smallestInput(calls.filter(isResultRefused));
   if (!refused) return undefined;

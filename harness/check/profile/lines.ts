@@ -8,7 +8,7 @@ import { list } from "../../record/words.js";
 import { moreLines, nameEffect, quoteText } from "../../report/effects.js";
 import { bodyOfEffect } from "./cases.js";
 import { compareProfiles, type Difference, fromDifference, type Plays, shownOf } from "./differences.js";
-import { CODE_MODE, TEXT_PLACES, TO_DOS } from "./places.js";
+import { CODE_MODE, DELEGATED, TEXT_PLACES, TO_DOS } from "./places.js";
 
 export const SAME_ON_BOTH_LINES: Omit<Check, "order" | "needs"> = {
   name: "same on both lines",
@@ -49,13 +49,19 @@ export function judgeLines(v1: Plays, v2: Plays, keepsState = false): Finding[] 
       };
     }
     // Where 2.x has lines of its own in the same place, the text is only worded differently.
-    if (!same.every(isLost))
-      return { observed: tell(same), remedy: "If you did not intend that, make the two agree.", mayBeMeant: true };
+    if (!same.every(isLost)) return { observed: tell(same), remedy: adviseOn(first), mayBeMeant: true };
     const effect = first.before as PluginEffect;
     const body = bodyOfEffect(effect);
     const example = body && caseText(`${nameEffect(effect)} is there`, body);
     return { observed: `${tell(same)}. On 2.x, use ${findPort(effect, v1[0])}`, example };
   });
+}
+
+function adviseOn({ name, before }: Difference): string {
+  if (name === TEXT_PLACES.toast) return "On 2.x only a plugin's TUI part can show a toast.";
+  if (before?.value === DELEGATED)
+    return "A command of 2.x has no `subtask`. Have its prompt ask the model to hand the work to that subagent.";
+  return "If you did not intend that, make the two agree.";
 }
 
 /** No probe may have set such a hook off. One that `findings` name already is left out. */
@@ -83,7 +89,9 @@ function tell([first, ...more]: [Difference, ...Difference[]]): string {
   const { kind, name, change, before, after } = first;
   const subject = nameEffect(first);
   const shown = (effect?: PluginEffect) =>
-    kind === "text" ? quoteText(shownOf(effect), 100) : shownOf(effect) || "offered directly";
+    kind === "text"
+      ? quoteText(shownOf(effect), 100)
+      : shownOf(effect) || (kind === "command" ? "run in the user's session" : "offered directly");
   if (change === "changed" && kind === "text") {
     const [one, other] = fromDifference(shownOf(before), shownOf(after));
     return `${subject} has ${quoteText(one, 100)} on 1.x, and ${quoteText(other, 100)} on 2.x`;

@@ -7,7 +7,7 @@ import type { Sides } from "../../record/check.js";
 import { hasWorked } from "../../record/crashes.js";
 import { addedParts, CONVERSATION, firstRequestOf, type Recording } from "../../record/recording.js";
 import { beyond } from "../../record/words.js";
-import { CODE_MODE, EVERY_SCENARIO } from "./places.js";
+import { CODE_MODE, DELEGATED, EVERY_SCENARIO } from "./places.js";
 import { textEffects } from "./text.js";
 
 interface Schema {
@@ -22,11 +22,15 @@ export function findParts(sides: Sides): PluginEffect[] {
   const { agents, commands, skills, providers } = addedParts(sides.plugin.main.parts, sides.baseline.main.parts);
   const setting = (name: string): PluginEffect => ({ kind: "setting", name, value: "", seenIn });
   const signIns = sides.plugin.main.trace.registered.filter(({ kind }) => kind === "auth");
+  const isDelegated = (name: string) =>
+    sides.plugin.seen["agents and commands"]?.some((run) => run.name === name && run.isDelegated);
   // 1.x lists each skill as a command too.
   const ownCommands = commands.filter(({ name }) => !skills.some((skill) => skill.name === name));
   return [
     ...findTools(sides),
-    ...ownCommands.map(({ name }): PluginEffect => ({ kind: "command", name, value: "", seenIn })),
+    ...ownCommands.map(
+      ({ name }): PluginEffect => ({ kind: "command", name, value: isDelegated(name) ? DELEGATED : "", seenIn }),
+    ),
     ...agents.flatMap(({ name, mode, prompt = "" }): PluginEffect[] => [
       { kind: "agent", name, value: mode, seenIn },
       ...textEffects(`the prompt of the agent ${name}`, prompt, { seenIn, partOf: `agent ${name}` }),

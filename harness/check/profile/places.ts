@@ -34,3 +34,4 @@ export const MADE_UP_KEYS = "made-up keys";
 
 export const CODE_MODE = "only through code mode";
 export const [WORKING, FAILING] = ["working", "failing at every call"];
+export const DELEGATED = "run by a subagent";

@@ -104,7 +104,7 @@ async function runCommand(project: Project, turns: Turns, name: string, args = "
   if (problem && thrown?.kind === "hook") return { kind: "command", name, args, refusal: problem, later: [] };
   // After its plan agent, a host itself puts a reminder into the latest message only.
   const later = turn && !problem && !turn.agents.includes("plan") ? await goOn(turns, session, 2) : [];
-  return { kind: "command", name, args, problem, later };
+  return { kind: "command", name, args, problem, later, isDelegated: turn && turn.children.length > 0 };
 }
 
 const ownErrorIn = ({ trace }: Project, { id }: Session): TracedCall | undefined =>
