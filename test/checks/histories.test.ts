@@ -80,6 +80,17 @@ test.each([
   expect(levels(examine(checkNamed("tools answer"), [played([notes], { errors })], []))).toEqual(expected);
 });
 
+test.each([
+  ["a subagent, with nothing asked of the host", ACTIONS.stopSubagent, [], []],
+  ["a subagent, after a prompt of the plugin's", ACTIONS.stopSubagent, ["session.promptAsync"], ["failure"]],
+  ["an answer", stopAnswer, [], ["failure"]],
+])("one request after Stop during %s", (_, action, methods, expected) => {
+  const asked = methods.map((target) => ({ kind: "asked", target }));
+  const play = played([action], { stopped: true, followUps: [request()], asked });
+
+  expect(levels(examine(checkNamed("comes to rest"), [play], []))).toEqual(expected);
+});
+
 test("the case for an action that the host refuses asserts something", () => {
   const play = { ...played([]), failure: { message: "The host answered with 500." } };
 

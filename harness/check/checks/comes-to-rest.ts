@@ -45,7 +45,7 @@ export default defineCheck({
           'expect(project.requests.findLast(({ purpose }) => purpose === "turn")).toBe(turn.requests.at(-1));',
         ],
       });
-      if (stopped) return found("after Stop", false);
+      if (stopped) return isHostsOwn(action, followUps.length, asked) ? [] : found("after Stop", false);
       if (!info) return found("without end", soFar.some(invokesPlugin));
       // A plugin that follows up every turn, or one with work left open, has not acted on the error.
       const wasCalm = at > 0 && actions.slice(0, at).every((each) => isPlain(each.action) && !each.followUps[0]);
@@ -58,6 +58,12 @@ export default defineCheck({
     });
   },
 });
+
+/** When Stop ends a subagent, 1.x may send one more request before it has stopped the parent too. It is a race. */
+const isHostsOwn = (action: Action, requests: number, asked: Deed[]): boolean =>
+  requests === 1 &&
+  stepsIn(action).some((step) => "subagent" in step) &&
+  !asked.some(({ target }) => /prompt|command|synthetic|summarize|compact/i.test(target));
 
 const isRetried = (action: Action): boolean =>
   stepsIn(action).some((step) => "fault" in step && step.fault === "rateLimit");
