@@ -49,7 +49,7 @@ export function describeCheck(ledger: Ledger, summary: Summary, judgement: Judge
   );
   const figures = groupBy(listFigures(summary), ({ host }) => host);
   return paragraphs([
-    hosts.map(([host, results]) => hostLine(summary, host, results)),
+    [...hosts.map(([host, results]) => hostLine(summary, host, results)), ...bothLines(summary)],
     ...listSections(summary).map(sectionLines),
     ...[...groupBy(errors, ({ reason }) => reason).values()].map(errorLines),
     ...[...groupBy(failures, ({ result }) => result.case).values()].map(failureLines),
@@ -97,6 +97,14 @@ function withoutRepeats(summary: Summary, judgement: Judgement): Judgement {
     hosts: [],
     coverage: [],
   };
+}
+
+/** Whoever ports a plugin waits for this check, so it is named when it passes too. */
+function bothLines({ results }: Summary): string[] {
+  const own = results.filter((result) => result.case === "same on both lines");
+  return own.length > 0 && own.every(({ outcome }) => outcome === "passed")
+    ? ['The check "same on both lines" passed.']
+    : [];
 }
 
 function hostLine(summary: Summary, host: string, results: Result[]): string {

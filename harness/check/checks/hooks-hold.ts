@@ -36,6 +36,7 @@ export default defineCheck({
     return [
       ...[...distinct.values()].map(([call]) => ({
         observed: describeCrash(call, occasionOf(call, plugin)),
+        remedy: remedyFor(call),
         sessions: [call.session],
       })),
       ...swallowed.slice(0, 1),
@@ -46,11 +47,16 @@ export default defineCheck({
       errors
         .filter((call) => info && call.kind === "hook" && findHookCrash(call))
         .map((call) => ({
-          ...{ at, observed: describeCrash(call), isCertain: true, sessions: [session] },
+          ...{ at, observed: describeCrash(call), remedy: remedyFor(call), isCertain: true, sessions: [session] },
           assertion: ['expect(project.trace.calls.filter(({ kind, error }) => kind === "hook" && error)).toEqual([]);'],
         })),
     ),
 });
+
+const remedyFor = (call: TracedCall): string | undefined =>
+  findHookCrash(call)?.origin === "system"
+    ? "Catch the failure of that program or file. A project may have no git repository, and a file may be missing."
+    : undefined;
 
 function describeCrash(call: TracedCall, where?: string): string {
   const { kind, name, about } = call;
