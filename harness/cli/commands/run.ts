@@ -124,7 +124,6 @@ async function run(files: string[], options: Options): ReturnType<typeof conclud
       "Name it with --subject, or in the config.",
     );
   }
-  if (!hasSubject) progress.note("No plugin is under test. To load yours, name it with --subject, or in the config.");
   const coverage = await startCoverage(options.coverage);
   // A spinner would garble streamed logs, and the prompt of --keep.
   const step = keep || verbose ? undefined : progress.step("Running cases");
@@ -134,6 +133,7 @@ async function run(files: string[], options: Options): ReturnType<typeof conclud
     step?.update(`${++finished} finished`);
   };
   const folder = await runCases({ ...request, onResult, coverage }).finally(() => step?.done());
+  if (!hasSubject) progress.note("No plugin was under test. To load yours, name it with --subject, or in the config.");
   return conclude(folder, { json, extra: await reportCoverage(coverage, json) });
 }
 
