@@ -13,7 +13,7 @@ export const neverRan = ({ runs }: Part): boolean => runs === 0;
 export const onlyRefused = ({ runs, refused = 0 }: Part): boolean => runs > 0 && refused >= runs;
 export const hasWorked = ({ runs, refused = 0 }: Part): boolean => runs > refused;
 
-/** Such as "tools 3/5 (1 only refused, 1 never ran) · hooks 6/7 · commands 2/2". */
+/** Such as "tools 3/5 (1 never worked, 1 never ran) · hooks 6/7 · commands 2/2". */
 export function coverageText(parts: Part[]): string {
   const kinds = groupBy(parts, ({ kind }) => kind);
   const texts = [...new Set([...FIRST_KINDS, ...kinds.keys()])].flatMap((kind) => {
@@ -29,7 +29,7 @@ export function coverageText(parts: Part[]): string {
 
 // To refuse is a guard's work, so a hook counts once it has run. A tool counts only once it has worked.
 function describeTools(tools: Part[]): string {
-  const others = Object.entries({ "only refused": onlyRefused, "never ran": neverRan }).flatMap(([words, applies]) =>
+  const others = Object.entries({ "never worked": onlyRefused, "never ran": neverRan }).flatMap(([words, applies]) =>
     tools.some(applies) ? `${tools.filter(applies).length} ${words}` : [],
   );
   return `tools ${tools.filter(hasWorked).length}/${tools.length}${others.length > 0 ? ` (${others.join(", ")})` : ""}`;

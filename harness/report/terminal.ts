@@ -122,13 +122,14 @@ export const row = (name: string, value: string): string => `  ${name.padEnd(9)}
 export const paintPatch = (line: string): string =>
   line.startsWith("+") ? paint.green(line) : line.startsWith("-") ? paint.red(line) : line;
 
-const NEXT_LINE = `\n${" ".repeat(10)}│ `;
+const MARGIN = `\n${" ".repeat(10)}`;
+const NEXT_LINE = `${MARGIN}│ `;
 
 /** A named value of several lines. The bar keeps a line that starts with `::` from being a command to CI. */
 export function block(name: string, value: string): string {
   const lines = linesOf(value);
-  // A case is to be pasted, so none of it is cut.
-  if (name === "case") return row(name, lines.join(NEXT_LINE));
+  // A case is to be pasted, so none of it is cut, and it has no bar unless it needs one.
+  if (name === "case") return row(name, lines.join(/^\s*::/m.test(lines.join("\n")) ? NEXT_LINE : `${MARGIN}  `));
   // The end of a request or a log matters most. A screen of the TUI fits whole.
   const kept =
     lines.length > 32 ? [...lines.slice(0, 4), `… ${lines.length - 16} lines …`, ...lines.slice(-12)] : lines;

@@ -52,6 +52,13 @@ const forgets = {
 };
 const warned = { findings: [{ level: "warning", message: "A note is sent twice.", story: ["You fork."] }] };
 
+test("no line of a case is a command to CI", async () => {
+  const { text } = await check({ [`${RESTART} on 2.2.5`]: failed({ ...forgets, example: "test(`\r  ::error::x`);" }) });
+
+  expect(text).toContain("::error::x");
+  expect(text).not.toMatch(/^\s*::/m);
+});
+
 test("a failure is printed with its story and its case, and a warning with its story", async () => {
   const { text } = await check({
     [`${RESTART} on 1.19.5`]: failed(forgets),
@@ -70,7 +77,7 @@ test("a failure is printed with its story and its case, and a warning with its s
       why       Users lose their work.
       fix       Store the ticket. If the plugin does this on purpose, add --allow "survives a restart"
       case      test("remembers", () => {
-              │ });
+                });
       docs      <assay>/docs/checks.md#survives-a-restart
 
       evidence  assay show '<ledger>' 'survives a restart' --host 1.19.5
@@ -128,7 +135,7 @@ test("a finding reaches every report, as text", async () => {
 test("only a tool that worked is counted", async () => {
   const { text } = await check({}, { parts: [tool("a", 2, 1), tool("b", 2, 2), tool("c", 0)] });
 
-  expect(text).toContain("tools 1/3 (1 only refused, 1 never ran)");
+  expect(text).toContain("tools 1/3 (1 never worked, 1 never ran)");
 });
 
 test.each([

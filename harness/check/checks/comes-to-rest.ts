@@ -59,19 +59,23 @@ export default defineCheck({
   },
 });
 
-/** When Stop ends a subagent, 1.x may send one more request before it has stopped the parent too. It is a race. */
+const startsRequest = ({ kind, target }: Deed): boolean =>
+  kind === "asked" && /prompt|command|synthetic|summarize|compact/i.test(target);
+
+/**
+ * When Stop ends a subagent, a host may send one more request before it has stopped the parent too, as 1.x was seen to do.
+ * A plugin that asked for no request is not blamed for that one.
+ */
 const isHostsOwn = (action: Action, requests: number, asked: Deed[]): boolean =>
-  requests === 1 &&
-  stepsIn(action).some((step) => "subagent" in step) &&
-  !asked.some(({ target }) => /prompt|command|synthetic|summarize|compact/i.test(target));
+  requests === 1 && stepsIn(action).some((step) => "subagent" in step) && !asked.some(startsRequest);
 
 const isRetried = (action: Action): boolean =>
   stepsIn(action).some((step) => "fault" in step && step.fault === "rateLimit");
 
 /** The text that the plugin handed to the host for a session. */
 function promptOf(deeds: Deed[], session?: string | null): string {
-  const prompts = deeds.filter(({ kind, target }) => kind === "asked" && /prompt|command|synthetic/i.test(target));
-  const { detail = "" } = prompts.find((deed) => deed.detail?.includes(session ?? "")) ?? {};
+  const ofSession = deeds.filter((deed) => startsRequest(deed) && deed.detail?.includes(session ?? ""));
+  const { detail = "" } = ofSession.find((deed) => deed.detail?.includes('"text":')) ?? {};
   const [, text] = /"text":"((?:[^"\\]|\\.){1,160})/.exec(detail) ?? [];
   return text ? `, with the prompt "${text}"` : "";
 }

@@ -18,6 +18,7 @@ export const PROVIDER_PLACES = new Map(
 export const PROFILE_SCENARIOS = [
   "conversation",
   "histories",
+  "a changed file",
   "changes",
   "work",
   "tools",
