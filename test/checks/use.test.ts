@@ -14,6 +14,7 @@ import {
   smallerInputs,
   withKindsSeen,
 } from "../../harness/check/tool-inputs.js";
+import pinnedModels from "../../harness/check/warnings/pinned-models.js";
 import { findRepeats } from "../../harness/check/warnings/sent-twice.js";
 import { findUnknownTools } from "../../harness/check/warnings/unknown-tools.js";
 import { findEntry } from "../../harness/hosts/entry.js";
@@ -25,6 +26,7 @@ import { TraceReader } from "../../harness/hosts/tracing/read.js";
 import { caseBody } from "../../harness/record/case-text.js";
 import { hasWorked } from "../../harness/record/crashes.js";
 import { folderWith } from "../support/assay.js";
+import { recordingWith } from "./made.js";
 
 const object = (properties, required = Object.keys(properties)) => ({ type: "object", properties, required });
 const text = { type: "string" };
@@ -168,6 +170,17 @@ test.each([
   ["## Report\n\nOne error", true],
 ])("a call whose result is %j has worked: %s", (output, expected) => {
   expect(hasWorked({ traced: {}, result: { status: "completed", output } })).toBe(expected);
+});
+
+test.each([
+  ["a provider that the user may lack", "anthropic/claude-x", [], 1],
+  ["the plugin's own provider", "acme/large", [{ name: "acme" }], 0],
+  ["the user's own provider", "assay/chosen", [], 0],
+])("an agent with a fixed model of %s", (_, model, providers, warnings) => {
+  const parts = { agents: [{ name: "reviewer", model }], commands: [], skills: [], providers };
+  const plugin = recordingWith({ seen: { "agents and commands": [{ kind: "agent", name: "reviewer" }] } }, { parts });
+
+  expect(pinnedModels({ plugin, baseline: recordingWith() })).toHaveLength(warnings);
 });
 
 describe("tools answer", () => {
