@@ -53,7 +53,7 @@ const forgets = {
 const warned = { findings: [{ level: "warning", message: "A note is sent twice.", story: ["You fork."] }] };
 
 test("no line of a case is a command to CI", async () => {
-  const { text } = await check({ [`${RESTART} on 2.2.5`]: failed({ ...forgets, example: "test(`\r  ::error::x`);" }) });
+  const { text } = await check({ [`${RESTART} on 2.2.5`]: failed({ ...forgets, example: "test(`\n  ::error::x`);" }) });
 
   expect(text).toContain("::error::x");
   expect(text).not.toMatch(/^\s*::/m);
