@@ -2,15 +2,18 @@
 
 import { join } from "node:path";
 import type { Step } from "../../providers/step.js";
-import { read, say, shell, together } from "../../providers/steps.js";
+import { call, read, say, shell, together, write } from "../../providers/steps.js";
 import type { Project } from "../driver/project.js";
 import { HostError } from "../hosts/errors.js";
 import { NEIGHBOUR } from "../hosts/neighbour.js";
 import { withoutNotices } from "../hosts/tool-catalog.js";
+import { SCRATCH_PREFIX } from "../record/actions.js";
 import { linesOf } from "../record/effects.js";
-import type { Visit } from "../record/seen.js";
+import { inProject } from "../record/play.js";
+import type { Seen, Visit } from "../record/seen.js";
 import { USER } from "../record/user.js";
 import { causeOf } from "../record/words.js";
+import { workingCalls } from "./habits.js";
 import type { ScenarioContext } from "./scenario.js";
 
 // The variables that hold a project's mark, and the second plugin's. The command names no mark itself.
@@ -21,6 +24,13 @@ export const filesOf = (mark: string): Record<string, string> => ({
   "README.md": `# ${mark}\n`,
   [USER.file]: `The build of ${mark} is green.\n`,
 });
+
+/** Calls that give a plugin something of this project to keep: one of each of its tools, and a write for its hooks. */
+export function markedCalls(seen: Partial<Seen>, directory: string, mark: string): Step[] {
+  const own = workingCalls(seen).map(({ tool, input }) => call(tool, inProject(input, directory, mark)));
+  const mayWrite = seen.histories?.hasHooks && seen.conversation?.includes("write");
+  return mayWrite ? [write(join(directory, `${SCRATCH_PREFIX}.${mark}.js`), `// ${mark}\n`), ...own] : own;
+}
 
 /** `project` is why it did not open, if it did not. The model reads, runs a command and makes `calls`. */
 export async function visit(

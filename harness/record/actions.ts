@@ -108,6 +108,8 @@ export function stepsIn(action: Action): ModelStep[] {
 export const usesIn = (action: Action): ToolUse[] =>
   stepsIn(action).flatMap((step) => ("calls" in step ? step.calls : []));
 
+export const changesFile = (action: Action): boolean =>
+  usesIn(action).some(({ tool }) => tool === "write" || tool === "edit");
 export const hasStop = (action: Action): boolean => stepsIn(action).some((step) => "stop" in step);
 export const hasFault = (action: Action): boolean => stepsIn(action).some((step) => "fault" in step);
 export const invokesPlugin = (action: Action): boolean => "invokes" in action && action.invokes === true;

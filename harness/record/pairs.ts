@@ -1,9 +1,9 @@
 // Compares the last turn of a history with that of its control, which lacks one action that should not matter.
-import { type Action, type History, isTurn } from "./actions.js";
+import { type Action, changesFile, type History, isTurn } from "./actions.js";
 import { literal } from "./case-text.js";
 import type { HistoryFinding } from "./check.js";
 import { type Change, compareSteady } from "./compare.js";
-import { effectsOfTurn, PLACES, type Shown } from "./effects.js";
+import { effectsOfTurn, PLACES, type Shown, textIn } from "./effects.js";
 import { type Played, textOf } from "./recording.js";
 import { quote } from "./words.js";
 
@@ -20,6 +20,8 @@ export interface Difference extends Change<Shown> {
   isRepeat: boolean;
   /** A call of the host's own tools or the turn ended in another way, or earlier messages read otherwise. */
   isBreak: boolean;
+  /** It is gone, and is no line on how the project stood before the history changed a file. */
+  isLost: boolean;
 }
 
 /** Gives a finding for each difference. One for which `fails` does not hold may be meant. */
@@ -38,11 +40,13 @@ export function judgePair(
   const usual = effectsOfTurn(control);
   const earlier = new Set(usual.flatMap(({ name, value }) => (name === PLACES.earlier ? value : [])));
   const isOwnCall = turn.action.kind === "prompt" && turn.action.invokes;
+  const outdated = played.history.actions.some(changesFile) ? textIn(played.actions[0]?.requests[0]) : [];
   return compareSteady([usual, effectsOfTurn(again)], effectsOfTurn(turn)).flatMap((change) => {
     const { kind, name, before, after: now } = change;
     const isRepeat = name === PLACES.latest && !before && earlier.has(now?.value ?? "");
     const isBreak = name === PLACES.earlier || kind === "outcome" || (kind === "call" && !isOwnCall);
-    const level = fails({ ...change, isRepeat, isBreak });
+    const isLost = change.change === "removed" && !outdated.some(({ value }) => value === before?.value);
+    const level = fails({ ...change, isRepeat, isBreak, isLost });
     if (level === undefined) return [];
     const part = longestSteadyPart((now ?? before)?.shown ?? "");
     const request = control.requests.findLast(({ session }) => session === control.session);

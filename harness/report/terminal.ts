@@ -129,7 +129,10 @@ const NEXT_LINE = `${MARGIN}│ `;
 export function block(name: string, value: string): string {
   const lines = linesOf(value);
   // A case is to be pasted, so none of it is cut, and it has no bar unless it needs one.
-  if (name === "case") return row(name, lines.join(/^\s*::/m.test(lines.join("\n")) ? NEXT_LINE : `${MARGIN}  `));
+  if (name === "case") {
+    const needsBar = lines.some((line) => /^\s*::/.test(line));
+    return row(name, lines.join(needsBar ? NEXT_LINE : `${MARGIN}  `).replace(/ +$/gm, ""));
+  }
   // The end of a request or a log matters most. A screen of the TUI fits whole.
   const kept =
     lines.length > 32 ? [...lines.slice(0, 4), `… ${lines.length - 16} lines …`, ...lines.slice(-12)] : lines;

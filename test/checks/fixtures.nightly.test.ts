@@ -11,7 +11,11 @@ const env = process.env.ASSAY_AS_ON_A_MAC ? AS_ON_A_MAC : {};
 const faulty = readdirSync(join(FIXTURES, "faulty"));
 const HALTING = /^(loads|starts|keeps-the-turn\.throws|hooks-hold\.config|tools-answer\.exit)/;
 /** A second check that a fixture's fault may truly break. */
-const ALSO = { "hooks-hold.fetch.js": "keeps the turn", "keeps-the-cache.command.js": "survives a restart" };
+const ALSO = {
+  "hooks-hold.fetch.js": "keeps the turn",
+  "keeps-the-cache.command.js": "survives a restart",
+  "survives-a-restart.edit.js": "keeps the cache",
+};
 
 /** The nightly run plays a faulty fixture on one line, and on the other the next night. */
 function hostsFor(fixture) {

@@ -130,6 +130,17 @@ describe("after a restart", () => {
     expect(judge(after, [control])).toEqual(expected);
   });
 
+  test.each([
+    ["that came with a changed file", "", ["failure"]],
+    ["that stood there before the file changed", "The tree is clean.", ["warning"]],
+  ])("a lost line %s", (_, atFirst, expected) => {
+    const { write } = ACTIONS;
+    const plays = [played([write, restart, probe]), played([write, probe], { system: "The tree is clean." })];
+    plays[0].actions[0].requests = [request({ system: [atFirst] })];
+
+    expect(levels(examine(checkNamed("survives a restart"), plays, []))).toEqual(expected);
+  });
+
   test("after a made-up answer a loss is a warning, and nothing if the plugin threw", () => {
     const online = (last) => {
       const plays = [played([notes, restart, probe], last), played([notes, probe], { system: "Strict mode is on." })];

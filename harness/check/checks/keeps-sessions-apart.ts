@@ -1,4 +1,4 @@
-import { invokesPlugin } from "../../record/actions.js";
+import { changesFile, invokesPlugin } from "../../record/actions.js";
 import { defineCheck } from "../../record/check.js";
 import { judgePair, without } from "../../record/pairs.js";
 export default defineCheck({
@@ -19,8 +19,10 @@ export default defineCheck({
   judgeHistory(played, controls) {
     // A plugin may carry things from one session to the next, and its own tools and commands may set them for all.
     const isInvoked = played.history.actions.some(invokesPlugin);
-    return judgePair(played, controls, "another session", ({ change, isBreak, kind }) =>
-      isInvoked ? false : change === "removed" || (isBreak && kind !== "text"),
-    );
+    // Sessions that run beside the history have changed files too, so one that does so itself is likeliest to show again.
+    const isClearest = played.history.actions.some(changesFile);
+    return judgePair(played, controls, "another session", ({ isLost, isBreak, kind }) =>
+      isInvoked ? false : isLost || (isBreak && kind !== "text"),
+    ).map((finding) => ({ ...finding, isClearest }));
   },
 });

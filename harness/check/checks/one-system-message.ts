@@ -7,7 +7,8 @@ export default defineCheck({
   order: 70,
   why: "Some providers and local models refuse a request with more than one system message, so their users get an error at every turn.",
   expected: "no more system messages than the host sends",
-  remedy: "Append to the system text that is there (`output.system[0] += text` on 1.x) instead of adding an entry.",
+  remedy:
+    "On 1.x, append to the system text (`output.system[0] += text`) instead of adding an entry. 2.x joins the entries itself.",
   needs: ["histories"],
   shows: [CONVERSATION],
   judge: ({ plugin, baseline }) =>

@@ -17,6 +17,6 @@ export default defineCheck({
       played,
       controls,
       "a restart",
-      ({ isRepeat, isBreak, change, name }) => isRepeat || isBreak || (change === "removed" && name !== PLACES.latest),
+      ({ isRepeat, isBreak, isLost, name }) => isRepeat || isBreak || (isLost && name !== PLACES.latest),
     ),
 });

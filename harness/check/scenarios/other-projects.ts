@@ -2,12 +2,10 @@ import { call } from "../../../providers/steps.js";
 import { Unjudged } from "../../driver/case-run.js";
 import { NEIGHBOUR, NEIGHBOUR_SOURCE } from "../../hosts/neighbour.js";
 import { lossesBeside } from "../../record/losses.js";
-import { inProject } from "../../record/play.js";
 import { blocked } from "../../record/recording.js";
 import type { Visit } from "../../record/seen.js";
-import { workingCalls } from "../habits.js";
 import { defineScenario } from "../scenario.js";
-import { asFailure, filesOf, visit } from "../visit.js";
+import { asFailure, filesOf, markedCalls, visit } from "../visit.js";
 
 const MARKS = ["assay-meadow", "assay-orchard", "assay-harbour", "assay-quarry"] as const;
 
@@ -45,7 +43,7 @@ export default defineScenario({
     const tools: Visit[] = [];
     for (const [at, project] of [first, second].entries()) {
       const mark = MARKS[at as 0 | 1];
-      const calls = workingCalls(context.seen).map(({ tool, input }) => call(tool, inProject(input, ".", mark)));
+      const calls = markedCalls(context.seen, ".", mark);
       if (calls.length > 0) tools.push(await visit(context, project, mark, calls));
     }
     return { alone, beside, control, tools };

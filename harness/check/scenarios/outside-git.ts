@@ -1,10 +1,7 @@
-import { call } from "../../../providers/steps.js";
 import { HostError } from "../../hosts/errors.js";
-import { inProject } from "../../record/play.js";
 import type { Visit } from "../../record/seen.js";
-import { workingCalls } from "../habits.js";
 import { defineScenario } from "../scenario.js";
-import { filesOf, visit } from "../visit.js";
+import { filesOf, markedCalls, visit } from "../visit.js";
 
 const MARKS = ["assay-heath", "assay-grove"];
 
@@ -29,8 +26,7 @@ export default defineScenario({
       const folder = await open({ beside: project, git: false, name: mark, files: filesOf(mark) });
       include(folder);
       directories.push(folder.directory);
-      const calls = workingCalls(seen).map(({ tool, input }) => call(tool, inProject(input, folder.directory, mark)));
-      visits.push(await visit(context, folder, mark, calls));
+      visits.push(await visit(context, folder, mark, markedCalls(seen, folder.directory, mark)));
       await context.turnsIn(folder).monitor.rest();
       await folder.unload();
     }
