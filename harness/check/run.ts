@@ -57,7 +57,7 @@ export async function withCheckRun(request: CheckRunRequest, use: (run: CheckRun
   setMaxListeners(0, ending.signal);
   const lock = request.lock ?? (await loadLock(request.cwd ?? process.cwd()));
   const run = new CheckRun(request, lock, ending.signal);
-  const onSignal = (signal: NodeJS.Signals): void => ending.abort(`The run was interrupted by ${signal}.`);
+  const onSignal = (signal: NodeJS.Signals): void => ending.abort(`assay was stopped by ${signal}.`);
   for (const signal of SIGNALS) process.on(signal, onSignal);
   try {
     await use(run);

@@ -45,7 +45,7 @@ export async function execute(
   const end = (cause: Cause): void => ending.abort(cause);
   const kept = request.keep ? new KeptSandbox(keepSocket(job.scratch)) : undefined;
   const onSignal = (signal: NodeJS.Signals): void => {
-    if (!kept?.release()) end({ cause: "interrupted", message: `The run was interrupted by ${signal}.` });
+    if (!kept?.release()) end({ cause: "interrupted", message: `assay was stopped by ${signal}.` });
   };
   const isLive = endpoint && job.cells.some(({ context }) => context.live?.socket);
   const closeRelay = isLive
