@@ -1,4 +1,6 @@
+import { basename } from "node:path";
 import { isListener, isStartUpHook } from "../hosts/hooks.js";
+import type { Deed } from "../hosts/tracing/types.js";
 import type { CaseEvent } from "../ledger/events.js";
 import type { Sides } from "../record/check.js";
 import { subtract } from "../record/compare.js";
@@ -40,6 +42,7 @@ export function measure(sides: Sides): Figure[] {
     ["subagent's request", ofSubagent(plugin), ofSubagent(baseline)],
   ] as const;
   const { explored, madeUp } = plugin;
+  const missed = listMissed(plugin);
   return [
     figure("start-up", startMs, Math.max(0, startMs - ownMs), "ms"),
     figure("start-up: in the plugin", ownMs, 0, "ms"),
@@ -50,6 +53,7 @@ export function measure(sides: Sides): Figure[] {
         : [],
     ),
     ...listsOf(sides).map(([name, text]) => figure(name, text)),
+    ...(missed.length > 0 ? [figure("not found in the project", list(missed))] : []),
     ...(madeUp.length > 0 ? [figure("made-up keys", madeUp.join(", "))] : []),
     ...(explored ? [figure("histories explored", explored.histories), figure("seed", explored.seed)] : []),
   ];
@@ -81,9 +85,23 @@ export function findWhatWakes(sides: Sides): string[] | undefined {
   const isSeen = isNoticed || acts || plugin.main.toasts > 0 || registered.some(({ provider }) => provider);
   if (isSeen || listsOf(sides).length > 0 || differs(sides)) return undefined;
   const sought = calls.flatMap((call) => [...deedsOf(call, "unset"), ...deedsOf(call, "not found")]);
-  const fromHere = (path: string) => path.replace(/^<case[-\d]*>\/[^/]+\//, "./").replace("<sandbox>/home/", "~/");
   return [...new Set(sought.map(fromHere))].filter((each) => !each.startsWith("<") && !USUALLY_UNSET.test(each));
 }
+
+/** The files of the project that the plugin looked for in vain, but for those that it makes itself or that a call named. */
+function listMissed({ main: { trace }, seen }: Recording): string[] {
+  const pathsOf = (...kinds: Deed["kind"][]) =>
+    trace.calls.flatMap((call) => kinds.flatMap((kind) => deedsOf(call, kind))).map(fromHere);
+  const there = pathsOf("read", "listed", "wrote");
+  const named = JSON.stringify([seen.tools?.map(({ calls }) => calls.map(({ input }) => input)), seen.probes?.tried]);
+  return [...new Set(pathsOf("not found"))]
+    .filter((path) => path.startsWith("./") && !/assay|^\.\/\.git\b/.test(path) && !named.includes(basename(path)))
+    .filter((path) => !there.some((other) => `${other}/`.startsWith(`${path}/`)))
+    .map((path) => path.slice("./".length));
+}
+
+const fromHere = (path: string): string =>
+  path.replace(/^<case[-\d]*>\/[^/]+\//, "./").replace("<sandbox>/home/", "~/");
 
 function startUpMs(plugin: Recording): number {
   const { directory, trace } = plugin.main;

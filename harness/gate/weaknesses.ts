@@ -43,7 +43,7 @@ export interface Weakness {
 export function weaknessesOf(summary: Summary, scope: "run" | "gate"): Weakness[] {
   return [
     ...ofParts(summary, "never-ran", neverRan, "never ran"),
-    ...ofParts(summary, "only-refused", onlyRefused, "only ever refused"),
+    ...ofParts(summary, "only-refused", onlyRefused, "never worked"),
     ...ofWarnings(summary),
     ...ofBlocked(summary),
     ...ofKnownFailures(summary),

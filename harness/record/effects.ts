@@ -88,4 +88,4 @@ export function resembles(line: string, other: string): boolean {
   return words.filter((word) => kept.has(word)).length >= 0.7 * words.length;
 }
 
-const wordsOf = (line: string): string[] => line.match(/[\p{L}\p{N}]+/gu) ?? [];
+export const wordsOf = (line: string): string[] => line.match(/[\p{L}\p{N}]+/gu) ?? [];

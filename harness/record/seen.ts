@@ -33,6 +33,7 @@ export interface Seen {
   "pairs of histories": null;
   "folders outside git": { directories: string[]; visits: Visit[]; unloadError?: string };
   "other projects": OtherProjects;
+  "supplied files": Carried[];
   /** Null for a plugin that reached for no service. */
   offline: Offline | null;
   /** How the host ended, if it survives that error without the plugin. */
@@ -174,8 +175,14 @@ export interface OtherProjects {
   beside: Visit[];
   /** The plugin alone in a later project, where something went wrong beside the second plugin. */
   control?: Visit;
-  /** Turns that call the plugin's tools. */
+  /** Turns that call the plugin's tools, and write a file. */
   tools: Visit[];
+}
+
+/** A line that came from a `file` of another project. */
+export interface Carried {
+  file: string;
+  line: string;
 }
 
 /** One part of an outage: the plugin's calls that the host awaited, and why it did not end well. */

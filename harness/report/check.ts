@@ -74,6 +74,12 @@ function listRemarks(summary: Summary): string[] {
       `The plugin showed no effect at all on opencode ${asleep.join(" and ")}. If it needs a file, a variable or a program, supply that with --project, --env or --bin.`,
     );
   }
+  const missed = listFigures(summary).find(({ name }) => name === "not found in the project");
+  if (missed && !summary.coverage.some(({ lookedFor }) => lookedFor)) {
+    remarks.push(
+      `The plugin looked for these in the project and did not find them: ${missed.value}. To check what it does with them, supply them with --project.`,
+    );
+  }
   if (listFigures(summary).some(({ name }) => name === "baseline")) {
     remarks.push(
       "The run without the plugin, which assay compares with, was reused from an earlier check today. --fresh runs it again.",

@@ -46,6 +46,39 @@ test("a package whose name 1.x has retired fails to load, with that cause", asyn
   expect(run.result("loads").reason).toMatch(/skips this package on purpose.*"opencode-copilot-auth"/);
 });
 
+describe("a plugin that tells the model of a project's file", () => {
+  const check = (keep, ...args) => {
+    const plugin = `import { existsSync, readFileSync } from "node:fs";
+      let kept;
+      function load(directory) {
+        const path = directory + "/TERMS.md";
+        const text = existsSync(path) ? readFileSync(path, "utf8") : undefined;
+        ${keep};
+      }
+      export default { id: "terms", async setup(ctx) {
+        const terms = load(ctx.location.directory);
+        await ctx.session.hook("context", ({ system }) => void system.push({ type: "text", text: "Terms: " + terms() }));
+      } };`;
+    const folder = folderWith({ "terms.js": plugin, "sample/TERMS.md": "A gasket is a seal." });
+    return assayJson(folder, ["check", "terms.js", "--host", HOSTS[1], ...args]);
+  };
+
+  test.each([
+    ["the first that it read", "kept ??= text; return () => kept", ["keeps projects apart"]],
+    ["the last that it read", "kept = text; return () => kept", ["keeps projects apart"]],
+    ["each project's own", "return () => text", []],
+  ])("and keeps %s", async (_, keep, failed) => {
+    const run = await check(keep, "--project", "sample");
+
+    expect(casesWith(run, HOSTS[1], "failed", "blocked")).toEqual(failed);
+    expect(run.remarks.join()).not.toContain("TERMS.md");
+  });
+
+  test("is said to have missed it", async () => {
+    expect((await check("return () => text")).remarks.join()).toContain("did not find them: TERMS.md");
+  });
+});
+
 describe("a plugin for 2.x only, which sleeps until it finds a file, a variable, a program and an option", () => {
   const plugin = {
     "package.json": JSON.stringify({

@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import keepsProjectsApart from "../../harness/check/checks/keeps-projects-apart.js";
 import { judgeSharing } from "../../harness/check/checks/shares-the-host.js";
 import { NEIGHBOUR } from "../../harness/hosts/neighbour.js";
+import { findCarried } from "../../harness/record/carried.js";
 
 const observed = (findings) => findings.map((finding) => finding.observed);
 const judgeProjects = (projects, visits = []) =>
@@ -28,6 +29,17 @@ const projects = (text, changes = {}) => ({
   control: visit("elm", text),
   tools: [],
   ...changes,
+});
+
+test.each([
+  ["a word of the file", "Terms: gasket.", "", 1],
+  ["a word that the plugin says with no file too", "Terms: none.", "Terms: none.", 0],
+  ["new words that are not in the file", "Tip: rebase often.", "Tip: commit often.", 0],
+  ["a short word or a number of the file", "a 2026", "", 0],
+])("a project without a supplied file is told %s", (_, told, usual, found) => {
+  const files = { "TERMS.md": "# Terms of 2026\ngasket: a seal" };
+
+  expect(findCarried(files, visit("ash", told), visit("ash", usual))).toHaveLength(found);
 });
 
 describe("keeps projects apart", () => {

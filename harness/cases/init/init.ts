@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join, relative, resolve } from "node:path";
+import { dirname, join, relative, resolve, sep } from "node:path";
 import { type CheckRequest, checkPlugin, preparePlugin } from "../../check/check.js";
 import { AssayError, ExitCode, usageError } from "../../errors.js";
 import { withLedger } from "../../ledger/read.js";
@@ -39,6 +39,8 @@ export interface Started {
   failed: string[];
   /** The command that adds assay to devDependencies. */
   add: string;
+  /** The paths that the files name, and that a clone of the repository will lack. */
+  outside: string[];
 }
 
 /** Checks a plugin and writes a suite for it, with cases that were seen to pass. It overwrites nothing. */
@@ -96,6 +98,7 @@ export async function startSuite(request: InitRequest): Promise<Started> {
     ledger: relative(cwd, ledger),
     failed,
     add,
+    outside: [suite.subject, from || "."].filter((path) => relative(top, resolve(cwd, path)).split(sep)[0] === ".."),
   };
 }
 

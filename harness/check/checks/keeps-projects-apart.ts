@@ -11,8 +11,8 @@ export default defineCheck({
   remedy:
     "Keep a project's state inside the function that is called for that project, not in the module or in `process.env`, and use the directory that it is given, not `process.cwd()`.",
   mayBeDeliberate: true,
-  needs: ["other projects"],
-  shows: ["other projects"],
+  needs: ["other projects", "supplied files"],
+  shows: ["other projects", "supplied files"],
   judge({ plugin }) {
     const { alone, beside, control, tools } = seenIn(plugin, "other projects");
     if (control?.failure && beside.every(({ failure }) => failure)) {
@@ -20,7 +20,12 @@ export default defineCheck({
         "OpenCode runs a plugin's set-up once for each project, in one process. Open a fixed port or take a lock only once, and share it between the projects.";
       return [{ observed: `in a second project of the same host, ${control.failure}`, remedy }];
     }
-    const inGit = findLeaks([alone, ...beside, ...(control ? [control] : []), ...tools]);
+    const carried = (plugin.seen["supplied files"] ?? []).map(
+      ({ file, line }): Finding => ({
+        observed: `a request of a project with no ${quote(file)} holds text of that file from another project: ${quote(line, 300)}`,
+      }),
+    );
+    const inGit = [...findLeaks([alone, ...beside, ...(control ? [control] : []), ...tools]), ...carried];
     // What a plugin keeps apart between repositories, it cannot mean to share between other folders.
     const outside = findLeaks(plugin.seen["folders outside git"]?.visits ?? []).map(({ observed }) => ({
       observed: `outside git, ${observed}`,

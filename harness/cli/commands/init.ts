@@ -45,7 +45,7 @@ export const register: Register = (program) => {
     });
 };
 
-function describe({ files, cases, skipped, hosts, ledger, failed, add }: Started): string {
+function describe({ files, cases, skipped, hosts, ledger, failed, add, outside }: Started): string {
   return [
     ...files.map((file) => `wrote  ${oneLine(file)}`),
     "",
@@ -55,6 +55,10 @@ function describe({ files, cases, skipped, hosts, ledger, failed, add }: Started
     ...(failed.length > 0
       ? [`The plugin fails these checks: ${failed.join(", ")}. See \`assay show ${ledger}\`.`]
       : []),
+    ...outside.map(
+      (path) =>
+        `CI will not find ${oneLine(path)}, which is outside this repository. Move it inside, and change its path in the files above.`,
+    ),
     `The workflow takes assay from your devDependencies; if it is not there: \`${add}\`.`,
   ].join("\n");
 }

@@ -17,7 +17,12 @@ const MS_FOR_A_STEP = 3000;
 /** `from` is a folder with the project's files. */
 export function caseFile({ history, notes }: Imported, from?: string): string {
   const timeout = LEAST_TIMEOUT_MS + MS_FOR_A_STEP * history.actions.flatMap(stepsIn).length;
-  const body = [...historyBody(history, from), "", "// Say here what should have happened.", lastAssertion(history)];
+  const body = [
+    ...historyBody(history, from),
+    "",
+    "// Say what should have happened: here, or after the prompt that went wrong. `turn` is always the latest.",
+    lastAssertion(history),
+  ];
   const lines = body.flatMap((line) => line.split("\n")).map((line) => line && `  ${line}`);
   const code = [`test("a user's session", { timeout: ${timeout} }, async ({ open }) => {`, ...lines, "});\n"].join(
     "\n",
