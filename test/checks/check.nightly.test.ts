@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { CHECK_NAMES } from "../../harness/check/registry.js";
@@ -44,6 +45,21 @@ test("a package whose name 1.x has retired fails to load, with that cause", asyn
   const run = await assayJson(folder, ["check", ".", "--host", HOSTS[0]]);
 
   expect(run.result("loads").reason).toMatch(/skips this package on purpose.*"opencode-copilot-auth"/);
+});
+
+test("init names a --project that CI will not find", async () => {
+  const folder = folderWith({ "repo/tool.js": readFileSync(join(FIXTURES, "healthy/tool.js")), "sample/a.txt": "a" });
+
+  const { stdout } = await assay(join(folder, "repo"), [
+    "init",
+    "tool.js",
+    "--project",
+    "../sample",
+    "--host",
+    HOSTS[1],
+  ]);
+
+  expect(stdout.match(/CI will not find [^,]+/g)).toEqual(["CI will not find ../sample"]);
 });
 
 describe("a plugin that tells the model of a project's file", () => {

@@ -35,6 +35,7 @@ test("init writes a suite with a case for each tool that works, says why the oth
   const again = await assay(folder, ["init"]);
 
   expect(started).toMatchObject({ exitCode: 0, hosts, failed: hosts.length > 1 ? ["same on both lines"] : [] });
+  expect(started.outside).toEqual([]);
   expect(started.skipped).toEqual([{ kind: "tool", name: "ping", why: expect.stringContaining('"offline"') }]);
   expect(text("cases/plugin.case.ts")).toContain('call("sky_weather", {"city":"example"})');
   expect(Object.keys(JSON.parse(text("assay.lock.json")).opencode)).toEqual(hosts);
