@@ -20,7 +20,7 @@ export interface Difference extends Change<Shown> {
   isRepeat: boolean;
   /** A call of the host's own tools or the turn ended in another way, or earlier messages read otherwise. */
   isBreak: boolean;
-  /** It is gone, and is no line on how the project stood before the history changed a file. */
+  /** It is gone. A line that was there before a file changed does not count, since it may no longer be true. */
   isLost: boolean;
 }
 
