@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { some } from "../gate/words.js";
 import { isListener, isStartUpHook } from "../hosts/hooks.js";
 import type { Deed } from "../hosts/tracing/types.js";
 import type { CaseEvent } from "../ledger/events.js";
@@ -53,7 +54,7 @@ export function measure(sides: Sides): Figure[] {
         : [],
     ),
     ...listsOf(sides).map(([name, text]) => figure(name, text)),
-    ...(missed.length > 0 ? [figure("not found in the project", list(missed))] : []),
+    ...(missed.length > 0 ? [figure("not found in the project", some(missed, 6))] : []),
     ...(madeUp.length > 0 ? [figure("made-up keys", madeUp.join(", "))] : []),
     ...(explored ? [figure("histories explored", explored.histories), figure("seed", explored.seed)] : []),
   ];

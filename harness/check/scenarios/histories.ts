@@ -40,7 +40,8 @@ const FOR_LISTENERS = {
 
 const FOR_TO_DOS = {
   "an open to-do": chosen(ACTIONS.plan, ACTIONS.stopAnswer, ACTIONS.finish),
-  "Stop with an open to-do": chosen(ACTIONS.planAndStop),
+  // With the default agent, since a plugin that brings its own may watch no other.
+  "Stop with an open to-do": { actions: [ACTIONS.planAndStop] },
   "a question with an open to-do": chosen(ACTIONS.planAndAsk, { kind: "compaction" }, ACTIONS.refused),
 } satisfies Record<string, History>;
 

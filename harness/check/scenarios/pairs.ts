@@ -22,12 +22,6 @@ export default defineScenario({
     const add = (name: string, ...actions: (Action | undefined)[]): void => {
       all[name] = { actions: actions.filter((action) => action !== undefined) };
     };
-    // A fork and an undo leave the file as it is, so whatever a plugin then says of it may be true.
-    if (!hasPlugin || reacts(project.trace)) {
-      add("going on after a change", write, probe);
-      add("a restart after a change", write, { kind: "restart" }, probe);
-      add("another session after a change", write, { kind: "new session" }, notes);
-    }
     for (const [at, use] of [undefined, ...uses].entries()) {
       const after = use ? ` after use ${at}` : "";
       add(`going on${after}`, notes, use, probe);
@@ -35,6 +29,12 @@ export default defineScenario({
       add(`a fork${after}`, notes, use, { kind: "fork" }, probe);
       add(`an undo${after}`, notes, use ?? probe, { kind: "undo" }, probe);
       add(`another session${after}`, use ?? ACTIONS.plain, { kind: "new session" }, notes);
+    }
+    // A fork and an undo leave the file as it is, so whatever a plugin then says of it may be true.
+    if (!hasPlugin || reacts(project.trace)) {
+      add("going on after a change", write, probe);
+      add("a restart after a change", write, { kind: "restart" }, probe);
+      add("another session after a change", write, { kind: "new session" }, notes);
     }
     await playAll(all);
     return null;
